@@ -1,0 +1,160 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/os.h"
+
+enum { ALIGNMENT = 16, SLAB_SIZE = 128 * 1024, LARGEST_BLOCK = 1 << 30 };
+
+typedef struct arena_slab {
+    struct arena_slab *next;
+    size_t size;
+} arena_slab;
+
+typedef struct size_class {
+    unsigned index;
+    size_t size;
+} size_class;
+
+static size_t round_up(size_t size, size_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
+/* Four classes for each doubling, so a block wastes a fifth at most. */
+static size_class class_of(size_t size) {
+    size = round_up(size ? size : 1, ALIGNMENT);
+    unsigned shift = 61 - (unsigned)__builtin_clzl(size - 1);
+    size_t steps = (size - 1) >> shift; /* 4 to 7 */
+    return (size_class){.index = 4 * shift + (unsigned)steps - 4, .size = (steps + 1) << shift};
+}
+
+static char *add_slab(arena *memory, size_t size) {
+    arena_slab *slab = memory->mapped + size <= memory->limit ? os_map(size) : NULL;
+    if (!slab) {
+        return NULL;
+    }
+    *slab = (arena_slab){.next = memory->slabs, .size = size};
+    memory->slabs = slab;
+    memory->mapped += size;
+    return (char *)(slab + 1);
+}
+
+static void *carve(arena *memory, size_t size) {
+    if (size > SLAB_SIZE / 4) {
+        return add_slab(memory, round_up(size + sizeof(arena_slab), OS_PAGE));
+    }
+    if (size > memory->unused_size) {
+        char *fresh = add_slab(memory, SLAB_SIZE);
+        if (!fresh) {
+            return NULL;
+        }
+        memory->unused = fresh;
+        memory->unused_size = SLAB_SIZE - sizeof(arena_slab);
+    }
+    void *block = memory->unused;
+    memory->unused += size;
+    memory->unused_size -= size;
+    return block;
+}
+
+void *arena_allocate(arena *memory, size_t size) {
+    if (size > LARGEST_BLOCK) {
+        return NULL;
+    }
+    size_class fit = class_of(size);
+    void *block = memory->free_blocks[fit.index];
+    if (block) {
+        memory->free_blocks[fit.index] = *(void **)block;
+        memset(block, 0, size);
+    } else {
+        block = carve(memory, fit.size);
+    }
+    memory->used += block ? fit.size : 0;
+    return block;
+}
+
+void arena_free(arena *memory, void *block, size_t size) {
+    if (block) {
+        size_class fit = class_of(size);
+        *(void **)block = memory->free_blocks[fit.index];
+        memory->free_blocks[fit.index] = block;
+        memory->used -= fit.size;
+    }
+}
+
+char *arena_copy_string(arena *memory, const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = arena_allocate(memory, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void arena_free_string(arena *memory, char *text) {
+    arena_free(memory, text, text ? strlen(text) + 1 : 0);
+}
+
+void arena_clear(arena *memory) {
+    while (memory->slabs) {
+        arena_slab *slab = memory->slabs;
+        memory->slabs = slab->next;
+        os_unmap(slab, slab->size);
+    }
+    *memory = (arena){.limit = memory->limit};
+}
+
+bool arena_array_append(arena_array *array, const void *item) {
+    if (array->count == array->capacity) {
+        size_t capacity = array->capacity ? 2 * array->capacity : 16;
+        void *items = arena_allocate(array->memory, capacity * array->item_size);
+        if (!items) {
+            return false;
+        }
+        if (array->items) {
+            memcpy(items, array->items, array->count * array->item_size);
+        }
+        arena_free(array->memory, array->items, array->capacity * array->item_size);
+        array->items = items;
+        array->capacity = capacity;
+    }
+    memcpy(arena_array_at(array, array->count++), item, array->item_size);
+    return true;
+}
+
+void arena_array_free(arena_array *array) {
+    arena_free(array->memory, array->items, array->capacity * array->item_size);
+    *array = (arena_array){.memory = array->memory, .item_size = array->item_size};
+}
+
+static void swap_items(const arena_array *array, size_t first, size_t second) {
+    char *a = arena_array_at(array, first);
+    char *b = arena_array_at(array, second);
+    for (size_t i = 0; i < array->item_size; i++) {
+        char kept = a[i];
+        a[i] = b[i];
+        b[i] = kept;
+    }
+}
+
+static void sift_down(const arena_array *array, size_t parent, size_t end,
+                      bool (*is_before)(const void *, const void *)) {
+    for (size_t child = 2 * parent + 1; child < end; parent = child, child = 2 * parent + 1) {
+        if (child + 1 < end &&
+            is_before(arena_array_at(array, child), arena_array_at(array, child + 1))) {
+            child++;
+        }
+        if (!is_before(arena_array_at(array, parent), arena_array_at(array, child))) {
+            return;
+        }
+        swap_items(array, parent, child);
+    }
+}
+
+void arena_array_sort(arena_array *array, bool (*is_before)(const void *, const void *)) {
+    for (size_t parent = array->count / 2; parent-- > 0;) {
+        sift_down(array, parent, array->count, is_before);
+    }
+    for (size_t end = array->count; end-- > 1;) {
+        swap_items(array, 0, end);
+        sift_down(array, 0, end, is_before);
+    }
+}

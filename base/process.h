@@ -1,0 +1,25 @@
+/* What /proc says about a process. A value that cannot be read is 0, or the empty string. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Names a process for as long as the machine is up: the id alone can be reused. */
+typedef struct process_identity {
+    int pid;
+    uint64_t start_ticks; /* since boot; exec does not change it */
+} process_identity;
+
+typedef struct process_memory {
+    uint64_t resident_bytes;
+    uint64_t anonymous_bytes; /* the part of it that no file backs */
+} process_memory;
+
+enum { BOOT_ID_SIZE = 37 };
+
+process_identity process_identify(int pid);
+process_identity process_identify_self(void);
+bool process_is_running(process_identity process);
+process_memory process_own_memory(void);
+unsigned process_own_thread_count(void);
+void process_boot_id(char id[BOOT_ID_SIZE]);

@@ -1,0 +1,5 @@
+exports_files([
+    "exports.map",
+    "tenure.pc",
+    "tenure-reader.pc",
+])

@@ -1,0 +1,81 @@
+"""How tenure's libraries and programs are compiled and linked."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+LANGUAGE = ["-std=gnu11", "-D_GNU_SOURCE"]
+
+_STRICT = [
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Wformat=2",
+    "-Wmissing-prototypes",
+    "-Wshadow",
+    "-Wstrict-prototypes",
+    "-Wvla",
+    "-Werror",
+]
+
+SOURCE_COPTS = LANGUAGE + _STRICT + ["-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
+
+# Bazel's toolchain adds libstdc++ and libm to every link.
+LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id"]
+
+def tenure_library(name, copts = [], **kwargs):
+    cc_library(name = name, copts = SOURCE_COPTS + copts, linkstatic = True, **kwargs)
+
+def tenure_program(name, linkopts = [], **kwargs):
+    cc_binary(name = name, copts = SOURCE_COPTS, linkopts = LINKOPTS + linkopts, **kwargs)
+
+def tenure_shared_library(name, exports, linkopts = [], additional_linker_inputs = [], **kwargs):
+    """A shared library that exports only what the version script `exports` names."""
+    cc_binary(
+        name = name,
+        linkshared = True,
+        additional_linker_inputs = [exports] + additional_linker_inputs,
+        linkopts = LINKOPTS + [
+            "-Wl,-soname," + name,
+            "-Wl,--version-script=$(location %s)" % exports,
+            "-Wl,-z,now",
+            "-Wl,-z,nodelete",
+        ] + linkopts,
+        **kwargs
+    )
+
+def _static_library_impl(ctx):
+    objects = [
+        object
+        for linker_input in ctx.attr.library[CcInfo].linking_context.linker_inputs.to_list()
+        for library in linker_input.libraries
+        for object in library.pic_objects or library.objects
+    ]
+    ctx.actions.run_shell(
+        inputs = objects,
+        outputs = [ctx.outputs.out],
+        command = """
+            archive=$1 && shift && merged=${archive%.a}.o &&
+            ld -r -o "$merged" "$@" && objcopy --localize-hidden "$merged" &&
+            ar qcsD "$archive" "$merged" && rm "$merged"
+        """,
+        arguments = [ctx.outputs.out.path] + [object.path for object in objects],
+        use_default_shell_env = True,
+    )
+
+static_library = rule(
+    doc = "An archive of one object whose internal names cannot clash with the program's.",
+    implementation = _static_library_impl,
+    attrs = {"library": attr.label(providers = [CcInfo]), "out": attr.output()},
+)
+
+def file_tree(name, files, **kwargs):
+    """Copies each label in `files` to its path under the folder `name`."""
+    native.genrule(
+        name = name + "_tree",
+        srcs = {label: None for label in files.values()}.keys(),
+        outs = [name + "/" + path for path in files],
+        cmd = " && ".join([
+            "cp $(location %s) $(location %s/%s)" % (label, name, path)
+            for path, label in files.items()
+        ]),
+        **kwargs
+    )

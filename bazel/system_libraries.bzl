@@ -1,0 +1,36 @@
+"""The system's libraries, found through pkg-config, as @tenure_system//:NAME."""
+
+_LIBRARIES = ["cmocka", "jansson", "libdw"]
+
+_FOUND = """cc_library(name = "{name}", linkopts = {linkopts})"""
+
+# A missing library fails only the targets that use it.
+_MISSING = """
+genrule(name = "{name}_missing", outs = ["{name}_missing.h"],
+        cmd = "echo 'pkg-config cannot find {name}' >&2; exit 1")
+cc_library(name = "{name}", hdrs = ["{name}_missing.h"])
+"""
+
+def _system_libraries_impl(ctx):
+    lines = [
+        'load("@rules_cc//cc:defs.bzl", "cc_library")',
+        'package(default_visibility = ["//visibility:public"])',
+
+        # libiberty has no pkg-config file.
+        _FOUND.format(name = "libiberty", linkopts = ["-liberty"]),
+    ]
+    for name in _LIBRARIES:
+        result = ctx.execute(["pkg-config", "--libs", name])
+        flags = [flag for flag in result.stdout.strip().split(" ") if flag]
+        lines.append((_MISSING if result.return_code else _FOUND).format(name = name, linkopts = flags))
+    ctx.file("BUILD", "\n".join(lines) + "\n")
+
+_system_libraries = repository_rule(
+    implementation = _system_libraries_impl,
+    environ = ["PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR"],
+    local = True,
+    configure = True,
+)
+
+def tenure_dependencies():
+    _system_libraries(name = "tenure_system")

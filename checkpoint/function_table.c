@@ -1,0 +1,184 @@
+#include "checkpoint/function_table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "checkpoint/keys.h"
+
+enum { LONGEST_NAME = 1024 };
+
+typedef struct function_place {
+    uint32_t module_id;
+    uint32_t start;
+} function_place;
+
+typedef struct function {
+    function_place place;
+    uint32_t address; /* of the first frame seen in it: a symbol must cover this */
+    uint32_t frames;
+    uint64_t id;
+    bool was_looked_up;
+    char *name; /* NULL if it has no symbol */
+    UT_hash_handle hh;
+} function;
+
+static function *find(const function_table *table, const stack_frame *frame) {
+    function_place place = {frame->module_id, frame->function_start};
+    function *found = NULL;
+    HASH_FIND(hh, table->functions, &place, sizeof place, found);
+    return found;
+}
+
+static function *add(function_table *table, const stack_frame *frame) {
+    arena *memory = table->memory;
+    function *added = arena_allocate(memory, sizeof *added);
+    if (!added) {
+        return NULL;
+    }
+    added->place = (function_place){frame->module_id, frame->function_start};
+    added->address = frame->address;
+    added->id = ++table->last_id;
+    HASH_ADD(hh, table->functions, place, sizeof added->place, added);
+    if (!HASH_WAS_ADDED(added)) {
+        arena_free(memory, added, sizeof *added);
+        return NULL;
+    }
+    return added;
+}
+
+bool function_table_retain(function_table *table, const stack_frame *frame, uint64_t *function_id) {
+    *function_id = UNKNOWN_FUNCTION_ID;
+    if (frame->module_id == UNKNOWN_MODULE_ID) {
+        return true;
+    }
+    function *retained = find(table, frame);
+    retained = retained ? retained : add(table, frame);
+    if (retained) {
+        retained->frames++;
+        *function_id = retained->id;
+    }
+    return retained != NULL;
+}
+
+void function_table_release(function_table *table, const stack_frame *frame) {
+    arena *memory = table->memory;
+    function *released = find(table, frame);
+    if (released && --released->frames == 0) {
+        HASH_DEL(table->functions, released);
+        arena_free_string(memory, released->name);
+        arena_free(memory, released, sizeof *released);
+    }
+}
+
+/* Naming. The new functions are sorted, so that one pass over a module's symbols serves them all,
+ * and no index of the symbols has to be kept. */
+
+typedef struct unnamed_function {
+    uint32_t module_id;
+    uint32_t address;
+    function *function;
+} unnamed_function;
+
+typedef struct naming {
+    arena *memory;
+    elf_file file;
+    const unnamed_function *first, *end;
+} naming;
+
+static bool is_before(const void *a, const void *b) {
+    const unnamed_function *left = a;
+    const unnamed_function *right = b;
+    return left->module_id != right->module_id ? left->module_id < right->module_id
+                                               : left->address < right->address;
+}
+
+/* Of several names for one function, the public one has the fewest leading underscores. */
+static void offer_name(const naming *search, function *named, const Elf64_Sym *symbol) {
+    char name[LONGEST_NAME];
+    elf_read_name(&search->file, symbol->st_name, name, sizeof name);
+    if (name[0] && (!named->name || strspn(name, "_") < strspn(named->name, "_"))) {
+        arena_free_string(search->memory, named->name);
+        named->name = arena_copy_string(search->memory, name);
+    }
+}
+
+static void offer_symbol(void *context, const Elf64_Sym *symbol) {
+    const naming *search = context;
+    const unnamed_function *low = search->first;
+    for (const unnamed_function *high = search->end; low < high;) {
+        const unnamed_function *middle = low + (high - low) / 2;
+        if (middle->address < symbol->st_value) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (; low < search->end && low->address - symbol->st_value < symbol->st_size; low++) {
+        offer_name(search, low->function, symbol);
+    }
+}
+
+static void name_from_module(naming *search, const module *owner) {
+    build_id expected = {owner->build_id_bytes, owner->build_id_size};
+    /* The link still leads to the program after an upgrade has replaced its file. */
+    if ((owner->is_program && elf_open(&search->file, "/proc/thread-self/exe", expected)) ||
+        elf_open(&search->file, owner->path, expected)) {
+        elf_list_functions(&search->file, offer_symbol, search);
+        elf_close(&search->file);
+    }
+}
+
+static void name_new_functions(function_table *table, module_roster *modules) {
+    arena_array unnamed = ARENA_ARRAY(table->memory, unnamed_function);
+    for (function *each = table->functions; each; each = each->hh.next) {
+        each->was_looked_up =
+            each->was_looked_up ||
+            arena_array_append(&unnamed,
+                               &(unnamed_function){each->place.module_id, each->address, each});
+    }
+    arena_array_sort(&unnamed, is_before);
+    const unnamed_function *all = unnamed.items;
+    for (size_t first = 0, end = 0; first < unnamed.count; first = end) {
+        while (end < unnamed.count && all[end].module_id == all[first].module_id) {
+            end++;
+        }
+        const module *owner = module_roster_use(modules, all[first].module_id);
+        if (owner) {
+            name_from_module(
+                &(naming){.memory = table->memory, .first = all + first, .end = all + end}, owner);
+        }
+    }
+    arena_array_free(&unnamed);
+}
+
+/* Writing */
+
+static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t module_id) {
+    chunk_write_constant(writer, TYPE_METHOD, function_key(function_id),
+                         &(method_record){.module = module_key(module_id),
+                                          .name = function_key(function_id),
+                                          .descriptor = DESCRIPTOR_KEY});
+}
+
+void function_table_write(function_table *table, module_roster *modules, chunk_writer *writer) {
+    name_new_functions(table, modules);
+
+    write_class(writer, module_key(UNKNOWN_MODULE_ID), "unknown");
+    write_method(writer, UNKNOWN_FUNCTION_ID, UNKNOWN_MODULE_ID);
+    for (const function *each = table->functions; each; each = each->hh.next) {
+        bool has_module = module_roster_use(modules, each->place.module_id) != NULL;
+        write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID);
+    }
+
+    chunk_write_constant(writer, TYPE_SYMBOL, DESCRIPTOR_KEY, &(text_record){"()V"});
+    chunk_write_constant(writer, TYPE_SYMBOL, function_key(UNKNOWN_FUNCTION_ID),
+                         &(text_record){"unknown"});
+    for (const function *each = table->functions; each; each = each->hh.next) {
+        char address[sizeof "0xffffffff"];
+        if (!each->name) {
+            snprintf(address, sizeof address, "0x%x", each->place.start);
+        }
+        chunk_write_constant(writer, TYPE_SYMBOL, function_key(each->id),
+                             &(text_record){each->name ? each->name : address});
+    }
+}

@@ -1,0 +1,18 @@
+/* The functions that the blobs' frames lie in, each counted by those frames. A function's name is
+ * looked up once, in its module's file, and then goes into every chunk. */
+#pragma once
+
+#include "checkpoint/module_roster.h"
+
+typedef struct function_table {
+    arena *memory;
+    struct function *functions;
+    uint64_t last_id;
+} function_table;
+
+/* Counts one more frame in the frame's function. False at the arena's limit. */
+bool function_table_retain(function_table *table, const stack_frame *frame, uint64_t *function_id);
+void function_table_release(function_table *table, const stack_frame *frame);
+
+/* Names the functions that are new, and writes them all. */
+void function_table_write(function_table *table, module_roster *modules, chunk_writer *writer);

@@ -1,0 +1,27 @@
+/* The keys of a chunk's constants. A key keeps its meaning through a recording, since `jfr` reuses
+ * what it has seen in the chunk before. Functions, modules and heaps share the pool of symbols, and
+ * the last two the pool of classes, where each has the key of its name. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint64_t function_key(uint64_t function_id) {
+    return 4 * function_id + 1;
+}
+
+static inline uint64_t module_key(uint32_t module_id) {
+    return 4 * (uint64_t)module_id + 2;
+}
+
+static inline uint64_t heap_key(uint16_t heap_id) {
+    return 4 * (uint64_t)heap_id + 3;
+}
+
+enum {
+    LOADER_NAME_KEY = 4,
+    DESCRIPTOR_KEY = 8,
+    LOADER_KEY = 1,
+    NATIVE_FRAME_KEY = 3, /* the JVM's number, by which async-profiler goes */
+    UNKNOWN_FUNCTION_ID = 0,
+    UNKNOWN_MODULE_ID = 0,
+};

@@ -1,0 +1,88 @@
+#include "checkpoint/module_roster.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "checkpoint/keys.h"
+
+void module_roster_init(module_roster *roster, arena *memory) {
+    roster->loaded = ARENA_ARRAY(memory, listed_module);
+    roster->unloaded = ARENA_ARRAY(memory, listed_module);
+}
+
+void module_roster_update(module_roster *roster, sampler *source) {
+    roster->loaded.count = 0;
+    for (module *noted = source->modules.loaded, *next = NULL; noted; noted = next) {
+        next = noted->hh.next;
+        listed_module listed = {.id = noted->id, .noted = noted};
+        if (!module_is_loaded(noted) && sorted_set_insert(&roster->unloaded, &listed)) {
+            module_registry_remove(&source->modules, noted);
+        } else {
+            sorted_set_insert(&roster->loaded, &listed);
+        }
+    }
+}
+
+const module *module_roster_use(module_roster *roster, uint32_t module_id) {
+    listed_module *listed = sorted_set_find(&roster->loaded, module_id);
+    listed = listed ? listed : sorted_set_find(&roster->unloaded, module_id);
+    if (!listed) {
+        return NULL;
+    }
+    listed->is_needed = true;
+    return listed->noted;
+}
+
+bool module_roster_is_unloaded(const module_roster *roster, uint32_t module_id) {
+    return sorted_set_find(&roster->unloaded, module_id) != NULL;
+}
+
+void write_class(chunk_writer *writer, uint64_t key, const char *name) {
+    chunk_write_constant(writer, TYPE_SYMBOL, key, &(text_record){name});
+    chunk_write_constant(writer, TYPE_CLASS, key,
+                         &(class_record){.loader = LOADER_KEY, .name = key});
+}
+
+typedef struct module_writing {
+    sampler *source;
+    chunk_writer *writer;
+    uint64_t time;
+    bool is_unloaded;
+} module_writing;
+
+static void write_module(const module_writing *writing, const module *noted) {
+    char build_id_text[2 * BUILD_ID_MAX + 1] = "";
+    for (size_t i = 0; i < noted->build_id_size; i++) {
+        snprintf(build_id_text + 2 * i, 3, "%02x", noted->build_id_bytes[i]);
+    }
+    const char *name = basename(noted->path);
+    write_class(writing->writer, module_key(noted->id), name[0] ? name : "program");
+    chunk_write_event(writing->writer, EVENT_MODULE,
+                      &(module_record){.time = writing->time,
+                                       .module = module_key(noted->id),
+                                       .path = noted->path,
+                                       .build_id = build_id_text,
+                                       .unloaded = writing->is_unloaded});
+}
+
+static bool write_or_shed(void *context, void *item) {
+    const module_writing *writing = context;
+    listed_module *listed = item;
+    if (listed->is_needed) {
+        write_module(writing, listed->noted);
+        listed->is_needed = false;
+    } else if (writing->is_unloaded && sampler_lock(writing->source)) {
+        module_registry_free(&writing->source->modules, listed->noted);
+        sampler_unlock(writing->source);
+        return false;
+    }
+    return true;
+}
+
+void module_roster_write(module_roster *roster, sampler *source, chunk_writer *writer,
+                         uint64_t time) {
+    sorted_set_filter(&roster->loaded, write_or_shed,
+                      &(module_writing){source, writer, time, .is_unloaded = false});
+    sorted_set_filter(&roster->unloaded, write_or_shed,
+                      &(module_writing){source, writer, time, .is_unloaded = true});
+}

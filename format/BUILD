@@ -1,0 +1,16 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "format",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//checkpoint:__pkg__",
+        "//cli:__pkg__",
+        "//decoder:__pkg__",
+        "//runtime:__pkg__",
+        "//tests:__subpackages__",
+        "//writer:__pkg__",
+    ],
+    deps = ["//base"],
+)

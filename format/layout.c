@@ -1,0 +1,60 @@
+#include "format/layout.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+__attribute__((format(printf, 1, 2))) static file_name make_name(const char *format, ...) {
+    file_name name;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name.text, sizeof name.text, format, arguments);
+    va_end(arguments);
+    return name;
+}
+
+file_name ledger_name(uint32_t user) {
+    return make_name(LEDGER_PREFIX "%" PRIu32, user);
+}
+
+file_name user_folder_name(uint32_t user) {
+    return make_name("user-%" PRIu32, user);
+}
+
+file_name request_name(process_identity process) {
+    return make_name("%d-%" PRIu64 ".request", process.pid, process.start_ticks);
+}
+
+file_name process_folder_name(process_folder_label label) {
+    return make_name("%d-%" PRIu64 "-%u", label.process.pid, label.process.start_ticks,
+                     label.count);
+}
+
+file_name chunk_name(chunk_label label) {
+    return make_name("%015" PRIu64 "-%" PRIu64 CHUNK_SUFFIX, label.time_us, label.live_kib);
+}
+
+/* Reads a number and steps over the character after it. */
+static uint64_t next_number(const char **text) {
+    char *end = NULL;
+    uint64_t number = strtoull(*text, &end, 10);
+    *text = end + (*end != '\0');
+    return number;
+}
+
+bool parse_process_folder_name(const char *name, process_folder_label *label) {
+    const char *rest = name;
+    label->process.pid = (int)next_number(&rest);
+    label->process.start_ticks = next_number(&rest);
+    label->count = (unsigned)next_number(&rest);
+    return strcmp(name, process_folder_name(*label).text) == 0;
+}
+
+bool parse_chunk_name(const char *name, chunk_label *label) {
+    const char *rest = name;
+    label->time_us = next_number(&rest);
+    label->live_kib = next_number(&rest);
+    return strcmp(name, chunk_name(*label).text) == 0;
+}

@@ -1,0 +1,43 @@
+/* The names in a recording's folder:
+ *
+ *     .tenure-UID               the ledger: one byte for each 4 KiB of that user's chunks
+ *     PID-START.request         left by `tenure dump`; the process removes it once it has written
+ *     PID-START-N/              a process; N counts its execs, and its restarts of the recording
+ *     PID-START-N/TIME-LIVE.jfr a chunk: microseconds since the start, and live KiB
+ *     user-UID/                 the same again, for processes that gave up their privileges
+ *
+ * A recorded process keeps the ledger mapped, which shows its folder in /proc/PID/maps. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/process.h"
+
+#define LEDGER_PREFIX ".tenure-"
+#define CHUNK_SUFFIX ".jfr"
+#define PARTIAL_CHUNK_NAME "partial"
+
+typedef struct file_name {
+    char text[64];
+} file_name;
+
+typedef struct process_folder_label {
+    process_identity process;
+    unsigned count;
+} process_folder_label;
+
+typedef struct chunk_label {
+    uint64_t time_us;
+    uint64_t live_kib;
+} chunk_label;
+
+file_name ledger_name(uint32_t user);
+file_name user_folder_name(uint32_t user);
+file_name request_name(process_identity process);
+file_name process_folder_name(process_folder_label label);
+file_name chunk_name(chunk_label label);
+
+/* These accept only what the functions above produce. */
+bool parse_process_folder_name(const char *name, process_folder_label *label);
+bool parse_chunk_name(const char *name, chunk_label *label);

@@ -1,0 +1,231 @@
+/* Reads tenure's recordings, and the events of any JFR file.
+ *
+ *     tenure_reader *reader = tenure_reader_open("recording");
+ *     const tenure_process *process = tenure_reader_process(reader, 0);
+ *     const tenure_chunk_info *last = tenure_process_chunk(process, process->chunk_count - 1);
+ *     tenure_chunk *chunk = tenure_chunk_open(reader, last);
+ *     for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) ...
+ *
+ * A function that takes an index returns NULL past the end. The library owns every struct that it
+ * returns a pointer to, and may add fields to it. Strings are valid UTF-8, but come from the file:
+ * escape them. One thread at a time may use a reader, or a symbolizer. Like most tools, the library
+ * ends the program when malloc fails. */
+#ifndef TENURE_READER_H
+#define TENURE_READER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TENURE_READER_API __attribute__((visibility("default")))
+
+/* ---- Recordings. All that is returned here lasts until the reader is closed. ---- */
+
+typedef struct tenure_reader tenure_reader;
+
+typedef enum tenure_end {
+    TENURE_END_NONE, /* of a chunk: more were meant to follow */
+    TENURE_END_EXITED,
+    TENURE_END_EXEC,
+    TENURE_END_STOPPED, /* by tenure_stop */
+    TENURE_END_RUNNING, /* of a process: it is alive on this machine */
+    TENURE_END_CUT      /* of a process: it is gone, or elsewhere, and left no last chunk */
+} tenure_end;
+
+typedef struct tenure_process {
+    bool is_tenure; /* else another recorder wrote the chunks, and only their events can be read */
+    int pid;
+    const char *command;
+    int64_t start_unix_ns; /* of its recording, from which all its times count */
+    tenure_end end;
+    bool can_unwind;    /* else libunwind was missing, and stacks have one frame */
+    size_t chunk_count; /* at least 1 */
+} tenure_process;
+
+/* Counters run from the start of the recording. */
+typedef struct tenure_chunk_info {
+    const tenure_process *process;
+    const char *path;
+    uint64_t offset, size; /* in that file */
+    double time_s;
+    tenure_end end;
+    uint64_t live_bytes, live_samples;
+    uint64_t resident_bytes, anonymous_bytes; /* 0 if unknown */
+    double interval;                          /* mean bytes between samples; 0: every allocation */
+    double interval_integral;                 /* over time, in byte-seconds */
+    uint64_t dropped_samples;
+    uint64_t cut_stacks;  /* samples whose outermost frames are missing */
+    uint64_t lost_stacks; /* times that there was no memory for a stack */
+    uint64_t failed_chunks;
+} tenure_chunk_info;
+
+/* `path` is a recording's folder, a process's folder, or a file of one or more chunks. Checks every
+ * chunk, and leaves out the damaged ones. Never NULL: if nothing can be read, there is no process,
+ * and a problem says why. */
+TENURE_READER_API tenure_reader *tenure_reader_open(const char *path);
+TENURE_READER_API void tenure_reader_close(tenure_reader *reader);
+
+/* One line for each file or chunk that could not be read so far. */
+TENURE_READER_API const char *tenure_reader_problem(const tenure_reader *reader, size_t index);
+
+/* Processes are in order of start, and chunks in order of time. */
+TENURE_READER_API const tenure_process *tenure_reader_process(const tenure_reader *reader,
+                                                              size_t index);
+TENURE_READER_API const tenure_chunk_info *tenure_process_chunk(const tenure_process *process,
+                                                                size_t index);
+
+/* What the chunks of one process share. The flags cover all chunks that have been read. */
+
+typedef struct tenure_module {
+    const char *name, *path;
+    const char *build_id; /* in hexadecimal; empty if it has none */
+    bool is_unloaded;
+} tenure_module;
+
+typedef struct tenure_thread {
+    const char *name;
+    int os_id;
+    bool has_exited;
+} tenure_thread;
+
+typedef struct tenure_function {
+    const tenure_module *module; /* NULL for generated code */
+    const char *symbol;          /* as in the module, so mangled; NULL if it has none */
+    uint32_t start;              /* if it has no symbol: its address in the module's file */
+} tenure_function;
+
+typedef struct tenure_frame {
+    const tenure_function *function;
+    uint32_t address; /* in the module's file, inside the call */
+} tenure_frame;
+
+typedef struct tenure_trace {
+    size_t index; /* counts the process's traces from 0, in the order in which they were read */
+    const char *heap;
+    size_t depth;
+    bool is_cut;
+} tenure_trace;
+
+/* Innermost first. */
+TENURE_READER_API const tenure_frame *tenure_trace_frame(const tenure_trace *trace, size_t index);
+
+/* ---- Chunks. All that is returned here lasts until the chunk is closed. ---- */
+
+typedef struct tenure_chunk tenure_chunk;
+
+/* NULL, with a new problem, if the chunk has been deleted meanwhile or makes no sense. */
+TENURE_READER_API tenure_chunk *tenure_chunk_open(tenure_reader *reader,
+                                                  const tenure_chunk_info *info);
+TENURE_READER_API void tenure_chunk_close(tenure_chunk *chunk);
+
+/* A live object, which stands for size / probability bytes. */
+typedef struct tenure_sample {
+    const tenure_trace *trace;
+    const tenure_thread *thread; /* NULL if unknown */
+    uint64_t size;
+    double born_s;
+    double probability;
+    double ticket; /* see tenure_thinning */
+} tenure_sample;
+
+/* Since the recorder last took the trace in. It lets go of light traces with nothing live. */
+typedef struct tenure_trace_total {
+    const tenure_trace *trace;
+    uint64_t allocated_bytes, allocated_objects;
+} tenure_trace_total;
+
+/* To compare an earlier chunk with this one, lower each of its samples' probability to
+ * 1 - exp(-size / interval) at most, and keep those whose ticket is still below that. */
+typedef struct tenure_thinning {
+    double time_s;
+    double interval;
+} tenure_thinning;
+
+TENURE_READER_API const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index);
+TENURE_READER_API const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk,
+                                                               size_t index);
+TENURE_READER_API const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk,
+                                                               size_t index);
+
+/* The process's executable; NULL if unknown. */
+TENURE_READER_API const tenure_module *tenure_chunk_program(const tenure_chunk *chunk);
+
+/* ---- Events as they are, by the chunk's own metadata ---- */
+
+typedef enum tenure_value_kind {
+    TENURE_VALUE_NULL,
+    TENURE_VALUE_BOOLEAN, /* in `integer` */
+    TENURE_VALUE_INTEGER,
+    TENURE_VALUE_REAL,
+    TENURE_VALUE_STRING,
+    TENURE_VALUE_STRUCT,
+    TENURE_VALUE_ARRAY
+} tenure_value_kind;
+
+typedef enum tenure_unit {
+    TENURE_UNIT_NONE,
+    TENURE_UNIT_BYTES,
+    TENURE_UNIT_ADDRESS,
+    TENURE_UNIT_NANOSECONDS,
+    TENURE_UNIT_UNIX_NANOSECONDS
+} tenure_unit;
+
+/* References to constants are followed, so values can form cycles: limit the depth. */
+typedef struct tenure_value {
+    tenure_value_kind kind;
+    tenure_unit unit;
+    const char *field; /* its name in its struct, or NULL */
+    const char *type;
+    int64_t integer;
+    double real;
+    const char *string;
+    uintptr_t position[8]; /* private */
+} tenure_value;
+
+/* The events, as an array. */
+TENURE_READER_API tenure_value tenure_chunk_events(tenure_chunk *chunk);
+
+/* Takes the next field of a struct, or the next element of an array. False at the end. */
+TENURE_READER_API bool tenure_value_next(tenure_value *parent, tenure_value *child);
+
+/* A null value if there is no such field. */
+TENURE_READER_API tenure_value tenure_value_field(const tenure_value *parent, const char *name);
+
+/* ---- Source positions. All that is returned here lasts until the symbolizer is closed. ---- */
+
+typedef struct tenure_symbolizer tenure_symbolizer;
+
+typedef struct tenure_location {
+    const char *function; /* demangled; with no symbol, such as "libz.so.1+0x3a10" */
+    bool has_symbol;
+    const char *path;                           /* of the source file; NULL if unknown */
+    unsigned line;                              /* 0 if unknown */
+    const struct tenure_location *inlined_into; /* NULL for the frame's own function */
+} tenure_location;
+
+/* Reads only regular files whose build id matches: the module's own, and debug files beside it, in
+ * /usr/lib/debug and in `debug_folders`, a list that ends in NULL, or NULL. */
+TENURE_READER_API tenure_symbolizer *tenure_symbolizer_open(const char *const *debug_folders);
+TENURE_READER_API void tenure_symbolizer_close(tenure_symbolizer *symbolizer);
+
+/* The innermost function at the frame's address; never NULL. The frame's reader must stay open. */
+TENURE_READER_API const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer,
+                                                          const tenure_frame *frame);
+
+/* Whether a file with the module's build id is on this machine. */
+TENURE_READER_API bool tenure_module_is_at_hand(tenure_symbolizer *symbolizer,
+                                                const tenure_module *module);
+
+/* Whether that file, or its debug file, defines the function. */
+TENURE_READER_API bool tenure_module_defines(tenure_symbolizer *symbolizer,
+                                             const tenure_module *module, const char *symbol);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

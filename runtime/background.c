@@ -1,0 +1,154 @@
+#include "runtime/background.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "runtime/own_work.h"
+#include "runtime/rotation.h"
+#include "runtime/thread_exit.h"
+
+enum { SLEEP, WAKE, QUIT };
+
+static struct {
+    _Atomic bool is_running;
+    _Atomic uint32_t order;
+    _Atomic int os_id;
+    const thread_state *_Atomic keeper;
+    pthread_t thread;
+    unsigned pauses;
+    bool resumes; /* when the pauses are over */
+} background;
+
+static void *rotate_until_told(void *unused) {
+    this_thread.activity = IN_OWN_WORK;
+    background.os_id = os_thread_id();
+    os_name_thread("tenure");
+    os_leave_descriptor_table();
+    for (;;) {
+        uint32_t order = WAKE;
+        if (!atomic_compare_exchange_strong(&background.order, &order, SLEEP) && order == QUIT) {
+            return unused;
+        }
+        rotate_if_due(recorder_age_ns());
+        int64_t sleep_ns = recorder.schedule.due_ns - recorder_age_ns();
+        bool is_overdue = sleep_ns <= 0; /* another thread is rotating, or the process is ending */
+        sleep_ns = is_overdue ? 10 * NS_PER_MS : sleep_ns;
+        os_wait(&background.order, SLEEP,
+                sleep_ns < REQUEST_CHECK_NS ? sleep_ns : REQUEST_CHECK_NS);
+    }
+}
+
+bool background_is_running(void) {
+    return background.is_running;
+}
+
+void background_wake(void) {
+    uint32_t order = SLEEP;
+    if (atomic_compare_exchange_strong(&background.order, &order, WAKE)) {
+        os_wake_all(&background.order);
+    }
+}
+
+static void start(void) {
+    if (background.is_running || background.pauses > 0 || !is_recording_this_process() ||
+        !thread_exit_watch()) {
+        return;
+    }
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    background.order = SLEEP;
+    background.keeper = &this_thread;
+    background.is_running = pthread_create(&background.thread, NULL, rotate_until_told, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void background_start_if_wanted(bool host_has_threads) {
+    int64_t mode = recorder.settings.options.background;
+    if (mode == TENURE_BACKGROUND_ALWAYS || (mode == TENURE_BACKGROUND_AUTO && host_has_threads)) {
+        start();
+    }
+}
+
+void background_stop(void) {
+    if (background.is_running) {
+        background.order = QUIT;
+        os_wake_all(&background.order);
+        pthread_join(background.thread, NULL);
+        background.is_running = false;
+    }
+}
+
+void background_forget_after_fork(void) {
+    background.is_running = false;
+    background.pauses = 0;
+}
+
+/* Runs `action` under the control lock, provided that this process is being recorded. */
+static void in_control(void (*action)(void)) {
+    own_work work;
+    if (is_recording_this_process() && own_work_begin(&work, &recorder.control)) {
+        action();
+        own_work_end(&work);
+    }
+}
+
+static void stop_if_kept_by_this_thread(void) {
+    if (background.keeper == &this_thread) {
+        background_stop();
+    }
+}
+
+void background_note_thread_exit(void) {
+    if (background.keeper == &this_thread) {
+        in_control(stop_if_kept_by_this_thread);
+    }
+}
+
+static void start_for_threads(void) {
+    background_start_if_wanted(true);
+}
+
+void tenure_thread_created(void) {
+    if (!background.is_running) {
+        in_control(start_for_threads);
+    }
+}
+
+void tenure_poll(void) {
+    if (recorder.phase != PHASE_RECORDING || background.is_running ||
+        this_thread.activity != IN_HOST) {
+        return;
+    }
+    this_thread.activity = IN_HOOK;
+    rotate_if_due(recorder_age_ns());
+    this_thread.activity = IN_HOST;
+}
+
+static void pause_thread(void) {
+    if (background.pauses++ == 0) {
+        background.resumes = background.is_running;
+        background_stop();
+        /* The kernel counts a thread for a moment after it can be joined. */
+        int64_t deadline_ns = os_monotonic_ns() + SHORT_PATIENCE_NS;
+        while (background.resumes && os_thread_exists(background.os_id) &&
+               os_monotonic_ns() < deadline_ns) {
+            os_yield();
+        }
+    }
+}
+
+static void resume_thread(void) {
+    if (background.pauses > 0 && --background.pauses == 0 && background.resumes) {
+        start();
+    }
+}
+
+void tenure_background_pause(void) {
+    in_control(pause_thread);
+}
+
+void tenure_background_resume(void) {
+    in_control(resume_thread);
+}

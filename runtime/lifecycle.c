@@ -1,0 +1,218 @@
+/* How a recording begins and ends: start, stop, fork and exit. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/chance.h"
+#include "runtime/background.h"
+#include "runtime/last_error.h"
+#include "runtime/own_work.h"
+#include "runtime/rotation.h"
+#include "runtime/thread_exit.h"
+
+enum { MAX_LIVE_SAMPLES = 20000 };
+
+/* The next allocation on this thread draws afresh. Other threads' gaps stay valid as they are. */
+static void reseed(uint64_t seed) {
+    recorder.thread_seeds = random_next(&seed);
+    tenure_countdown = 0;
+    this_thread.gap.length = 0;
+}
+
+static bool begin_sampling(uint64_t seed) {
+    recorder.epoch++;
+    recorder.start_ns = os_monotonic_ns();
+    recorder.wall_start_ns = os_wall_ns();
+    reseed(seed);
+    return sampler_open(&recorder.sampler, MAX_LIVE_SAMPLES, tenure_filter);
+}
+
+/* What is left under the cap beside the fixed tables goes to stacks and to their blobs and names.
+ */
+static void begin_recording(uint64_t seed) {
+    const tenure_options *options = &recorder.settings.options;
+    size_t spare = options->max_memory - sizeof recorder - sizeof tenure_filter -
+                   recorder.sampler.table.mapped_size;
+    sampler_configure(&recorder.sampler, options->interval, options->budget_percent, spare / 2);
+    checkpointer_reset(&recorder.checkpointer, spare / 2);
+    schedule_start(&recorder.schedule, options->rotate_seconds, options->budget_percent, seed);
+    recorder.last_chunk_ns = 0;
+    recorder.failed_chunks = 0;
+    recorder.has_ended = false;
+    recorder.pid = os_process_id();
+    recorder.phase = PHASE_RECORDING;
+}
+
+static void end_sampling(void) {
+    recorder.phase = PHASE_OFF;
+    sampler_close(&recorder.sampler);
+}
+
+/* Fork. The parent waits for nothing but libunwind: any other lock could be held by a thread that
+ * waits for one of the host's, which the host's own handlers take. The child starts from nothing.
+ */
+
+static const thread_state *_Atomic forking_thread;
+static _Atomic uint64_t fork_count;
+
+static void before_fork(void) {
+    fork_count++;
+    if (lock_acquire(&recorder.sampler.rules.learning, SHORT_PATIENCE_NS)) {
+        forking_thread = &this_thread;
+    }
+}
+
+static void after_fork_in_parent(void) {
+    if (forking_thread == &this_thread) {
+        forking_thread = NULL;
+        lock_release(&recorder.sampler.rules.learning);
+    }
+}
+
+static void record_child(void) {
+    uint64_t seed = recorder.thread_seeds + (fork_count << 32);
+    recording_folder_adopt_in_child(&recorder.folder);
+    recorder.was_forked = true;
+    if (begin_sampling(seed)) {
+        begin_recording(seed);
+        background_start_if_wanted(false);
+    }
+}
+
+static void after_fork_in_child(void) {
+    bool was_recording = recorder.phase == PHASE_RECORDING;
+    recorder.phase = PHASE_OFF;
+    after_fork_in_parent();
+    background_forget_after_fork();
+    if (this_thread.activity != IN_HOST) {
+        return; /* a signal handler forked, and the call that it interrupted still needs the state
+                 */
+    }
+    own_work work;
+    recorder.control = recorder.rotation = (timed_lock){0};
+    if (own_work_begin(&work, &recorder.control)) {
+        sampler_close_after_fork(&recorder.sampler);
+        if (was_recording) {
+            record_child();
+        }
+        own_work_end(&work);
+    }
+}
+
+/* Start */
+
+void tenure_start_early(void) {
+    own_work work;
+    if (own_work_begin(&work, &recorder.control)) {
+        if (recorder.phase == PHASE_OFF && begin_sampling(os_random_seed())) {
+            recorder.phase = PHASE_EARLY;
+        }
+        own_work_end(&work);
+    }
+}
+
+static tenure_status take_options(const tenure_options *options) {
+    settings *chosen = &recorder.settings;
+    const char *list = secure_getenv(SETTINGS_VARIABLE);
+    settings_init(chosen);
+    if (options && !settings_take_struct(chosen, options)) {
+        return fail_with(TENURE_BAD_OPTION, "%s", chosen->error);
+    }
+    if (list && !settings_take_list(chosen, list)) {
+        return fail_with(TENURE_BAD_OPTION, "in " SETTINGS_VARIABLE ", %s", chosen->error);
+    }
+    int error = recording_folder_open(&recorder.folder, chosen->directory);
+    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", chosen->directory,
+                             os_error_text(error))
+                 : TENURE_OK;
+}
+
+static void prepare_process(void) {
+    static bool follows_forks;
+    follows_forks = follows_forks ||
+                    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    thread_exit_set_up();
+    rule_cache_load_learner(&recorder.sampler.rules);
+    process_boot_id(recorder.boot_id);
+    snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
+    recorder.was_forked = false;
+}
+
+static tenure_status start(const tenure_options *options) {
+    tenure_status status = take_options(options);
+    if (status != TENURE_OK) {
+        return status;
+    }
+    prepare_process();
+    uint64_t seed = recorder.settings.options.seed;
+    seed = seed ? seed : os_random_seed();
+    if (recorder.phase == PHASE_EARLY) {
+        reseed(seed);
+        this_thread.gap.random = seed;
+    } else if (!begin_sampling(seed)) {
+        return TENURE_NO_MEMORY;
+    }
+    begin_recording(seed);
+    return TENURE_OK;
+}
+
+tenure_status tenure_start(const tenure_options *options) {
+    own_work work;
+    if (!own_work_begin(&work, &recorder.control)) {
+        return explain(TENURE_BUSY);
+    }
+    tenure_status status = TENURE_OK;
+    if (recorder.phase == PHASE_RECORDING) {
+        recorder.starts++;
+    } else if ((status = start(options)) == TENURE_OK) {
+        recorder.starts = 1;
+        background_start_if_wanted(process_own_thread_count() > 1);
+    } else {
+        end_sampling();
+    }
+    own_work_end(&work);
+    return explain(status);
+}
+
+/* Stop */
+
+static tenure_status stop(void) {
+    bool is_last = recorder.starts == 1;
+    if (is_last) {
+        background_stop();
+    }
+    if (!lock_acquire(&recorder.rotation, LONG_PATIENCE_NS)) {
+        return TENURE_BUSY;
+    }
+    recorder.starts--;
+    tenure_status status = rotate(is_last ? END_STOP : END_NONE);
+    if (is_last) {
+        end_sampling();
+        checkpointer_reset(&recorder.checkpointer, 0);
+        recording_folder_close(&recorder.folder);
+    }
+    lock_release(&recorder.rotation);
+    return status;
+}
+
+tenure_status tenure_stop(void) {
+    own_work work;
+    if (!own_work_begin(&work, &recorder.control)) {
+        return explain(TENURE_BUSY);
+    }
+    tenure_status status = is_recording_this_process() ? stop() : TENURE_NOT_RECORDING;
+    own_work_end(&work);
+    return explain(status);
+}
+
+/* At exit, and when a plug-in that has the static library in it is unloaded. The low priority lets
+ * such a program's own destructors run first. */
+__attribute__((destructor(101))) static void end_with_process(void) {
+    tenure_process_ending(TENURE_ENDING_EXIT);
+    own_work work;
+    if (recorder.pid == os_process_id() && own_work_begin(&work, &recorder.control)) {
+        background_stop();
+        thread_exit_tear_down();
+        own_work_end(&work);
+    }
+}

@@ -1,0 +1,27 @@
+#include "runtime/own_work.h"
+
+#include <errno.h>
+
+#include "runtime/recorder.h"
+
+bool own_work_begin(own_work *work, timed_lock *lock) {
+    if (this_thread.activity != IN_HOST) {
+        return false;
+    }
+    this_thread.activity = IN_OWN_WORK;
+    if (!lock_acquire(lock, LONG_PATIENCE_NS)) {
+        this_thread.activity = IN_HOST;
+        return false;
+    }
+    work->lock = lock;
+    work->saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &work->cancel_state);
+    return true;
+}
+
+void own_work_end(const own_work *work) {
+    lock_release(work->lock);
+    this_thread.activity = IN_HOST;
+    errno = work->saved_errno;
+    pthread_setcancelstate(work->cancel_state, NULL);
+}

@@ -1,0 +1,158 @@
+#include "runtime/rotation.h"
+
+#include <errno.h>
+
+#include "runtime/heaps.h"
+#include "runtime/last_error.h"
+#include "runtime/own_work.h"
+#include "writer/retention.h"
+
+bool is_recording_this_process(void) {
+    return recorder.phase == PHASE_RECORDING && recorder.pid == os_process_id();
+}
+
+bool rotation_sees_jump(void) {
+    return schedule_sees_jump(&recorder.schedule, recorder.sampler.table.live_bytes,
+                              recorder.sampler.control.interval);
+}
+
+/* Returns the chunk's size, or a negated errno. */
+static int64_t fill_chunk(int file, process_end end, snapshot_record *summary) {
+    checkpoint_facts facts = {
+        .now_ns = recorder_age_ns(),
+        .process = {.pid = (uint64_t)recorder.folder.process.pid,
+                    .start_ticks = recorder.folder.process.start_ticks,
+                    .boot_id = recorder.boot_id,
+                    .command = recorder.command},
+        .end = end,
+        .failed_chunks = recorder.failed_chunks,
+        .heap_name = heap_name,
+    };
+    chunk_writer_begin(&recorder.writer, file);
+    if (!checkpoint_write(&recorder.checkpointer, &recorder.sampler, &facts, &recorder.writer,
+                          summary)) {
+        return -EBUSY;
+    }
+    return chunk_writer_finish(&recorder.writer,
+                               &(chunk_span){.recording_start = recorder.wall_start_ns,
+                                             .from = recorder.last_chunk_ns,
+                                             .to = (int64_t)summary->time,
+                                             .is_last = end != END_NONE});
+}
+
+static int write_chunk(process_end end) {
+    int file = recording_folder_begin_chunk(&recorder.folder);
+    if (file < 0) {
+        return file;
+    }
+    snapshot_record summary;
+    int64_t size = fill_chunk(file, end, &summary);
+    if (size < 0) {
+        recording_folder_discard_chunk(&recorder.folder, file);
+        return (int)size;
+    }
+    chunk_label label = {.time_us = summary.time / 1000, .live_kib = summary.live_bytes / 1024};
+    int error = recording_folder_publish_chunk(&recorder.folder, file, label);
+    if (!error) {
+        recorder.last_chunk_ns = (int64_t)summary.time;
+        retention_note_chunk(&recorder.folder, (uint64_t)size, recorder.settings.options.max_disk,
+                             &recorder.checkpointer.memory);
+    }
+    return error;
+}
+
+typedef struct rotation_order {
+    process_end end;
+    bool only_if_due;
+    tenure_status status;
+} rotation_order;
+
+static void carry_out(void *argument) {
+    rotation_order *order = argument;
+    int64_t now_ns = recorder_age_ns();
+    bool is_requested = recording_folder_has_request(&recorder.folder);
+    recorder.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
+    if (order->only_if_due && !is_requested && now_ns < recorder.schedule.due_ns &&
+        !rotation_sees_jump()) {
+        return;
+    }
+    int64_t live_bytes = recorder.sampler.table.live_bytes;
+    int error = write_chunk(order->end);
+    recorder.has_ended = order->end != END_NONE;
+    schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes);
+    if (is_requested) {
+        recording_folder_remove_request(&recorder.folder);
+    }
+    if (error) {
+        recorder.failed_chunks++;
+        order->status = fail_with(TENURE_CANNOT_WRITE, "cannot write a chunk in %s: %s",
+                                  recorder.folder.root, os_error_text(error));
+    }
+}
+
+static tenure_status run_on_own_stack(rotation_order order) {
+    int saved_errno = errno;
+    side_stack_call(&recorder.rotation_stack, carry_out, &order);
+    errno = saved_errno;
+    return order.status;
+}
+
+tenure_status rotate(process_end end) {
+    return run_on_own_stack((rotation_order){.end = end});
+}
+
+void rotate_if_due(int64_t now_ns) {
+    const schedule *plan = &recorder.schedule;
+    bool may_be_due =
+        now_ns >= plan->due_ns || now_ns >= plan->request_check_ns || rotation_sees_jump();
+    if (recorder.phase == PHASE_RECORDING && may_be_due && lock_try(&recorder.rotation)) {
+        if (!recorder.has_ended && is_recording_this_process()) {
+            run_on_own_stack((rotation_order){.only_if_due = true});
+        }
+        lock_release(&recorder.rotation);
+    }
+}
+
+/* Runs `action` under the rotation lock, provided that this process is being recorded. */
+static tenure_status while_recording(tenure_status (*action)(uint32_t), uint32_t argument) {
+    own_work work;
+    if (!is_recording_this_process()) {
+        return TENURE_NOT_RECORDING;
+    }
+    if (!own_work_begin(&work, &recorder.rotation)) {
+        return TENURE_BUSY;
+    }
+    tenure_status status = is_recording_this_process() ? action(argument) : TENURE_NOT_RECORDING;
+    own_work_end(&work);
+    return status;
+}
+
+static tenure_status note_ending(uint32_t ending) {
+    if (ending == TENURE_ENDING_CALLED_OFF) {
+        return recorder.has_ended ? rotate(END_NONE) : TENURE_OK;
+    }
+    /* Most forked children go straight on to exec or exit, and have nothing to say. */
+    bool is_exec = ending == TENURE_ENDING_EXEC;
+    bool is_fleeting = recorder.was_forked && recorder.last_chunk_ns == 0 &&
+                       (is_exec || recorder.sampler.table.count == 0);
+    return is_fleeting ? TENURE_OK : rotate(is_exec ? END_EXEC : END_EXIT);
+}
+
+static tenure_status hand_over(uint32_t user) {
+    int error = recording_folder_hand_over(&recorder.folder, user);
+    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot hand %s over to user %u: %s",
+                             recorder.folder.root, user, os_error_text(error))
+                 : TENURE_OK;
+}
+
+tenure_status tenure_rotate(void) {
+    return explain(while_recording(rotate, END_NONE));
+}
+
+void tenure_process_ending(tenure_ending ending) {
+    while_recording(note_ending, ending);
+}
+
+tenure_status tenure_hand_over(uint32_t user) {
+    return explain(while_recording(hand_over, user));
+}

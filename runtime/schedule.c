@@ -1,0 +1,37 @@
+#include "runtime/schedule.h"
+
+#include "base/chance.h"
+
+enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
+
+static void plan_next(schedule *plan, int64_t now_ns) {
+    double seconds = plan->fixed_seconds;
+    if (seconds == 0) {
+        double age = (double)now_ns / NS_PER_S;
+        /* Jitter keeps the chunks from falling in step with a cycle of the program. */
+        double jitter = 0.7 + 0.6 * random_uniform(&plan->random);
+        seconds =
+            jitter * least(most(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
+    }
+    plan->due_ns = now_ns + (int64_t)(seconds * NS_PER_S);
+}
+
+void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed) {
+    plan->fixed_seconds = rotate_seconds;
+    plan->shortest_seconds = budget_percent < 2 ? 0.5 : 0.1;
+    plan->random = seed;
+    plan->high_water = 0;
+    plan->request_check_ns = REQUEST_CHECK_NS;
+    plan_next(plan, 0);
+}
+
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes) {
+    /* The mark sinks slowly, or each tooth of a sawtooth would be a jump. */
+    int64_t sunk = plan->high_water - plan->high_water / 16;
+    plan->high_water = live_bytes > sunk ? live_bytes : sunk;
+    plan_next(plan, now_ns);
+}
+
+bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {
+    return (double)live_bytes > 1.1 * (double)plan->high_water + most(SMALLEST_JUMP, 8 * interval);
+}

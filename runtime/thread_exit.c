@@ -1,0 +1,45 @@
+#include "runtime/thread_exit.h"
+
+#include "runtime/background.h"
+#include "runtime/recorder.h"
+
+/* glibc keeps the first keys' values in the thread's descriptor, and allocates for the others. */
+enum { KEYS_WITHOUT_MALLOC = 32 };
+
+static pthread_key_t key;
+static _Atomic bool has_key;
+
+static void on_thread_exit(void *unused) {
+    (void)unused;
+    this_thread.is_exiting = true;
+    if (this_thread.epoch == recorder.epoch && this_thread.activity == IN_HOST) {
+        this_thread.activity = IN_HOOK;
+        sampler_note_thread_exit(&recorder.sampler, this_thread.id);
+        this_thread.activity = IN_HOST;
+    }
+    background_note_thread_exit();
+}
+
+void thread_exit_set_up(void) {
+    has_key = has_key || pthread_key_create(&key, on_thread_exit) == 0;
+}
+
+void thread_exit_tear_down(void) {
+    if (has_key) {
+        has_key = false;
+        pthread_key_delete(key);
+    }
+}
+
+bool thread_exit_watch(void) {
+    if (!this_thread.is_watched && has_key) {
+        this_thread.is_watched = pthread_setspecific(key, &this_thread) == 0;
+    }
+    return this_thread.is_watched && !this_thread.is_exiting;
+}
+
+void thread_exit_watch_in_hook(void) {
+    if (has_key && key < KEYS_WITHOUT_MALLOC) {
+        thread_exit_watch();
+    }
+}

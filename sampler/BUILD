@@ -1,0 +1,17 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "sampler",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//checkpoint:__pkg__",
+        "//runtime:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//include:tenure",
+        "//stacks",
+    ],
+)

@@ -1,0 +1,32 @@
+/* One thread's share of the Poisson process that picks the samples.
+ *
+ * Sample points lie along the bytes that a thread allocates, with exponentially distributed gaps of
+ * mean T, the interval. An object is sampled if a point falls inside it, so with the probability
+ * p = 1 - exp(-size / T), and it then stands for size / p bytes. The T in p is the one with which
+ * the gap was drawn. A gap has no memory, so one may be dropped for a new one at any object's end.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A thread takes the slow path at least this often, to see the clock and the latest interval. */
+enum { LONGEST_COUNTDOWN = 512 * 1024 };
+
+/* All zero until the thread's first allocation. */
+typedef struct byte_gap {
+    uint64_t random;
+    uint64_t length; /* bytes from the draw to the sample point; at least 1 once drawn */
+    double interval; /* in force at the draw */
+} byte_gap;
+
+typedef struct sample_odds {
+    float probability; /* 0 if the object is not sampled */
+    float ticket;      /* uniform below the probability: the sample stays while this holds */
+} sample_odds;
+
+/* Draws the next gap, and returns what the thread's countdown is to start from. */
+uint64_t gap_draw(byte_gap *gap, double interval);
+
+/* Decides on an object for which the countdown, now at `countdown`, was too short. */
+sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double interval);

@@ -1,0 +1,89 @@
+#include "sampler/interval.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/chance.h"
+#include "base/os.h"
+
+enum {
+    BUCKET_SIZE = 2000,
+    SAMPLES_PER_S_PER_PERCENT = 1400,
+    SMALLEST_GRANT = 128,
+    SMALLEST_INTERVAL = 64,
+    LONGEST_HALF_LIFE_S = 600,
+};
+
+#define LARGEST_INTERVAL 0x1p40
+
+static double seconds(int64_t ns) {
+    return (double)ns / NS_PER_S;
+}
+
+static bool follows_budget(const interval_control *control) {
+    return control->fixed_interval < 0;
+}
+
+void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent) {
+    control->affordable_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
+    control->credits = BUCKET_SIZE;
+    control->fixed_interval = -1;
+    if (fixed_interval > 0) {
+        control->fixed_interval = fixed_interval == 1 ? 0 : (double)fixed_interval;
+        control->interval = control->fixed_interval;
+    }
+}
+
+static void advance(interval_control *control, int64_t now_ns) {
+    if (now_ns > control->updated_ns) {
+        double elapsed = seconds(now_ns - control->updated_ns);
+        control->history.integral += control->interval * elapsed;
+        control->credits =
+            least(BUCKET_SIZE, control->credits + control->affordable_rate * elapsed);
+        control->updated_ns = now_ns;
+    }
+}
+
+void interval_count_sample(interval_control *control, int64_t now_ns) {
+    advance(control, now_ns);
+    control->samples_since_relaxed++;
+    if (follows_budget(control) && --control->credits < 0) {
+        control->interval = least(LARGEST_INTERVAL, most(SMALLEST_INTERVAL, 2 * control->interval));
+        control->credits = most(SMALLEST_GRANT, control->affordable_rate / 7);
+    }
+}
+
+void interval_note_thinning(interval_control *control, double interval, int64_t now_ns) {
+    advance(control, now_ns);
+    control->interval = most(control->interval, interval);
+
+    /* A thinning makes every earlier, weaker one moot. */
+    interval_history *history = &control->history;
+    while (history->thinning_count > 0 &&
+           history->thinnings[history->thinning_count - 1].interval <= interval) {
+        history->thinning_count--;
+    }
+    if (history->thinning_count == MAX_THINNINGS) {
+        memmove(history->thinnings, history->thinnings + 1,
+                (size_t)--history->thinning_count * sizeof(thinning));
+    }
+    history->thinnings[history->thinning_count++] = (thinning){now_ns, interval};
+}
+
+void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns) {
+    advance(control, now_ns);
+    double elapsed = seconds(now_ns - control->relaxed_ns);
+    if (elapsed <= 0) {
+        return;
+    }
+    double rate = (double)control->samples_since_relaxed / elapsed;
+    double used_share = follows_budget(control) ? rate / (0.8 * control->affordable_rate) : 0;
+    control->relaxed_ns = now_ns;
+    control->samples_since_relaxed = 0;
+    if (table_has_room && used_share < 1) {
+        double half_life = least(seconds(now_ns) / 4, LONGEST_HALF_LIFE_S);
+        double fastest_fall = 1 - exponential_cdf(M_LN2 * elapsed / half_life);
+        double lowered = control->interval * most(used_share, fastest_fall);
+        control->interval = most(lowered < 1 ? 0 : lowered, control->fixed_interval);
+    }
+}

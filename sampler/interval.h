@@ -1,0 +1,46 @@
+/* Steers the mean sampling interval, so that samples cost no more than the budget.
+ *
+ * Each sample takes a credit from a bucket that refills at the affordable rate. The interval starts
+ * at 0, "every allocation", and doubles whenever the bucket runs dry. It falls only slowly: a stock
+ * that was sampled thinly, and is replaced while sampled densely, looks like a leak. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct thinning {
+    int64_t time_ns;
+    double interval;
+} thinning;
+
+enum { MAX_THINNINGS = 64 };
+
+/* What a reader needs to know about the interval's past. */
+typedef struct interval_history {
+    double integral; /* of the interval over time, in byte-seconds */
+    int thinning_count;
+    thinning thinnings[MAX_THINNINGS]; /* each later and weaker than the one before */
+} interval_history;
+
+/* Times count from the start of the recording. */
+typedef struct interval_control {
+    _Atomic double interval;
+    double fixed_interval;  /* the user's; negative to follow the budget */
+    double affordable_rate; /* samples a second */
+    double credits;
+    int64_t updated_ns;
+    int64_t relaxed_ns;
+    uint64_t samples_since_relaxed;
+    interval_history history;
+} interval_control;
+
+/* `fixed_interval` is as in tenure_options. Keeps the history. */
+void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent);
+
+void interval_count_sample(interval_control *control, int64_t now_ns);
+
+/* The live samples were thinned as if they had been taken at `interval`. */
+void interval_note_thinning(interval_control *control, double interval, int64_t now_ns);
+
+/* Lowers the interval if there is budget to spare. Call at each rotation. */
+void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns);

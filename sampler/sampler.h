@@ -1,0 +1,80 @@
+/* Everything that taking a sample touches, behind one lock. The budget bounds the rate of samples,
+ * so the lock is rarely held; allocations that are not sampled, and all frees, never take it. */
+#pragma once
+
+#include "base/lock.h"
+#include "sampler/interval.h"
+#include "sampler/sample_table.h"
+#include "stacks/stack_table.h"
+#include "stacks/thread_registry.h"
+
+enum { MAX_HEAPS = 256 };
+
+typedef struct sampler_totals {
+    uint64_t cut_stacks;
+    uint64_t lost_stacks; /* for want of memory */
+    double allocated_bytes[MAX_HEAPS];
+} sampler_totals;
+
+/* All zero is a closed sampler. Times count from the start of the recording. */
+typedef struct sampler {
+    timed_lock lock;
+    bool is_open;
+    sample_table table;
+    _Atomic uint64_t dropped_samples;
+    interval_control control;
+    sampler_totals totals;
+    arena memory;
+    stack_table stacks;
+    module_registry modules;
+    thread_registry threads;
+    uint32_t program_module_id;
+    int64_t earliest_birth_ns; /* for the next sample */
+    stack_key scratch;
+    rule_cache rules;
+} sampler;
+
+/* What a thread keeps between its samples. Its id starts at 0 whenever the sampler is opened. */
+typedef struct sampling_thread {
+    known_stack *stack;
+    uint32_t *id;
+} sampling_thread;
+
+typedef struct sampled_object {
+    uint16_t heap_id;
+    uintptr_t address;
+    size_t size;
+    sample_odds odds;
+    uintptr_t caller;
+} sampled_object;
+
+/* Opens with room for `capacity` samples; later openings keep the first capacity. Samples every
+ * allocation until it is configured. */
+bool sampler_open(sampler *self, size_t capacity, uint8_t *filter);
+
+/* `memory_limit` is for stacks, modules and threads. */
+void sampler_configure(sampler *self, uint64_t fixed_interval, double budget_percent,
+                       size_t memory_limit);
+
+/* Forgets all but the unwind rules. */
+void sampler_close(sampler *self);
+void sampler_close_after_fork(sampler *self);
+
+/* Takes the calling thread's stack and keeps the sample. False if it was not kept. */
+bool sampler_record(sampler *self, sampling_thread thread, const sampled_object *object,
+                    int64_t now_ns);
+
+/* Call with the lock held. Returns a time, at least `now_ns`, that parts the samples taken so far
+ * from all later ones, even those whose threads have read the clock already. */
+int64_t sampler_draw_line(sampler *self, int64_t now_ns);
+
+void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to);
+void sampler_note_thread_exit(sampler *self, uint32_t thread_id);
+
+static inline bool sampler_lock(sampler *self) {
+    return lock_acquire(&self->lock, SHORT_PATIENCE_NS);
+}
+
+static inline void sampler_unlock(sampler *self) {
+    lock_release(&self->lock);
+}

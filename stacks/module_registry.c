@@ -1,0 +1,82 @@
+#include "stacks/module_registry.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "base/os.h"
+
+static char *copy_path(arena *memory, const char *loader_name) {
+    /* The vDSO's name has no slash, and no file. */
+    if (loader_name[0] == '/' || (loader_name[0] && !strchr(loader_name, '/'))) {
+        return arena_copy_string(memory, loader_name);
+    }
+    char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */
+    if (!scratch) {
+        return NULL;
+    }
+    if (loader_name[0]) {
+        os_absolute_path(loader_name, scratch);
+    } else {
+        os_read_link("/proc/thread-self/exe", scratch);
+    }
+    char *path = arena_copy_string(memory, scratch);
+    arena_free(memory, scratch, OS_PATH_MAX);
+    return path;
+}
+
+static const uint32_t *choose_witness(const code_object *object) {
+    const void *size_of_file = (const char *)object->start + offsetof(Elf64_Ehdr, e_shoff);
+    return object->build.bytes ? (const void *)object->build.bytes : size_of_file;
+}
+
+__attribute__((noinline, no_sanitize_address)) static module *add(module_registry *registry,
+                                                                  const code_object *object) {
+    arena *memory = registry->memory;
+    module *added = arena_allocate(memory, sizeof *added);
+    if (!added) {
+        return NULL;
+    }
+    added->id = ++registry->last_id;
+    added->is_program = object->loader_name[0] == '\0';
+    added->path = copy_path(memory, object->loader_name);
+    added->tag = object->tag;
+    added->start = object->start;
+    added->witness = choose_witness(object);
+    added->witness_value = *added->witness;
+    if (object->build.bytes) {
+        added->build_id_size = object->build.size;
+        memcpy(added->build_id_bytes, object->build.bytes, object->build.size);
+    }
+    if (added->path) {
+        HASH_ADD(hh, registry->loaded, tag, sizeof added->tag, added);
+    }
+    if (!HASH_WAS_ADDED(added)) {
+        module_registry_free(registry, added);
+        return NULL;
+    }
+    return added;
+}
+
+uint32_t module_registry_note(module_registry *registry, const code_object *object) {
+    module *noted = NULL;
+    HASH_FIND(hh, registry->loaded, &object->tag, sizeof object->tag, noted);
+    noted = noted ? noted : add(registry, object);
+    return noted ? noted->id : 0;
+}
+
+bool module_is_loaded(const module *noted) {
+    struct dl_find_object found;
+    return noted->is_program || (_dl_find_object((void *)noted->start, &found) == 0 &&
+                                 (uintptr_t)found.dlfo_map_start == noted->start &&
+                                 os_word_equals(noted->witness, noted->witness_value));
+}
+
+void module_registry_remove(module_registry *registry, module *noted) {
+    arena *memory = registry->memory;
+    HASH_DEL(registry->loaded, noted);
+}
+
+void module_registry_free(module_registry *registry, module *removed) {
+    arena_free_string(registry->memory, removed->path);
+    arena_free(registry->memory, removed, sizeof *removed);
+}

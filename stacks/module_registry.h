@@ -1,0 +1,36 @@
+/* The loaded modules that stacks have passed through. A module that is loaded again, or another
+ * one at the same address, gets a new id: the id is the generation. */
+#pragma once
+
+#include "base/arena_hash.h"
+#include "stacks/code_object.h"
+
+/* Nothing in it changes once it is noted. */
+typedef struct module {
+    uint32_t id;
+    bool is_program;
+    char *path;
+    uint8_t build_id_bytes[BUILD_ID_MAX];
+    size_t build_id_size;
+    uint64_t tag;
+    uintptr_t start;
+    const uint32_t *witness; /* a word of the mapping that another module would not have */
+    uint32_t witness_value;
+    UT_hash_handle hh;
+} module;
+
+typedef struct module_registry {
+    arena *memory;
+    module *loaded; /* by tag; iterates by rising id */
+    uint32_t last_id;
+} module_registry;
+
+/* Returns the module's id, or 0 if there is no memory for it. */
+uint32_t module_registry_note(module_registry *registry, const code_object *object);
+
+/* Safe while other threads unload. */
+bool module_is_loaded(const module *noted);
+
+/* Takes a module out of the registry. It stays readable until it is freed. */
+void module_registry_remove(module_registry *registry, module *noted);
+void module_registry_free(module_registry *registry, module *removed);

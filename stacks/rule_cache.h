@@ -1,0 +1,28 @@
+/* The unwind rules learnt so far. One thread at a time may look up. All zero is an empty cache that
+ * cannot learn yet. */
+#pragma once
+
+#include "base/lock.h"
+#include "base/side_stack.h"
+#include "stacks/rule_learner.h"
+
+enum { RULE_CACHE_SETS = 4096, RULE_CACHE_WAYS = 4 };
+
+typedef struct cached_rule {
+    uint64_t key; /* the address, mixed with its object's tag */
+    unwind_rule rule;
+} cached_rule;
+
+typedef struct rule_cache {
+    _Alignas(64) cached_rule sets[RULE_CACHE_SETS][RULE_CACHE_WAYS]; /* newest first */
+    const rule_learner *_Atomic learner;
+    uintptr_t coroutine_bottom; /* the return address that makecontext plants */
+    timed_lock learning;        /* held across fork, or the child could inherit libunwind's mutex */
+    side_stack learning_stack;
+} rule_cache;
+
+/* Lets the cache learn. Calls dlopen, so never from a hook. */
+void rule_cache_load_learner(rule_cache *cache);
+
+/* NULL if the rule cannot be learnt just now. Valid until the next look-up. */
+const unwind_rule *rule_cache_find(rule_cache *cache, const code_object *object, uintptr_t address);

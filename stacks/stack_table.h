@@ -1,0 +1,34 @@
+/* Each distinct stack once, with what has been allocated from it. */
+#pragma once
+
+#include "base/arena_hash.h"
+#include "stacks/unwinder.h"
+
+typedef struct stack {
+    uint64_t id; /* never reused */
+    int64_t used_at_ns;
+    double allocated_bytes; /* estimates, since the stack entered the table */
+    double allocated_objects;
+
+    /* Only the thread that writes a checkpoint touches these two. */
+    uint32_t live_samples;
+    struct stack_blob *blob;
+
+    UT_hash_handle hh;
+    uint16_t heap_id; /* from here on, laid out as a stack_key */
+    uint16_t is_cut;
+    uint32_t depth;
+    stack_frame frames[];
+} stack;
+
+typedef struct stack_table {
+    arena *memory;
+    stack *stacks; /* by key; iterates by rising id */
+    uint64_t last_id;
+} stack_table;
+
+/* When the arena is nearly full, a new stack loses its frames, in `key` too, and so joins the one
+ * overflow stack of its heap. NULL if even that does not fit. */
+stack *stack_table_intern(stack_table *table, stack_key *key);
+
+void stack_table_remove(stack_table *table, stack *removed);

@@ -1,0 +1,32 @@
+/* Walks the calling thread's stack by cached rules. It needs no frame pointers. */
+#pragma once
+
+#include "stacks/module_registry.h"
+#include "stacks/rule_cache.h"
+#include "stacks/stack_memory.h"
+
+enum { MAX_FRAMES = 256 };
+
+/* Addresses are those in the module's file. Generated code has module 0 and no address. */
+typedef struct stack_frame {
+    uint32_t module_id;
+    uint32_t address; /* inside the call instruction */
+    uint32_t function_start;
+} stack_frame;
+
+/* All that makes one stack differ from another. Its first `stack_key_size` bytes count. */
+typedef struct stack_key {
+    uint16_t heap_id;
+    uint16_t is_cut; /* the outermost frames are missing */
+    uint32_t depth;
+    stack_frame frames[MAX_FRAMES]; /* innermost first */
+} stack_key;
+
+static inline size_t stack_key_size(const stack_key *key) {
+    return offsetof(stack_key, frames) + key->depth * sizeof(stack_frame);
+}
+
+/* Fills in the frames from the one with the return address `caller` outwards, and notes their
+ * modules. That first frame is there even if nothing can be unwound. */
+void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
+                  stack_key *stack);

@@ -1,0 +1,16 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "writer",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//checkpoint:__pkg__",
+        "//runtime:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//format",
+    ],
+)

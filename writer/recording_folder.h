@@ -1,0 +1,34 @@
+/* This process's place in a recording. No descriptor stays open between calls. Errors are negated
+ * errno values. */
+#pragma once
+
+#include "base/os.h"
+#include "format/layout.h"
+
+typedef struct recording_folder {
+    char root[OS_PATH_MAX];
+    process_identity process;
+    file_name own_name; /* empty until the first chunk */
+    file_name request;
+    void *ledger_mapping;
+} recording_folder;
+
+/* Makes `directory` and its parents, and checks that chunks can be written there. */
+int recording_folder_open(recording_folder *folder, const char *directory);
+void recording_folder_close(recording_folder *folder);
+
+/* A forked child keeps the root, and gets a folder of its own with its first chunk. */
+void recording_folder_adopt_in_child(recording_folder *folder);
+
+/* Returns the descriptor of an empty file that readers do not see. */
+int recording_folder_begin_chunk(recording_folder *folder);
+
+/* Both close the file. */
+int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label);
+void recording_folder_discard_chunk(const recording_folder *folder, int file);
+
+bool recording_folder_has_request(const recording_folder *folder);
+void recording_folder_remove_request(const recording_folder *folder);
+
+/* Moves on to a root that `user` owns, inside the present one. */
+int recording_folder_hand_over(recording_folder *folder, uint32_t user);
