@@ -1,0 +1,31 @@
+load("//bazel:rules.bzl", "tenure_library", "tenure_shared_library")
+
+tenure_library(
+    name = "decoder",
+    srcs = glob([
+        "*.c",
+        "*.h",
+    ]),
+    visibility = [
+        "//:__pkg__",
+        "//analysis:__pkg__",
+        "//cli:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//base/offline",
+        "//format",
+        "//include:tenure_reader",
+        "@tenure_system//:libdw",
+        "@tenure_system//:libiberty",
+    ],
+    alwayslink = True,
+)
+
+tenure_shared_library(
+    name = "libtenure_reader.so.0",
+    exports = "//bazel:exports.map",
+    visibility = ["//:__pkg__"],
+    deps = [":decoder"],
+)

@@ -1,0 +1,163 @@
+#include "decoder/catalog.h"
+
+#include <string.h>
+
+typedef struct stored_trace {
+    tenure_trace public;
+    tenure_frame *frames;
+} stored_trace;
+
+typedef struct entry_key {
+    uint64_t type, key;
+} entry_key;
+
+typedef struct catalog_entry {
+    entry_key id;
+    union {
+        tenure_module module;
+        tenure_function function;
+        tenure_thread thread;
+        stored_trace trace;
+        const char *symbol;
+    };
+    UT_hash_handle hh;
+} catalog_entry;
+
+static catalog_entry *find(const catalog *names, type_id type, uint64_t key) {
+    entry_key id = {type, key};
+    catalog_entry *entry = NULL;
+    HASH_FIND(hh, names->entries, &id, sizeof id, entry);
+    return entry;
+}
+
+static catalog_entry *add(catalog *names, type_id type, uint64_t key) {
+    catalog_entry *entry = own(&names->owned, NEW(catalog_entry));
+    entry->id = (entry_key){type, key};
+    HASH_ADD(hh, names->entries, id, sizeof entry->id, entry);
+    return entry;
+}
+
+static const char *keep(catalog *names, const char *text) {
+    return text ? own(&names->owned, copy_string(text)) : "";
+}
+
+void catalog_free(catalog *names) {
+    HASH_CLEAR(hh, names->entries);
+    free_owned(&names->owned);
+}
+
+static const char *symbol_text(catalog *names, raw_chunk *chunk, uint64_t key) {
+    catalog_entry *entry = find(names, TYPE_SYMBOL, key);
+    if (!entry) {
+        text_record symbol = {0};
+        raw_chunk_read_constant(chunk, TYPE_SYMBOL, key, &symbol);
+        entry = add(names, TYPE_SYMBOL, key);
+        entry->symbol = keep(names, symbol.text);
+    }
+    return entry->symbol;
+}
+
+static const char *class_name(catalog *names, raw_chunk *chunk, uint64_t key) {
+    class_record class = {0};
+    raw_chunk_read_constant(chunk, TYPE_CLASS, key, &class);
+    return symbol_text(names, chunk, class.name);
+}
+
+void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *record) {
+    catalog_entry *entry = find(names, TYPE_CLASS, record->module);
+    if (!entry) {
+        entry = add(names, TYPE_CLASS, record->module);
+        entry->module = (tenure_module){.name = class_name(names, chunk, record->module),
+                                        .path = keep(names, record->path),
+                                        .build_id = keep(names, record->build_id)};
+    }
+    entry->module.is_unloaded |= record->unloaded != 0;
+}
+
+const tenure_module *catalog_module(const catalog *names, uint64_t key) {
+    const catalog_entry *entry = find(names, TYPE_CLASS, key);
+    return entry ? &entry->module : NULL;
+}
+
+tenure_thread *catalog_thread(catalog *names, raw_chunk *chunk, uint64_t key) {
+    catalog_entry *entry = find(names, TYPE_THREAD, key);
+    thread_record thread = {0};
+    if (!entry && raw_chunk_read_constant(chunk, TYPE_THREAD, key, &thread)) {
+        entry = add(names, TYPE_THREAD, key);
+        entry->thread =
+            (tenure_thread){.name = keep(names, thread.name), .os_id = (int)thread.os_id};
+    }
+    return entry ? &entry->thread : NULL;
+}
+
+static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint64_t key) {
+    catalog_entry *entry = find(names, TYPE_METHOD, key);
+    if (!entry) {
+        method_record method = {0};
+        raw_chunk_read_constant(chunk, TYPE_METHOD, key, &method);
+        const char *name = symbol_text(names, chunk, method.name);
+        const tenure_module *module = catalog_module(names, method.module);
+        bool is_address = strncmp(name, "0x", 2) == 0;
+        entry = add(names, TYPE_METHOD, key);
+        entry->function = (tenure_function){
+            .module = module,
+            .symbol = module && name[0] && !is_address ? name : NULL,
+            .start = is_address ? (uint32_t)strtoul(name, NULL, 16) : 0,
+        };
+    }
+    return &entry->function;
+}
+
+static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_trace *trace) {
+    trace->public.depth = cursor_count(in);
+    trace->frames = own(&names->owned, allocate(trace->public.depth, sizeof(tenure_frame)));
+    for (size_t i = 0; i < trace->public.depth; i++) {
+        frame_record frame = {0};
+        raw_chunk_read_record(chunk, in, chunk->types.known[TYPE_STACK_FRAME], &frame);
+        trace->frames[i] =
+            (tenure_frame){function_of(names, chunk, frame.method), (uint32_t)frame.address};
+    }
+}
+
+static void read_trace(catalog *names, raw_chunk *chunk, uint64_t key, stored_trace *trace) {
+    const declared_type *type = chunk->types.known[TYPE_STACK_TRACE];
+    cursor in;
+    if (!raw_chunk_find_constant(chunk, type, key, &in)) {
+        return;
+    }
+    for (const declared_field *field = type->fields; field < type->fields + type->field_count;
+         field++) {
+        bool is_plain = !field->is_key && !field->is_array;
+        if (field->is_array && !field->is_key && field->type->known_as == TYPE_STACK_FRAME) {
+            read_frames(names, chunk, &in, trace);
+        } else if (is_plain && strcmp(field->name, "truncated") == 0) {
+            trace->public.is_cut = read_number(&in, field->type->known_as) != 0;
+        } else {
+            skip_field(&in, field);
+        }
+    }
+}
+
+const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
+                                       const stack_total_record *record) {
+    catalog_entry *entry = find(names, TYPE_STACK_TRACE, record->stack);
+    if (!entry) {
+        entry = add(names, TYPE_STACK_TRACE, record->stack);
+        entry->trace.public = (tenure_trace){.index = names->trace_count++,
+                                             .heap = class_name(names, chunk, record->heap)};
+    }
+    /* A recorder that was short of memory writes a trace empty, and may write it whole later. */
+    if (entry->trace.public.depth == 0) {
+        read_trace(names, chunk, record->stack, &entry->trace);
+    }
+    return &entry->trace.public;
+}
+
+const tenure_trace *catalog_trace(const catalog *names, uint64_t key) {
+    const catalog_entry *entry = find(names, TYPE_STACK_TRACE, key);
+    return entry ? &entry->trace.public : NULL;
+}
+
+const tenure_frame *tenure_trace_frame(const tenure_trace *trace, size_t index) {
+    return index < trace->depth ? &((const stored_trace *)trace)->frames[index] : NULL;
+}

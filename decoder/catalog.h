@@ -1,0 +1,26 @@
+/* The modules, functions, threads and traces of one process. A key keeps its meaning through a
+ * recording, so each is decoded once, from the first chunk that is read with it. */
+#pragma once
+
+#include <tenure_reader.h>
+
+#include "decoder/raw_chunk.h"
+
+/* All zero is empty. */
+typedef struct catalog {
+    struct catalog_entry *entries;
+    size_t trace_count;
+    owned_memory owned;
+} catalog;
+
+void catalog_free(catalog *names);
+
+/* A chunk's modules must be noted before its traces, and its traces before its samples. */
+void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *record);
+const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
+                                       const stack_total_record *record);
+
+/* These return NULL for a key that is not known. */
+const tenure_module *catalog_module(const catalog *names, uint64_t key);
+const tenure_trace *catalog_trace(const catalog *names, uint64_t key);
+tenure_thread *catalog_thread(catalog *names, raw_chunk *chunk, uint64_t key);

@@ -1,0 +1,161 @@
+/* An open chunk: tenure's events as samples, totals and thinnings. */
+#include <math.h>
+
+#include "decoder/reader.h"
+#include "decoder/values.h"
+
+struct tenure_chunk {
+    mapped_file file;
+    raw_chunk raw;
+    catalog *names;
+    const tenure_module *program;
+    LIST(tenure_sample) samples;
+    LIST(tenure_trace_total) totals;
+    LIST(tenure_thinning) thinnings;
+};
+
+typedef union any_record {
+    module_record module;
+    process_record process;
+    stack_total_record total;
+    sample_record sample;
+    exited_thread_record exited;
+    thinning_record thinning;
+} any_record;
+
+/* Each returns false for a record that makes no sense. */
+
+static bool take_module(tenure_chunk *chunk, const any_record *record) {
+    catalog_note_module(chunk->names, &chunk->raw, &record->module);
+    return true;
+}
+
+static bool take_process(tenure_chunk *chunk, const any_record *record) {
+    chunk->program = catalog_module(chunk->names, record->process.program);
+    return true;
+}
+
+static bool take_total(tenure_chunk *chunk, const any_record *record) {
+    APPEND(chunk->totals) = (tenure_trace_total){
+        .trace = catalog_note_trace(chunk->names, &chunk->raw, &record->total),
+        .allocated_bytes = record->total.allocated_bytes,
+        .allocated_objects = record->total.allocated_objects,
+    };
+    return true;
+}
+
+static bool take_exited_thread(tenure_chunk *chunk, const any_record *record) {
+    tenure_thread *thread = catalog_thread(chunk->names, &chunk->raw, record->exited.thread);
+    if (thread) {
+        thread->has_exited = true;
+    }
+    return thread != NULL;
+}
+
+static bool take_thinning(tenure_chunk *chunk, const any_record *record) {
+    double interval = record->thinning.interval;
+    APPEND(chunk->thinnings) = (tenure_thinning){(double)record->thinning.time / 1e9, interval};
+    return isfinite(interval) && interval > 0;
+}
+
+static bool take_sample(tenure_chunk *chunk, const any_record *record) {
+    const sample_record *source = &record->sample;
+    tenure_sample sample = {
+        .trace = catalog_trace(chunk->names, source->stack),
+        .thread = catalog_thread(chunk->names, &chunk->raw, source->thread),
+        .size = source->size,
+        .born_s = (double)source->born / 1e9,
+        .probability = source->probability,
+        .ticket = source->ticket,
+    };
+    APPEND(chunk->samples) = sample;
+    return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
+}
+
+/* Later passes refer to what the earlier ones found. */
+enum { PASSES = 3 };
+
+static const struct {
+    int pass;
+    bool (*take)(tenure_chunk *chunk, const any_record *record);
+} takers[TYPE_ID_LIMIT] = {
+    [EVENT_MODULE] = {0, take_module},     [EVENT_EXITED_THREAD] = {0, take_exited_thread},
+    [EVENT_THINNING] = {0, take_thinning}, [EVENT_PROCESS] = {1, take_process},
+    [EVENT_STACK_TOTAL] = {1, take_total}, [EVENT_SAMPLE] = {2, take_sample},
+};
+
+static const char *take_events(tenure_chunk *chunk) {
+    for (int pass = 0; pass < PASSES; pass++) {
+        cursor events = raw_chunk_events(&chunk->raw);
+        for (raw_event event; raw_chunk_next_event(&chunk->raw, &events, &event);) {
+            type_id type = event.type ? event.type->known_as : 0;
+            if (takers[type].take && takers[type].pass == pass) {
+                any_record record;
+                memset(&record, 0, sizeof record);
+                raw_chunk_read_record(&chunk->raw, &event.fields, event.type, &record);
+                if (event.fields.failed || !takers[type].take(chunk, &record)) {
+                    return "is damaged: its events make no sense";
+                }
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *read_chunk(tenure_chunk *chunk, const tenure_chunk_info *info) {
+    if (info->offset >= chunk->file.size) {
+        return "has shrunk since it was listed";
+    }
+    const char *fault = raw_chunk_read(&chunk->raw, chunk->file.bytes + info->offset,
+                                       chunk->file.size - info->offset);
+    fault = fault ? fault : raw_chunk_index_constants(&chunk->raw);
+    return fault || !info->process->is_tenure ? fault : take_events(chunk);
+}
+
+tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *info) {
+    mapped_file file;
+    if (!map_file(reader, ((const found_chunk *)info)->file, &file)) {
+        return NULL;
+    }
+    tenure_chunk *chunk = NEW(tenure_chunk);
+    chunk->file = file;
+    chunk->names = &((stored_process *)info->process)->names;
+    const char *fault = read_chunk(chunk, info);
+    if (fault) {
+        note_problem(reader, info->path, info->offset, fault);
+        tenure_chunk_close(chunk);
+        return NULL;
+    }
+    return chunk;
+}
+
+void tenure_chunk_close(tenure_chunk *chunk) {
+    if (chunk) {
+        raw_chunk_free(&chunk->raw);
+        unmap_file(&chunk->file);
+        free(chunk->samples.items);
+        free(chunk->totals.items);
+        free(chunk->thinnings.items);
+        free(chunk);
+    }
+}
+
+const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->samples, index);
+}
+
+const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->totals, index);
+}
+
+const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->thinnings, index);
+}
+
+const tenure_module *tenure_chunk_program(const tenure_chunk *chunk) {
+    return chunk->program;
+}
+
+tenure_value tenure_chunk_events(tenure_chunk *chunk) {
+    return events_as_value(&chunk->raw);
+}

@@ -1,0 +1,201 @@
+/* Finds the chunks at a path, checks them, and reads from each what it is and whose. */
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/offline/text.h"
+#include "decoder/reader.h"
+#include "format/layout.h"
+
+enum { MAX_FAULTS_IN_A_FILE = 100 };
+
+void note_problem(tenure_reader *reader, const char *path, size_t offset, const char *fault) {
+    char *line = offset ? format_string("the chunk at byte %zu of %s %s", offset, path, fault)
+                        : format_string("%s %s", path, fault);
+    APPEND(reader->problems) = own(&reader->owned, valid_utf8(line));
+    free(line);
+}
+
+static void note_system_error(tenure_reader *reader, const char *path, int error) {
+    char *fault = format_string("cannot be read: %s", strerror(error));
+    note_problem(reader, path, 0, fault);
+    free(fault);
+}
+
+bool map_file(tenure_reader *reader, const char *path, mapped_file *file) {
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    void *bytes = MAP_FAILED;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        note_system_error(reader, path, errno);
+    } else if (!S_ISREG(status.st_mode) || status.st_size == 0) {
+        note_problem(reader, path, 0, S_ISREG(status.st_mode) ? "is empty" : "is not a file");
+    } else {
+        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        *file = (mapped_file){bytes, (size_t)status.st_size};
+        if (bytes == MAP_FAILED) {
+            note_system_error(reader, path, errno);
+        }
+    }
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return bytes != MAP_FAILED;
+}
+
+void unmap_file(const mapped_file *file) {
+    munmap((void *)file->bytes, file->size);
+}
+
+static tenure_end end_named(const char *name) {
+    static const tenure_end ends[PROCESS_ENDS] = {[END_EXIT] = TENURE_END_EXITED,
+                                                  [END_EXEC] = TENURE_END_EXEC,
+                                                  [END_STOP] = TENURE_END_STOPPED};
+    for (int end = 0; name && end < PROCESS_ENDS; end++) {
+        if (strcmp(name, process_end_names[end]) == 0) {
+            return ends[end];
+        }
+    }
+    return TENURE_END_NONE;
+}
+
+static bool is_amount(double value) {
+    return isfinite(value) && value >= 0;
+}
+
+static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapshot) {
+    info->time_s = (double)snapshot->time / 1e9;
+    info->end = end_named(snapshot->end);
+    info->live_bytes = snapshot->live_bytes;
+    info->live_samples = snapshot->live_samples;
+    info->resident_bytes = snapshot->resident_bytes;
+    info->anonymous_bytes = snapshot->anonymous_bytes;
+    info->interval = snapshot->interval;
+    info->interval_integral = snapshot->interval_integral;
+    info->dropped_samples = snapshot->dropped_samples;
+    info->cut_stacks = snapshot->cut_stacks;
+    info->lost_stacks = snapshot->lost_stacks;
+    info->failed_chunks = snapshot->failed_chunks;
+}
+
+static const char *describe_own_chunk(tenure_reader *reader, raw_chunk *chunk, found_chunk *found) {
+    process_record process = {0};
+    snapshot_record snapshot = {0};
+    cursor events = raw_chunk_events(chunk);
+    for (raw_event event; raw_chunk_next_event(chunk, &events, &event);) {
+        if (event.type && event.type->known_as == EVENT_PROCESS) {
+            raw_chunk_read_record(chunk, &event.fields, event.type, &process);
+        } else if (event.type && event.type->known_as == EVENT_SNAPSHOT) {
+            raw_chunk_read_record(chunk, &event.fields, event.type, &snapshot);
+        }
+    }
+    if (process.format_version > FORMAT_VERSION) {
+        return "was written by a newer tenure: upgrade this one to read it";
+    }
+    if (events.failed || !process.command || !process.boot_id || !snapshot.end ||
+        !is_amount(snapshot.interval) || !is_amount(snapshot.interval_integral)) {
+        return "is damaged: its events make no sense";
+    }
+    take_snapshot(&found->info, &snapshot);
+    found->owner.start_unix_ns =
+        (int64_t)((uint64_t)chunk->start_unix_ns - (uint64_t)chunk->start_ticks);
+    found->owner.pid = process.pid;
+    found->owner.start_ticks = process.start_ticks;
+    snprintf(found->owner.boot_id, sizeof found->owner.boot_id, "%s", process.boot_id);
+    found->process = (tenure_process){.is_tenure = true,
+                                      .pid = (int)process.pid,
+                                      .command = own(&reader->owned, copy_string(process.command)),
+                                      .can_unwind = process.can_unwind != 0};
+    return NULL;
+}
+
+/* Another recorder's chunks count as one process for each file. */
+static void describe_foreign_chunk(const tenure_reader *reader, const raw_chunk *chunk,
+                                   found_chunk *found) {
+    const found_chunk *before = ITEM_OR_NULL(reader->chunks, reader->chunks.count - 1);
+    bool continues = before && before->file == found->file && !before->process.is_tenure;
+    found->owner = continues ? before->owner
+                             : (process_key){.start_unix_ns = chunk->start_unix_ns,
+                                             .start_ticks = reader->chunks.count};
+    found->process.command = basename(found->info.path);
+    found->info.time_s = ((double)chunk->start_unix_ns - (double)found->owner.start_unix_ns +
+                          (double)chunk->duration_ns) /
+                         1e9;
+}
+
+/* Where to go on after a damaged chunk, whose own size may be the damage. */
+static size_t next_chunk_start(const mapped_file *file, size_t offset) {
+    static const uint8_t start[] = {'F', 'L', 'R', 0, 0, JFR_MAJOR};
+    const uint8_t *found =
+        memmem(file->bytes + offset + 1, file->size - offset - 1, start, sizeof start);
+    return found ? (size_t)(found - file->bytes) : file->size;
+}
+
+static void add_file(tenure_reader *reader, const char *path) {
+    mapped_file file;
+    if (!map_file(reader, path, &file)) {
+        return;
+    }
+    const char *kept_path = own(&reader->owned, copy_string(path));
+    const char *shown_path = own(&reader->owned, valid_utf8(path));
+    for (size_t offset = 0, faults = 0; offset < file.size;) {
+        raw_chunk chunk;
+        const char *fault = raw_chunk_read(&chunk, file.bytes + offset, file.size - offset);
+        found_chunk found = {.info = {.path = shown_path, .offset = offset, .size = chunk.size},
+                             .file = kept_path};
+        if (!fault && chunk.is_tenure) {
+            fault = describe_own_chunk(reader, &chunk, &found);
+        } else if (!fault) {
+            describe_foreign_chunk(reader, &chunk, &found);
+        }
+        raw_chunk_free(&chunk);
+        if (!fault) {
+            APPEND(reader->chunks) = found;
+            offset += found.info.size;
+        } else if (++faults < MAX_FAULTS_IN_A_FILE) {
+            note_problem(reader, path, offset, fault);
+            offset = next_chunk_start(&file, offset);
+        } else {
+            note_problem(reader, path, offset, "is one damaged chunk too many: the rest is unread");
+            break;
+        }
+    }
+    unmap_file(&file);
+}
+
+static bool has_chunk_suffix(const char *name) {
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcmp(suffix, CHUNK_SUFFIX) == 0;
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+void find_chunks(tenure_reader *reader, const char *path) {
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                         compare_names);
+    if (!walk) {
+        note_system_error(reader, path, errno);
+        return;
+    }
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        bool is_named = entry->fts_level == FTS_ROOTLEVEL;
+        if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP) {
+            continue;
+        }
+        /* A running process may delete a chunk at any moment. */
+        if (entry->fts_errno && (is_named || entry->fts_errno != ENOENT)) {
+            note_system_error(reader, entry->fts_path, entry->fts_errno);
+        } else if (!entry->fts_errno && (is_named || has_chunk_suffix(entry->fts_name))) {
+            add_file(reader, entry->fts_path);
+        }
+    }
+    fts_close(walk);
+}

@@ -1,0 +1,46 @@
+/* The insides of the public reader. */
+#pragma once
+
+#include "decoder/catalog.h"
+
+/* What tells one recorded process from another, whichever files its chunks are in. */
+typedef struct process_key {
+    int64_t start_unix_ns;
+    uint64_t pid, start_ticks;
+    char boot_id[40];
+} process_key;
+
+typedef struct found_chunk {
+    tenure_chunk_info info;
+    const char *file; /* the path as the system has it */
+    process_key owner;
+    tenure_process process;
+} found_chunk;
+
+typedef struct stored_process {
+    tenure_process public;
+    const found_chunk *chunks;
+    catalog names;
+} stored_process;
+
+struct tenure_reader {
+    LIST(found_chunk) chunks; /* by process and time */
+    LIST(stored_process) processes;
+    LIST(const char *) problems;
+    owned_memory owned;
+};
+
+typedef struct mapped_file {
+    const uint8_t *bytes;
+    size_t size;
+} mapped_file;
+
+/* False, with a new problem, for anything but a regular file with bytes in it. */
+bool map_file(tenure_reader *reader, const char *path, mapped_file *file);
+void unmap_file(const mapped_file *file);
+
+/* `fault` goes on from the file's name: "is empty". */
+void note_problem(tenure_reader *reader, const char *path, size_t offset, const char *fault);
+
+/* Adds the chunks in the file, or under the folder. */
+void find_chunks(tenure_reader *reader, const char *path);
