@@ -1,0 +1,156 @@
+/* The C allocation functions, on top of whichever allocator comes next in the program. A call that
+ * is not sampled ends in a jump to that allocator. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "adapters/malloc/interpose.h"
+
+tenure_heap *malloc_heap;
+
+/* clang-format off */
+#define FORWARDED(X) \
+    X(void, free, (void *block), (block)) \
+    X(void *, calloc, (size_t count, size_t size), (count, size)) \
+    X(void *, realloc, (void *block, size_t size), (block, size)) \
+    X(void *, memalign, (size_t alignment, size_t size), (alignment, size)) \
+    X(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size)) \
+    X(int, posix_memalign, (void **block, size_t alignment, size_t size), (block, alignment, size)) \
+    X(void *, valloc, (size_t size), (size)) \
+    X(void *, pvalloc, (size_t size), (size)) \
+    X(void *, malloc, (size_t size), (size))
+/* clang-format on */
+
+/* Each pointer starts at a stand-in that finds them all, so that no later call has to check. */
+#define DECLARE_STAND_IN(type, name, parameters, arguments) static type first_##name parameters;
+#define DECLARE_POINTER(type, name, parameters, arguments) __typeof__(name) *name;
+#define POINT_AT_STAND_IN(type, name, parameters, arguments) .name = first_##name,
+#define FIND(type, name, parameters, arguments) FIND_NEXT(next.name, #name);
+#define DEFINE_STAND_IN(type, name, parameters, arguments) \
+    static type first_##name parameters {                  \
+        find_next_allocator();                             \
+        return next.name arguments;                        \
+    }
+
+FORWARDED(DECLARE_STAND_IN)
+static struct { FORWARDED(DECLARE_POINTER) } next = {FORWARDED(POINT_AT_STAND_IN)};
+FORWARDED(DEFINE_STAND_IN)
+
+void find_next_allocator(void) {
+    if (next.malloc == first_malloc) {
+        FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
+        malloc_heap = tenure_heap_open("malloc", NULL);
+        tenure_start_early();
+    }
+}
+
+const void *next_malloc(void) {
+    return (const void *)next.malloc;
+}
+
+static void *recorded(void *block, size_t size, const void *caller) {
+    tenure_record_alloc(malloc_heap, block, size, caller);
+    return block;
+}
+
+#define SLOW_PATH __attribute__((noinline, cold)) static
+
+SLOW_PATH void *allocate_by_size(size_t size, void *(*allocate)(size_t), size_t counted,
+                                 const void *caller) {
+    return recorded(allocate(size), counted, caller);
+}
+
+SLOW_PATH void *allocate_by_pair(size_t first, size_t second, void *(*allocate)(size_t, size_t),
+                                 size_t counted, const void *caller) {
+    return recorded(allocate(first, second), counted, caller);
+}
+
+SLOW_PATH void free_if_sampled(void *block) {
+    tenure_record_free(malloc_heap, block);
+    next.free(block);
+}
+
+/* The old block's sample waits at an address on this stack, since its own can be reused the moment
+ * realloc succeeds. If realloc fails, it goes back. */
+SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *caller) {
+    char waiting_place = 0;
+    tenure_move(malloc_heap, old, &waiting_place);
+    void *block = next.realloc(old, size);
+    if (!block && size > 0) {
+        tenure_move(malloc_heap, &waiting_place, old);
+    } else {
+        tenure_free(malloc_heap, &waiting_place);
+    }
+    return is_due ? recorded(block, size, caller) : block;
+}
+
+INTERPOSED void *malloc(size_t size) {
+    return tenure_sample_due(size) ? allocate_by_size(size, next.malloc, size, CALLER)
+                                   : next.malloc(size);
+}
+
+INTERPOSED void free(void *block) {
+    if (tenure_maybe_sampled(block)) {
+        free_if_sampled(block);
+    } else {
+        next.free(block);
+    }
+}
+
+/* A product that overflows is counted wrongly, but its allocation fails. */
+INTERPOSED void *calloc(size_t count, size_t size) {
+    return tenure_sample_due(count * size)
+               ? allocate_by_pair(count, size, next.calloc, count * size, CALLER)
+               : next.calloc(count, size);
+}
+
+INTERPOSED void *realloc(void *old, size_t size) {
+    if (tenure_sample_due(size)) {
+        return reallocate(old, size, true, CALLER);
+    }
+    return tenure_maybe_sampled(old) ? reallocate(old, size, false, NULL) : next.realloc(old, size);
+}
+
+/* Not forwarded: glibc's calls realloc, which would count the block again. */
+INTERPOSED void *reallocarray(void *old, size_t count, size_t size) {
+    size_t total = 0;
+    if (__builtin_mul_overflow(count, size, &total)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return realloc(old, total);
+}
+
+INTERPOSED void *memalign(size_t alignment, size_t size) {
+    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, next.memalign, size, CALLER)
+                                   : next.memalign(alignment, size);
+}
+
+INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
+    return tenure_sample_due(size)
+               ? allocate_by_pair(alignment, size, next.aligned_alloc, size, CALLER)
+               : next.aligned_alloc(alignment, size);
+}
+
+INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
+    if (!tenure_sample_due(size)) {
+        return next.posix_memalign(block, alignment, size);
+    }
+    int error = next.posix_memalign(block, alignment, size);
+    recorded(error ? NULL : *block, size, CALLER);
+    return error;
+}
+
+INTERPOSED void *valloc(size_t size) {
+    return tenure_sample_due(size) ? allocate_by_size(size, next.valloc, size, CALLER)
+                                   : next.valloc(size);
+}
+
+INTERPOSED void *pvalloc(size_t size) {
+    size_t page = (size_t)getpagesize();
+    size_t whole_pages = (size + page - 1) / page * page;
+    return tenure_sample_due(whole_pages)
+               ? allocate_by_size(size, next.pvalloc, whole_pages, CALLER)
+               : next.pvalloc(size);
+}

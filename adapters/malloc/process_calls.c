@@ -1,0 +1,185 @@
+/* The calls by which a process ends, starts a thread, or changes who and where it is. */
+#include <alloca.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "adapters/malloc/interpose.h"
+
+/* clang-format off */
+#define FORWARDED(X) \
+    X(execve) X(execveat) X(fexecve) X(execvpe) X(daemon) X(pthread_create) \
+    X(unshare) X(setns) X(setuid) X(setreuid) X(setresuid) X(_exit)
+/* clang-format on */
+
+#define DECLARE(name) __typeof__(name) *name;
+static struct { FORWARDED(DECLARE) } next;
+
+void find_next_process_calls(void) {
+#define FIND(name) FIND_NEXT(next.name, #name);
+    if (!next._exit) {
+        FORWARDED(FIND)
+    }
+}
+
+/* Ends. These may run in a signal handler, or in a child of vfork. */
+
+INTERPOSED void _exit(int status) {
+    find_next_process_calls();
+    tenure_process_ending(TENURE_ENDING_EXIT);
+    next._exit(status);
+    __builtin_unreachable();
+}
+
+INTERPOSED void _Exit(int status) {
+    _exit(status);
+}
+
+/* Its parent leaves by libc's own _exit, which cannot be interposed. */
+INTERPOSED int daemon(int keeps_directory, int keeps_streams) {
+    find_next_process_calls();
+    tenure_process_ending(TENURE_ENDING_EXIT);
+    int result = next.daemon(keeps_directory, keeps_streams);
+    if (result != 0) {
+        tenure_process_ending(TENURE_ENDING_CALLED_OFF);
+    }
+    return result;
+}
+
+/* Shells try each folder of PATH in turn, and a chunk for each miss would be slow. `path` is NULL
+ * if it is not known. */
+static bool announce_exec(const char *path) {
+    int saved_errno = errno;
+    bool may_succeed = !path || access(path, F_OK) == 0 || errno != ENOENT;
+    errno = saved_errno;
+    find_next_process_calls();
+    if (may_succeed) {
+        tenure_process_ending(TENURE_ENDING_EXEC);
+    }
+    return may_succeed;
+}
+
+static int after_failed_exec(bool was_announced, int result) {
+    if (was_announced) {
+        tenure_process_ending(TENURE_ENDING_CALLED_OFF);
+    }
+    return result;
+}
+
+INTERPOSED int execve(const char *path, char *const arguments[], char *const environment[]) {
+    bool announced = announce_exec(path);
+    return after_failed_exec(announced, next.execve(path, arguments, environment));
+}
+
+INTERPOSED int execveat(int folder, const char *path, char *const arguments[],
+                        char *const environment[], int flags) {
+    bool announced = announce_exec(NULL);
+    return after_failed_exec(announced, next.execveat(folder, path, arguments, environment, flags));
+}
+
+INTERPOSED int fexecve(int file, char *const arguments[], char *const environment[]) {
+    bool announced = announce_exec(NULL);
+    return after_failed_exec(announced, next.fexecve(file, arguments, environment));
+}
+
+INTERPOSED int execvpe(const char *name, char *const arguments[], char *const environment[]) {
+    bool announced = announce_exec(strchr(name, '/') ? name : NULL);
+    return after_failed_exec(announced, next.execvpe(name, arguments, environment));
+}
+
+/* libc's other forms reach execve by an inner name, so each is rebuilt from the ones above. */
+
+INTERPOSED int execv(const char *path, char *const arguments[]) {
+    return execve(path, arguments, environ);
+}
+
+INTERPOSED int execvp(const char *name, char *const arguments[]) {
+    return execvpe(name, arguments, environ);
+}
+
+static int exec_listed(__typeof__(execve) *exec, const char *path, const char *first, va_list rest,
+                       bool lists_environment) {
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 0;
+    for (const char *argument = first; argument; argument = va_arg(counting, const char *)) {
+        count++;
+    }
+    va_end(counting);
+    char **arguments = alloca((count + 1) * sizeof *arguments);
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++) {
+        arguments[i] = va_arg(rest, char *);
+    }
+    return exec(path, arguments, lists_environment ? va_arg(rest, char **) : environ);
+}
+
+#define DEFINE_LISTED_EXEC(name, exec, lists_environment)                     \
+    INTERPOSED int name(const char *path, const char *first, ...) {           \
+        va_list rest;                                                         \
+        va_start(rest, first);                                                \
+        int result = exec_listed(exec, path, first, rest, lists_environment); \
+        va_end(rest);                                                         \
+        return result;                                                        \
+    }
+
+DEFINE_LISTED_EXEC(execl, execve, false)
+DEFINE_LISTED_EXEC(execle, execve, true)
+DEFINE_LISTED_EXEC(execlp, execvpe, false)
+
+/* Threads */
+
+INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                              void *(*body)(void *), void *argument) {
+    find_next_process_calls();
+    int error = next.pthread_create(thread, attributes, body, argument);
+    if (!error) {
+        tenure_thread_created();
+    }
+    return error;
+}
+
+INTERPOSED int unshare(int flags) {
+    find_next_process_calls();
+    tenure_background_pause();
+    int result = next.unshare(flags);
+    tenure_background_resume();
+    return result;
+}
+
+INTERPOSED int setns(int file, int kind) {
+    find_next_process_calls();
+    tenure_background_pause();
+    int result = next.setns(file, kind);
+    tenure_background_resume();
+    return result;
+}
+
+/* Users. A change that can be undone is left alone: root must not write in another's folder. */
+
+static void before_becoming(uid_t real, uid_t effective) {
+    find_next_process_calls();
+    if (geteuid() == 0 && real == effective && real != 0 && real != (uid_t)-1) {
+        tenure_hand_over(real);
+    }
+}
+
+INTERPOSED int setuid(uid_t user) {
+    before_becoming(user, user);
+    return next.setuid(user);
+}
+
+INTERPOSED int setreuid(uid_t real, uid_t effective) {
+    before_becoming(real, effective);
+    return next.setreuid(real, effective);
+}
+
+INTERPOSED int setresuid(uid_t real, uid_t effective, uid_t saved) {
+    before_becoming(saved == real ? real : (uid_t)-1, effective);
+    return next.setresuid(real, effective, saved);
+}
