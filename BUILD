@@ -1,0 +1,29 @@
+load("//bazel:rules.bzl", "file_tree")
+
+package(default_visibility = ["//visibility:public"])
+
+alias(
+    name = "tenure",
+    actual = "//runtime",
+)
+
+alias(
+    name = "tenure_reader",
+    actual = "//decoder",
+)
+
+# What scripts/install copies, as bazel-bin/dist. The tests run it too.
+file_tree(
+    name = "dist",
+    files = {
+        "bin/tenure": "//cli:tenure",
+        "include/tenure.h": "//include:tenure.h",
+        "include/tenure_reader.h": "//include:tenure_reader.h",
+        "lib/libtenure.a": "//runtime:libtenure.a",
+        "lib/libtenure.so.0": "//runtime:libtenure.so.0",
+        "lib/libtenure_preload.so": "//adapters/malloc:libtenure_preload.so",
+        "lib/libtenure_reader.so.0": "//decoder:libtenure_reader.so.0",
+        "lib/pkgconfig/tenure.pc": "//bazel:tenure.pc",
+        "lib/pkgconfig/tenure-reader.pc": "//bazel:tenure-reader.pc",
+    },
+)

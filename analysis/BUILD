@@ -1,0 +1,18 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "analysis",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-lm"],
+    visibility = [
+        "//cli:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//base/offline",
+        "//decoder",
+        "//include:tenure_reader",
+    ],
+)

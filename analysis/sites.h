@@ -1,0 +1,41 @@
+/* What a report says about one process: its sites, each with its size and its verdict. */
+#pragma once
+
+#include "analysis/tally.h"
+#include "analysis/verdict.h"
+#include "analysis/wrappers.h"
+
+typedef struct sized_estimate {
+    double bytes, objects;
+    byte_range range;
+} sized_estimate;
+
+typedef struct site {
+    trace_position position; /* in its heaviest trace; has no location if that is empty */
+    verdict verdict;
+    sized_estimate live;
+    sized_estimate before_shutdown;
+    bool was_emptied_by_shutdown;
+    double peak_bytes, allocated_bytes;
+    thread_shares threads; /* the one with the most bytes first */
+} site;
+
+typedef struct process_findings {
+    const tenure_process *process;
+    const tenure_chunk_info *last, *peak;
+    const tenure_module *program;
+    bool could_be_judged;
+    double smallest_visible_leak;
+    double growth_rate; /* of all growing sites */
+    LIST(site) sites;   /* the growing ones by rate, and then the others by live bytes */
+} process_findings;
+
+/* False if none of the process's chunks can be read. */
+bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
+                process_findings *findings);
+void findings_free(process_findings *findings);
+
+const char *site_name(const site *subject);
+
+/* What it had before a shutdown emptied it, or else has at the end. */
+const sized_estimate *site_size(const site *subject);

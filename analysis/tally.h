@@ -1,0 +1,38 @@
+/* Reads the few chunks that matter, and sums their samples by trace. Memory is one chunk and this
+ * table, however long the run was. */
+#pragma once
+
+#include "analysis/estimate.h"
+#include "analysis/trend.h"
+#include "base/offline/memory.h"
+
+typedef struct thread_share {
+    const tenure_thread *thread;
+    double bytes;
+} thread_share;
+
+typedef LIST(thread_share) thread_shares;
+
+typedef struct trace_tally {
+    const tenure_trace *trace;
+    trend *trend;         /* NULL if no picked chunk has a sample of it */
+    estimate live;        /* in the last chunk */
+    estimate at_span_end; /* before any shutdown */
+    double at_peak;       /* in the chunk with the most live bytes */
+    double allocated_bytes;
+    thread_shares threads; /* of the samples in those first two chunks */
+} trace_tally;
+
+typedef struct process_tally {
+    const tenure_chunk_info *last, *span_end, *peak;
+    const tenure_module *program;
+    timeline line;
+    LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
+} process_tally;
+
+/* False if none of the process's chunks can be read. */
+bool tally_process(tenure_reader *reader, const tenure_process *process, process_tally *tally);
+void tally_free(process_tally *tally);
+
+/* Threads that have one name, and are all running or all gone, count as one. */
+void add_thread_share(thread_shares *shares, thread_share more);

@@ -1,0 +1,26 @@
+/* Growing, steady or unknown. docs/statistics.md explains each test and gives the error rates. */
+#pragma once
+
+#include "analysis/trend.h"
+
+typedef enum verdict_kind { VERDICT_GROWING, VERDICT_STEADY, VERDICT_UNKNOWN } verdict_kind;
+
+typedef struct verdict {
+    verdict_kind kind;
+    double rate;        /* bytes a second; for what is not growing, the plain change since 40% */
+    double rate_margin; /* half of a 95% interval */
+} verdict;
+
+typedef struct judge {
+    const timeline *line;
+    double least_score;
+} judge;
+
+/* The more trends could pass by chance, the higher the bar. */
+bool trend_is_candidate(const trend *subject, const timeline *line);
+judge judge_for(const timeline *line, size_t candidates);
+
+verdict judge_trend(const judge *court, const trend *subject);
+
+/* The bytes that an even leak, at a site of its own, must reach to be found. */
+double smallest_visible_leak(const judge *court);

@@ -1,0 +1,150 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/offline/memory.h"
+#include "base/os.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "format/layout.h"
+
+enum { PATIENCE_S = 5 };
+
+static const char help[] =
+    "Usage: tenure dump PID\n\n"
+    "Has a recorded process write a chunk now, waits for it, and prints its path.\n"
+    "A process with one thread answers only while it allocates, unless it was started with\n"
+    "--background always.\n\n"
+    "Exit status: 0; 2 for a wrong call; 3 if no chunk was written.\n";
+
+/* The folder of the ledger that the process keeps mapped. NULL, with a complaint, if it has none.
+ */
+static char *find_recording(int pid) {
+    char *maps_path = format_string("/proc/%d/maps", pid);
+    FILE *maps = fopen(maps_path, "re");
+    free(maps_path);
+    if (!maps) {
+        complain("cannot look at process %d: %s", pid, strerror(errno == ENOENT ? ESRCH : errno));
+        return NULL;
+    }
+    char *root = NULL;
+    char *line = NULL;
+    for (size_t capacity = 0; !root && getline(&line, &capacity, maps) > 0;) {
+        const char *path = strchr(line, '/');
+        const char *name = strrchr(line, '/');
+        if (path && strncmp(name + 1, LEDGER_PREFIX, strlen(LEDGER_PREFIX)) == 0) {
+            root = format_string("%.*s", (int)(name - path), path);
+        }
+    }
+    free(line);
+    fclose(maps);
+    if (!root) {
+        complain("process %d is not being recorded; start it with 'tenure run'", pid);
+    }
+    return root;
+}
+
+typedef struct chunk_search {
+    process_identity process;
+    unsigned count;
+    chunk_label newest;
+} chunk_search;
+
+static void note_folder(void *context, const char *name) {
+    chunk_search *search = context;
+    process_folder_label label;
+    if (parse_process_folder_name(name, &label) && label.process.pid == search->process.pid &&
+        label.process.start_ticks == search->process.start_ticks && label.count > search->count) {
+        search->count = label.count;
+    }
+}
+
+static void note_chunk(void *context, const char *name) {
+    chunk_search *search = context;
+    chunk_label label;
+    if (parse_chunk_name(name, &label) && label.time_us > search->newest.time_us) {
+        search->newest = label;
+    }
+}
+
+/* Its path, which names no file if the process has written none. */
+static char *newest_chunk(const char *root, process_identity process) {
+    chunk_search search = {.process = process};
+    os_list_folder(root, note_folder, &search);
+    char *folder = format_string(
+        "%s/%s", root, process_folder_name((process_folder_label){process, search.count}).text);
+    os_list_folder(folder, note_chunk, &search);
+    char *path = format_string("%s/%s", folder, chunk_name(search.newest).text);
+    free(folder);
+    return path;
+}
+
+static bool await_answer(const char *request, process_identity process) {
+    int64_t deadline_ns = os_monotonic_ns() + PATIENCE_S * NS_PER_S;
+    show_progress("Waiting for the process");
+    while (access(request, F_OK) == 0 && process_is_running(process) &&
+           os_monotonic_ns() < deadline_ns) {
+        usleep(10000);
+    }
+    show_progress(NULL);
+    return unlink(request) != 0;
+}
+
+static int request_chunk(const char *root, const char *request, process_identity process) {
+    char *before = newest_chunk(root, process);
+    int file = open(request, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file < 0) {
+        complain("cannot leave a request in %s: %s", root, strerror(errno));
+        free(before);
+        return STATUS_NOTHING_READ;
+    }
+    close(file);
+    bool answered = await_answer(request, process);
+    char *after = newest_chunk(root, process);
+    bool is_written = strcmp(before, after) != 0;
+    if (is_written) {
+        put_text(stdout, after);
+        putchar('\n');
+    } else if (answered) {
+        complain("process %d could not write a chunk in %s", process.pid, root);
+    } else if (!process_is_running(process)) {
+        complain("process %d ended before it wrote a chunk", process.pid);
+    } else {
+        complain("process %d did not answer in %d s: with one thread it answers only while it "
+                 "allocates, unless it is started with --background always",
+                 process.pid, PATIENCE_S);
+    }
+    free(before);
+    free(after);
+    return is_written ? STATUS_OK : STATUS_NOTHING_READ;
+}
+
+int dump_command(int argc, char **argv) {
+    static const struct option options[] = {HELP_OPTION, {0}};
+    int option = next_option(argc, argv, ":h", options);
+    if (option == OPTION_HELP) {
+        fputs(help, stdout);
+        return STATUS_OK;
+    }
+    const char *text = option == OPTION_END ? only_operand(argc, argv, "PID") : NULL;
+    if (!text) {
+        return STATUS_WRONG_CALL;
+    }
+    char *end = NULL;
+    long pid = strtol(text, &end, 10);
+    if (pid <= 0 || pid > INT32_MAX || end[strspn(end, " \t\r\n")] != '\0') {
+        complain("'%s' is not a process id", text);
+        return STATUS_WRONG_CALL;
+    }
+    char *root = find_recording((int)pid);
+    if (!root) {
+        return STATUS_NOTHING_READ;
+    }
+    process_identity process = process_identify((int)pid);
+    char *request = format_string("%s/%s", root, request_name(process).text);
+    int status = request_chunk(root, request, process);
+    free(request);
+    free(root);
+    return status;
+}

@@ -1,0 +1,60 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", run_command, "record a program, and report on it when it ends"},
+    {"report", report_command, "say what is growing in a recording"},
+    {"print", print_command, "show a recording's chunks and events as they are"},
+    {"dump", dump_command, "have a recorded process write a chunk now"},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_help(FILE *out) {
+    fputs("Usage: tenure COMMAND [ARGUMENT...]\n\n"
+          "Finds the code whose memory is growing. Try: tenure run -- ./your-program\n\n",
+          out);
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\n'tenure COMMAND --help' lists a command's options.\n", out);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_WRONG_CALL;
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        if (argc > 2) {
+            return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL});
+        }
+        print_help(stdout);
+        return STATUS_OK;
+    }
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(name, commands[i].name) == 0) {
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    complain("there is no command '%s'; 'tenure --help' lists them", name);
+    return STATUS_WRONG_CALL;
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("cannot write the output: %s", strerror(errno));
+        return STATUS_NOTHING_READ;
+    }
+    return status;
+}

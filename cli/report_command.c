@@ -1,0 +1,120 @@
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+static const char help[] =
+    "Usage: tenure report PATH [OPTION...]\n\n"
+    "Says which code's memory is growing, and how sure that is.\n" PATH_HELP "\n"
+    "  --json             write every process and site as JSON\n"
+    "  --all              list every process and site, with whole stacks\n"
+    "  --fail-on growing  exit with status 1 if a site is growing\n"
+    "  --skip PATTERN     take the functions that match, such as 'pool_*', as wrappers of malloc\n"
+    "  --debug-dir DIR    look for debug files in DIR too\n\n"
+    "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call; 3 if nothing could be read.\n";
+
+enum { JSON = 256, ALL, FAIL_ON, SKIP, DEBUG_DIR };
+
+typedef struct report_call {
+    report_options options;
+    bool wants_json, fails_on_growing, wants_help;
+} report_call;
+
+static bool take_fail_on(report_call *call, char *list) {
+    char *rest = NULL;
+    const char *word = strtok_r(list, ", ", &rest);
+    while (word && strcasecmp(word, "growing") == 0) {
+        call->fails_on_growing = true;
+        word = strtok_r(NULL, ", ", &rest);
+    }
+    if (word || !call->fails_on_growing) {
+        complain("--fail-on is '%s', but must be growing", word ? word : "");
+        return false;
+    }
+    return true;
+}
+
+static bool take_debug_folder(report_call *call, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        complain("--debug-dir is '%s', which is not a folder", path);
+        return false;
+    }
+    ADD_TO_OPTIONS(call->options.debug_folders, path);
+    return true;
+}
+
+static bool take_options(report_call *call, int argc, char **argv) {
+    static const struct option options[] = {
+        {"json", no_argument, NULL, JSON},
+        {"all", no_argument, NULL, ALL},
+        {"fail-on", required_argument, NULL, FAIL_ON},
+        {"skip", required_argument, NULL, SKIP},
+        {"debug-dir", required_argument, NULL, DEBUG_DIR},
+        HELP_OPTION,
+        {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":h", options)) != OPTION_END;) {
+        call->wants_json |= option == JSON;
+        call->options.lists_all |= option == ALL;
+        call->wants_help |= option == OPTION_HELP;
+        if (option == SKIP) {
+            ADD_TO_OPTIONS(call->options.skipped, optarg);
+        }
+        if (option == OPTION_WRONG || (option == FAIL_ON && !take_fail_on(call, optarg)) ||
+            (option == DEBUG_DIR && !take_debug_folder(call, optarg))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int write_report(const report_call *call, const report *subject) {
+    if (subject->processes.count == 0) {
+        if (tenure_reader_problem(subject->reader, 0)) {
+            complain_of_nothing_read(subject->reader);
+        } else {
+            complain("%s", subject->warnings.items[0]); /* that the chunks are foreign */
+        }
+        return STATUS_NOTHING_READ;
+    }
+    (call->wants_json ? write_json_report : write_text_report)(subject, stdout);
+    for (size_t i = 0; call->fails_on_growing && i < subject->processes.count; i++) {
+        const process_findings *findings = &subject->processes.items[i];
+        if (findings->sites.count > 0 && findings->sites.items->verdict.kind == VERDICT_GROWING) {
+            return STATUS_MATCHED;
+        }
+    }
+    return STATUS_OK;
+}
+
+static int carry_out(report_call *call, int argc, char **argv) {
+    if (!take_options(call, argc, argv)) {
+        return STATUS_WRONG_CALL;
+    }
+    if (call->wants_help) {
+        fputs(help, stdout);
+        return STATUS_OK;
+    }
+    const char *path = only_operand(argc, argv, "PATH");
+    if (!path) {
+        return STATUS_WRONG_CALL;
+    }
+    report subject;
+    report_open(&subject, path, &call->options);
+    int status = write_report(call, &subject);
+    report_close(&subject);
+    return status;
+}
+
+int report_command(int argc, char **argv) {
+    report_call call = {0};
+    int status = carry_out(&call, argc, argv);
+    free(call.options.skipped.items);
+    free(call.options.debug_folders.items);
+    return status;
+}

@@ -1,0 +1,119 @@
+/* `report --json`. Its field names are a promise: add to them, and never change one. */
+#include <jansson.h>
+#include <math.h>
+
+#include "cli/report.h"
+
+static json_t *whole(double value) {
+    return json_integer(llround(fmax(fmin(value, 0x1p62), -0x1p62)));
+}
+
+static json_t *whole_if(bool is_known, double value) {
+    return is_known ? whole(value) : json_null();
+}
+
+static json_t *frame_json(trace_position position) {
+    const tenure_location *location = position.location;
+    const tenure_module *module = position_module(position);
+    uint32_t address = tenure_trace_frame(position.trace, position.frame)->address;
+    return json_pack("{s:s, s:s?, s:s?, s:o, s:b, s:s?, s:o, s:b}", "function", location->function,
+                     "module", module ? module->name : NULL, "file",
+                     location->path ? basename(location->path) : NULL, "line",
+                     whole_if(location->line, location->line), "unloaded",
+                     module && module->is_unloaded, "path", location->path, "address",
+                     whole_if(module, address), "inlined", location->inlined_into != NULL);
+}
+
+static json_t *stack_json(const report *subject, const tenure_trace *trace) {
+    json_t *frames = json_array();
+    for (trace_position at = trace_innermost(subject->symbolizer, trace); at.location;
+         at = trace_caller(subject->symbolizer, at)) {
+        json_array_append_new(frames, frame_json(at));
+    }
+    return frames;
+}
+
+static json_t *threads_json(const thread_shares *shares) {
+    json_t *threads = json_array();
+    for (size_t i = 0; i < shares->count; i++) {
+        const tenure_thread *thread = shares->items[i].thread;
+        json_array_append_new(
+            threads, json_pack("{s:s, s:b}", "name", thread->name, "exited", thread->has_exited));
+    }
+    return threads;
+}
+
+#define SET(name, value) json_object_set_new(object, name, value)
+
+static json_t *site_json(const report *subject, const site *each, bool was_judged) {
+    static const char *const verdicts[] = {
+        [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
+    json_t *object = json_object();
+    SET("site", json_string(site_name(each)));
+    SET("heap", json_string(each->position.trace->heap));
+    SET("type", json_null());
+    SET("verdict", json_string(verdicts[each->verdict.kind]));
+    SET("live_bytes", whole(each->live.bytes));
+    SET("live_bytes_low", whole(each->live.range.low));
+    SET("live_bytes_high", whole(each->live.range.high));
+    SET("live_objects", whole(each->live.objects));
+    SET("bytes_before_shutdown", whole_if(each->was_emptied_by_shutdown, site_size(each)->bytes));
+    SET("peak_bytes", whole(each->peak_bytes));
+    SET("allocated_bytes", whole(each->allocated_bytes));
+    SET("growth_bytes_per_s", whole_if(was_judged, each->verdict.rate));
+    SET("growth_bytes_per_s_low",
+        whole_if(was_judged, each->verdict.rate - each->verdict.rate_margin));
+    SET("growth_bytes_per_s_high",
+        whole_if(was_judged, each->verdict.rate + each->verdict.rate_margin));
+    SET("stack", stack_json(subject, each->position.trace));
+    SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
+    SET("threads", threads_json(&each->threads));
+    SET("reach", json_string("unknown"));
+    SET("root", json_null());
+    return object;
+}
+
+static json_t *process_json(const report *subject, const process_findings *findings) {
+    static const char *const ends[] = {[TENURE_END_EXITED] = "exited",
+                                       [TENURE_END_EXEC] = "exec",
+                                       [TENURE_END_STOPPED] = "exited",
+                                       [TENURE_END_RUNNING] = "running",
+                                       [TENURE_END_CUT] = "cut"};
+    const tenure_chunk_info *last = findings->last;
+    json_t *sites = json_array();
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        json_array_append_new(
+            sites, site_json(subject, &findings->sites.items[i], findings->could_be_judged));
+    }
+    json_t *object = json_object();
+    SET("pid", json_integer(findings->process->pid));
+    SET("command", json_string(findings->process->command));
+    SET("duration_s", json_real(last->time_s));
+    SET("end", json_string(ends[findings->process->end]));
+    SET("chunks", whole((double)findings->process->chunk_count));
+    SET("live_samples", whole((double)last->live_samples));
+    SET("dropped_samples", whole((double)last->dropped_samples));
+    SET("cut_stacks", whole((double)last->cut_stacks));
+    SET("live_bytes", whole((double)last->live_bytes));
+    SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
+    SET("smallest_visible_leak_bytes",
+        whole_if(findings->could_be_judged, findings->smallest_visible_leak));
+    SET("sites", sites);
+    return object;
+}
+
+void write_json_report(const report *subject, FILE *out) {
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < subject->warnings.count; i++) {
+        json_array_append_new(warnings, json_string(subject->warnings.items[i]));
+    }
+    json_t *processes = json_array();
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        json_array_append_new(processes, process_json(subject, &subject->processes.items[i]));
+    }
+    json_t *document =
+        json_pack("{s:i, s:o, s:o}", "schema", 1, "warnings", warnings, "processes", processes);
+    json_dumpf(document, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    fputc('\n', out);
+    json_decref(document);
+}

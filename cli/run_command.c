@@ -1,0 +1,179 @@
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/settings.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/launch.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+static const char help[] =
+    "Usage: tenure run [-o DIR] [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
+    "Records the program and its children, then prints the report on standard error.\n\n"
+    "  -o, --output DIR      where the recording goes (tenure-PROGRAM-PID)\n"
+    "  --no-report           for production: become the program, keeping the process id\n"
+    "  --budget PERCENT      of one core, for sampling (5; with --no-report, 0.5)\n"
+    "  --interval SIZE|auto  mean bytes between samples; 1 takes all (auto: follow the budget)\n"
+    "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, 10s at most)\n"
+    "  --max-disk SIZE       for the recording; old chunks are thinned (64M)\n"
+    "  --max-memory SIZE     for the recorder, in each process (32M)\n"
+    "  --background WHEN     write from a thread of tenure's: auto, always or never\n"
+    "                        (auto: once the program has threads)\n"
+    "  --seed N              for sampling (random)\n\n"
+    "TENURE_OPTIONS takes the same options, as in interval=64k,rotate=5s. Flags override it.\n"
+    "Exit status: the program's; 125 if tenure failed; 126 if the program cannot be run;\n"
+    "127 if it was not found.\n";
+
+enum { OUTPUT = 'o', NO_REPORT = 256, FIRST_SETTING };
+
+static const char *const setting_names[] = {"budget",     "interval",   "rotate", "max-disk",
+                                            "max-memory", "background", "seed"};
+
+enum { SETTING_COUNT = sizeof setting_names / sizeof *setting_names };
+
+typedef struct run_call {
+    const char *values[SETTING_COUNT]; /* NULL if the flag was not given */
+    bool reports, wants_help;
+    settings checked; /* its directory is empty until one is named */
+} run_call;
+
+static bool take_setting(run_call *call, const char *name, char *value) {
+    for (size_t end = strlen(value); end > 0 && value[end - 1] == ' ';) {
+        value[--end] = '\0';
+    }
+    if (!settings_take_value(&call->checked, name, value + strspn(value, " "))) {
+        complain("--%s", call->checked.error);
+        return false;
+    }
+    return true;
+}
+
+static bool take_options(run_call *call, int argc, char **argv) {
+    struct option options[SETTING_COUNT + 4] = {
+        {"output", required_argument, NULL, OUTPUT},
+        {"no-report", no_argument, NULL, NO_REPORT},
+        HELP_OPTION,
+    };
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        options[3 + i] =
+            (struct option){setting_names[i], required_argument, NULL, FIRST_SETTING + i};
+    }
+    for (int option; (option = next_option(argc, argv, "+:ho:", options)) != OPTION_END;) {
+        call->reports &= option != NO_REPORT;
+        call->wants_help |= option == OPTION_HELP;
+        if (option == OUTPUT && !settings_take_value(&call->checked, "directory", optarg)) {
+            complain("%s", call->checked.error);
+            return false;
+        }
+        if (option >= FIRST_SETTING) {
+            call->values[option - FIRST_SETTING] = optarg;
+        }
+        if (option == OPTION_WRONG ||
+            (option >= FIRST_SETTING &&
+             !take_setting(call, setting_names[option - FIRST_SETTING], optarg))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Later entries win: the form's default, then the user's variable, then the flags. */
+static char *options_for_program(const run_call *call, const char *inherited, const char *folder) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out, "%s%s%s", call->reports ? "budget=5," : "", inherited, *inherited ? "," : "");
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        if (call->values[i]) {
+            fprintf(out, "%s=%s,", setting_names[i], call->values[i]);
+        }
+    }
+    fputs("directory=\"", out);
+    for (; *folder; folder++) {
+        fprintf(out, "%s%c", strchr("\"\\", *folder) ? "\\" : "", *folder);
+    }
+    fputc('"', out);
+    fclose(out);
+    return text;
+}
+
+static bool prepare_recording(const run_call *call, const char *inherited) {
+    char folder[OS_PATH_MAX];
+    int error = os_absolute_path(call->checked.directory, folder);
+    error = error ? error : os_make_writable_folder(folder);
+    if (error) {
+        complain("cannot write in %s: %s%s", call->checked.directory, os_error_text(error),
+                 call->reports ? "" : "; the program runs unrecorded");
+        return false;
+    }
+    char *options = options_for_program(call, inherited, folder);
+    bool is_prepared = prepare_environment(options);
+    free(options);
+    return is_prepared;
+}
+
+static void report_on(const char *folder, const char *program, const report_options *options) {
+    report subject;
+    report_open(&subject, folder, options);
+    if (subject.processes.count > 0) {
+        fputc('\n', stderr);
+        write_text_report(&subject, stderr);
+    } else if (WIFSIGNALED(options->observed.wait_status)) {
+        complain("nothing was recorded: %s was killed before its first checkpoint. An idle program "
+                 "writes them only with --background always",
+                 program);
+    } else {
+        complain("nothing was recorded: %s did not load tenure, as happens when it is linked "
+                 "statically or is set-uid, or it could not write in %s",
+                 program, folder);
+    }
+    report_close(&subject);
+}
+
+static int record_and_report(const char *folder, char **program) {
+    report_options options = {.started_after_unix_ns = os_wall_ns()};
+    int failure = supervise(program, &options.observed.pid, &options.observed.wait_status);
+    if (failure) {
+        return failure;
+    }
+    options.observed.unix_ns = os_wall_ns();
+    report_on(folder, program[0], &options);
+    return end_like(options.observed.wait_status);
+}
+
+int run_command(int argc, char **argv) {
+    run_call call = {.reports = true};
+    const char *inherited = getenv(SETTINGS_VARIABLE) ? getenv(SETTINGS_VARIABLE) : "";
+    if (!settings_take_list(&call.checked, inherited)) {
+        complain("in " SETTINGS_VARIABLE ", %s", call.checked.error);
+        return STATUS_RUN_FAILED;
+    }
+    if (!take_options(&call, argc, argv)) {
+        return STATUS_RUN_FAILED;
+    }
+    if (call.wants_help) {
+        fputs(help, stdout);
+        return STATUS_OK;
+    }
+    char **program = argv + optind;
+    if (!program[0]) {
+        complain("run needs a program, as in: tenure run -- ./server --port 80");
+        return STATUS_RUN_FAILED;
+    }
+    char *folder = call.checked.directory;
+    bool is_default_folder = !folder[0];
+    if (is_default_folder) {
+        snprintf(folder, OS_PATH_MAX, "tenure-%.100s-%d", basename(program[0]), getpid());
+    }
+    /* In production, a full disk must not keep the service from starting. */
+    if (!prepare_recording(&call, inherited) && call.reports) {
+        return STATUS_RUN_FAILED;
+    }
+    int status = call.reports ? record_and_report(folder, program) : become(program);
+    if (is_default_folder) {
+        rmdir(folder); /* which works only if nothing was recorded */
+    }
+    return status;
+}

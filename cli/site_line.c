@@ -1,0 +1,131 @@
+#include "cli/site_line.h"
+
+#include "cli/terminal.h"
+
+typedef struct line_writer {
+    FILE *out;
+    size_t indent, width;
+    size_t used; /* of the width */
+    int spare_lines;
+} line_writer;
+
+/* Takes over `text`. False if it has no room left. */
+static bool put_piece(line_writer *line, const char *gap, char *text, text_style style) {
+    char *safe = printable(text);
+    free(text);
+    shorten(safe, line->width);
+    size_t needed = strlen(gap) + text_width(safe);
+    bool fits = line->used + needed <= line->width;
+    if (!fits && line->spare_lines > 0) {
+        line->spare_lines--;
+        fprintf(line->out, "\n%*s", (int)line->indent, "");
+        line->used = 0;
+        needed -= strlen(gap);
+        gap = "";
+        fits = true;
+    }
+    if (fits) {
+        fputs(gap, line->out);
+        set_style(line->out, style);
+        fputs(safe, line->out);
+        set_style(line->out, STYLE_PLAIN);
+        line->used += needed;
+    }
+    free(safe);
+    return fits;
+}
+
+/* A name without what stands between the angle brackets of its templates. */
+static char *brief_name(const char *name) {
+    char *brief = copy_string(name);
+    if (name[0] == '<' || strstr(name, "operator<") || strstr(name, "operator>")) {
+        return brief;
+    }
+    char *out = brief;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth -= *at == '>' && depth > 0 && at[-1] != '-';
+        if (depth == 0) {
+            *out++ = *at;
+        }
+        depth += *at == '<';
+    }
+    *out = '\0';
+    return depth == 0 ? brief : memcpy(brief, name, strlen(name) + 1);
+}
+
+static void put_place(line_writer *line, trace_position position) {
+    const tenure_location *location = position.location;
+    const tenure_module *module = position_module(position);
+    if (location && location->line) {
+        put_piece(line, "  ", format_string("%s:%u", basename(location->path), location->line),
+                  STYLE_PLAIN);
+    } else if (module && location && location->has_symbol) {
+        put_piece(line, "  ", format_string("in %s", module->name), STYLE_PLAIN);
+    }
+}
+
+static void put_marks(line_writer *line, const site *each) {
+    const tenure_module *module = position_module(each->position);
+    const char *heap = each->position.trace->heap;
+    if (strcmp(heap, "malloc") != 0) {
+        put_piece(line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
+    }
+    if (module && module->is_unloaded) {
+        put_piece(line, "  ", copy_string("[module unloaded]"), STYLE_PLAIN);
+    }
+    if (each->threads.count > 0 && each->threads.items->thread->has_exited) {
+        put_piece(line, "  ",
+                  format_string("[thread %s exited]", each->threads.items->thread->name),
+                  STYLE_PLAIN);
+    }
+    if (each->was_emptied_by_shutdown) {
+        put_piece(line, "  ", copy_string("[before the shutdown]"), STYLE_PLAIN);
+    }
+}
+
+/* The C library's frames at the bottom of every stack say nothing. */
+static bool is_only_start_up(tenure_symbolizer *symbolizer, trace_position position) {
+    for (; position.location; position = trace_caller(symbolizer, position)) {
+        const tenure_module *module = position_module(position);
+        bool is_entry_point =
+            position.frame + 1 == position.trace->depth && !position.trace->is_cut;
+        if (!is_entry_point &&
+            (!module || strncmp(module->name, "libc.so", strlen("libc.so")) != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void put_callers(line_writer *line, tenure_symbolizer *symbolizer, trace_position position) {
+    const char *gap = "  ";
+    const char *before = position.location->function;
+    while (!is_only_start_up(symbolizer, position = trace_caller(symbolizer, position))) {
+        const char *name = position.location->function;
+        if (strcmp(name, before) == 0) {
+            continue; /* recursion */
+        }
+        char *brief = brief_name(name);
+        bool fits = put_piece(line, gap, format_string("← %s", brief), STYLE_DIM);
+        free(brief);
+        if (!fits) {
+            return;
+        }
+        before = name;
+        gap = " ";
+    }
+}
+
+void put_site(const report *subject, const site *each, size_t indent, size_t width,
+              int caller_lines, FILE *out) {
+    line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
+    put_piece(&line, "", brief_name(site_name(each)), STYLE_BOLD);
+    put_place(&line, each->position);
+    put_marks(&line, each);
+    line.spare_lines = caller_lines;
+    if (each->position.location) {
+        put_callers(&line, subject->symbolizer, each->position);
+    }
+    fputc('\n', out);
+}

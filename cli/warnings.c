@@ -1,0 +1,132 @@
+/* What the reader of a report must know to judge it: what is missing, and why. */
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+enum { LEAST_UNSEEN_BYTES = 16000000 };
+
+/* Takes over `text`. */
+static void warn(report *subject, char *text) {
+    for (size_t i = 0; i < subject->warnings.count; i++) {
+        if (strcmp(subject->warnings.items[i], text) == 0) {
+            free(text);
+            return;
+        }
+    }
+    APPEND(subject->warnings) = text;
+}
+
+static void warn_of_count(report *subject, const tenure_process *process, uint64_t count,
+                          const char *what) {
+    if (count > 0) {
+        warn(subject, format_string("%s (pid %d): %s %s", process->command, process->pid,
+                                    count_phrase((double)count).text, what));
+    }
+}
+
+static void warn_of_losses(report *subject, const process_findings *findings) {
+    const tenure_process *process = findings->process;
+    warn_of_count(subject, process, findings->last->dropped_samples,
+                  "samples were dropped, so its figures may be too low");
+    warn_of_count(subject, process, findings->last->lost_stacks,
+                  "stacks did not fit in memory and show as [no stack]; raise --max-memory");
+    warn_of_count(subject, process, findings->last->failed_chunks,
+                  "chunks could not be written; is the disk full?");
+    if (!process->can_unwind) {
+        warn(subject, format_string("%s ran without libunwind, so its stacks have one frame: "
+                                    "install libunwind8",
+                                    process->command));
+    }
+}
+
+static const char *linked_allocator(const report *subject, const tenure_module *program) {
+    static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
+                                               "tc_malloc", "mi_malloc", "runtime.mallocgc"};
+    for (size_t i = 0; program && i < sizeof entry_points / sizeof *entry_points; i++) {
+        if (tenure_module_defines(subject->symbolizer, program, entry_points[i])) {
+            return entry_points[i];
+        }
+    }
+    return NULL;
+}
+
+static bool records_own_heap(const process_findings *findings) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        if (strcmp(findings->sites.items[i].position.trace->heap, "malloc") != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of_unseen_memory(report *subject, const process_findings *findings) {
+    const tenure_process *process = findings->process;
+    double seen = (double)findings->peak->live_bytes;
+    double resident = (double)findings->last->anonymous_bytes;
+    /* A run that ended before its second chunk may have freed it all. */
+    double allocated = 0;
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        allocated += findings->sites.items[i].allocated_bytes;
+    }
+    bool saw_little = resident - seen > LEAST_UNSEEN_BYTES && seen < resident / 4;
+    if ((!saw_little && allocated >= resident / 4) || records_own_heap(findings)) {
+        return;
+    }
+    const char *allocator = linked_allocator(subject, findings->program);
+    if (allocator) {
+        warn(subject,
+             format_string("%s has an allocator linked into it (it defines %s), which a preloaded "
+                           "library cannot see: link the allocator as a shared library, or call "
+                           "tenure.h from it",
+                           process->command, allocator));
+    } else if (saw_little) {
+        warn(subject, format_string("%s (pid %d): only %s of its %s went through malloc and stayed "
+                                    "live; the rest may be in an allocator of its own, mapped "
+                                    "directly, or inherited at a fork",
+                                    process->command, process->pid, bytes_phrase(seen).text,
+                                    bytes_phrase(resident).text));
+    }
+}
+
+static void warn_of_missing_symbols(report *subject, const site *each) {
+    const tenure_module *module = position_module(each->position);
+    if (!module || each->position.location->path) {
+        return;
+    }
+    if (module->build_id[0] && !tenure_module_is_at_hand(subject->symbolizer, module)) {
+        warn(subject, format_string("%s is missing or has changed: for source lines, pass "
+                                    "--debug-dir with a copy that has build id %s",
+                                    module->path, module->build_id));
+    } else if (!each->position.location->has_symbol) {
+        warn(subject, format_string("%s is stripped: install its debug symbols (on Debian, its "
+                                    "package's -dbgsym or -dbg), or pass --debug-dir",
+                                    module->path));
+    }
+}
+
+void add_warnings(report *subject) {
+    const char *problem = NULL;
+    for (size_t i = 0; (problem = tenure_reader_problem(subject->reader, i)); i++) {
+        APPEND(subject->warnings) = copy_string(problem);
+    }
+    const tenure_process *process = NULL;
+    for (size_t i = 0; (process = tenure_reader_process(subject->reader, i)); i++) {
+        if (!process->is_tenure) {
+            warn(subject, format_string("%s is a JFR file, but not tenure's; 'tenure print' shows "
+                                        "its events",
+                                        tenure_process_chunk(process, 0)->path));
+        }
+    }
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        const process_findings *findings = &subject->processes.items[i];
+        warn_of_losses(subject, findings);
+        warn_of_unseen_memory(subject, findings);
+        /* Only for the sites that matter, or every report would ask for libc's symbols. */
+        for (size_t j = 0; j < findings->sites.count; j++) {
+            const site *each = &findings->sites.items[j];
+            if (each->verdict.kind == VERDICT_GROWING ||
+                each->peak_bytes >= (double)findings->peak->live_bytes / 20) {
+                warn_of_missing_symbols(subject, each);
+            }
+        }
+    }
+}
