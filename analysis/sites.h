@@ -22,7 +22,7 @@ typedef struct site {
 
 typedef struct process_findings {
     const tenure_process *process;
-    const tenure_chunk_info *last, *peak;
+    const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
     bool could_be_judged;
     double smallest_visible_leak;

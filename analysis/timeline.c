@@ -4,8 +4,6 @@
 
 #include "base/chance.h"
 
-enum { FEWEST_PICKS = 8, SHORTEST_SPAN_S = 1 };
-
 /* A shutdown frees what had leaked, so the span ends before live bytes collapse. */
 static size_t find_span_end(const run_history *run) {
     const chunk_point *chunks = run->chunks;

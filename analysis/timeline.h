@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <tenure_reader.h>
 
-enum { MAX_PICKS = 20 };
+enum { MAX_PICKS = 20, FEWEST_PICKS = 8, SHORTEST_SPAN_S = 1 };
 
 typedef struct chunk_point {
     double time_s;

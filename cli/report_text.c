@@ -10,15 +10,54 @@ enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3 };
 
 typedef struct section {
     const char *title;
-    verdict_kind kind;
+    bool (*lists)(const site *each);
+    const sized_estimate *(*size_of)(const site *each);
     size_t most_sites;
+    double least_share; /* of the process's peak, for a row of its own */
     int caller_lines;
 } section;
 
-static const section growing = {"GROWING", VERDICT_GROWING, 8, 1};
-static const section steady = {"STEADY", VERDICT_STEADY, 5, 0};
-static const section unknown = {"UNKNOWN", VERDICT_UNKNOWN, 3, 0};
-static const section unjudged = {"", VERDICT_UNKNOWN, 10, 0};
+typedef struct row {
+    const site *site;
+    const sized_estimate *size;
+} row;
+
+static bool is_growing(const site *each) {
+    return each->verdict.kind == VERDICT_GROWING;
+}
+
+static bool is_steady(const site *each) {
+    return each->verdict.kind == VERDICT_STEADY && site_size(each)->objects > 0;
+}
+
+static bool is_unknown(const site *each) {
+    return each->verdict.kind == VERDICT_UNKNOWN && site_size(each)->objects > 0;
+}
+
+static bool is_live(const site *each) {
+    return each->live.objects > 0;
+}
+
+static bool was_emptied(const site *each) {
+    return each->was_emptied_by_shutdown;
+}
+
+static const sized_estimate *live_size(const site *each) {
+    return &each->live;
+}
+
+static const section with_verdicts[] = {
+    {"GROWING", is_growing, site_size, 8, 0, 1},
+    {"STEADY", is_steady, site_size, 5, 0.001, 0},
+    {"UNKNOWN", is_unknown, site_size, 3, 0.01, 0},
+    {0},
+};
+
+static const section without_verdicts[] = {
+    {"AT THE END", is_live, live_size, 10, 0, 0},
+    {"EARLIER", was_emptied, site_size, 3, 0.01, 0},
+    {0},
+};
 
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
@@ -79,92 +118,116 @@ static void put_right_aligned(FILE *out, const char *text, size_t width) {
     fprintf(out, "%*s%s", (int)(used < width ? width - used : 0), "", text);
 }
 
-static void put_row(const report *subject, const site *each, const section *part, FILE *out) {
-    const sized_estimate *size = site_size(each);
-    double margin = (size->range.high - size->range.low) / 2;
+/* Returns whether it has a footnote. */
+static bool put_row(const report *subject, const process_findings *findings, const section *part,
+                    row each, FILE *out) {
+    double margin = (each.size->range.high - each.size->range.low) / 2;
+    bool is_earlier = each.size != &each.site->live;
     /* With few samples the interval is lopsided, and a margin would reach below zero. */
-    char *live = margin < size->bytes / 2
-                     ? copy_string(bytes_with_margin_phrase(size->bytes, margin).text)
-                     : format_string("~ %s", bytes_phrase(size->bytes).text);
-    char *rate = part == &growing ? format_string("%s/s", bytes_phrase(each->verdict.rate).text)
-                                  : copy_string("");
+    char *live = margin <= each.size->bytes / 2
+                     ? copy_string(bytes_with_margin_phrase(each.size->bytes, margin).text)
+                     : format_string("~ %s", bytes_phrase(each.size->bytes).text);
+    char *rate = is_growing(each.site)
+                     ? format_string("%s/s", bytes_phrase(each.site->verdict.rate).text)
+                     : copy_string("");
     put_right_aligned(out, live, LIVE_WIDTH);
-    put_right_aligned(out, rate, RATE_WIDTH);
+    fputc(is_earlier ? '*' : ' ', out);
+    put_right_aligned(out, rate, RATE_WIDTH - 1);
     fputs("   ", out);
-    put_site(subject, each, SITE_COLUMN, SCREEN_WIDTH - SITE_COLUMN,
-             subject->options->lists_all ? INT16_MAX : part->caller_lines, out);
+    put_site(subject, findings, each.site, SITE_COLUMN, SCREEN_WIDTH - SITE_COLUMN,
+             part->caller_lines, out);
     free(live);
     free(rate);
+    return is_earlier;
 }
 
 static int compare_sizes(const void *a, const void *b) {
-    return ORDER(site_size(b)->bytes, site_size(a)->bytes);
+    return ORDER(((const row *)b)->size->bytes, ((const row *)a)->size->bytes);
 }
 
-static void put_section(const report *subject, const process_findings *findings,
-                        const section *part, FILE *out) {
-    LIST(site) listed = {0};
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const site *each = &findings->sites.items[i];
-        if (each->verdict.kind == part->kind &&
-            (part == &growing || site_size(each)->objects > 0)) {
-            APPEND(listed) = *each;
-        }
-    }
-    if (listed.count == 0) {
-        return;
-    }
-    if (part != &growing) {
-        SORT(listed, compare_sizes);
-    }
+static void put_title(const section *part, bool has_rows, FILE *out) {
     fputc('\n', out);
-    set_style(out, part == &growing ? STYLE_ALARM : STYLE_BOLD);
+    set_style(out, part->lists == is_growing ? STYLE_ALARM : STYLE_BOLD);
     fputs(part->title, out);
     set_style(out, STYLE_PLAIN);
-    fprintf(out, "%*s%*s   SITE\n", LIVE_WIDTH - (int)strlen(part->title), "LIVE", RATE_WIDTH,
-            part == &growing ? "RATE" : "");
+    int padding = LIVE_WIDTH - (int)strlen(part->title);
+    if (has_rows) {
+        fprintf(out, "%*s%*s   SITE\n", padding, "LIVE", RATE_WIDTH,
+                part->lists == is_growing ? "RATE" : "");
+    } else {
+        fprintf(out, "%*s", padding + SITE_COLUMN - LIVE_WIDTH, "");
+    }
+}
 
-    size_t shown = subject->options->lists_all ? listed.count : part->most_sites;
-    double rest = 0;
-    for (size_t i = 0; i < listed.count; i++) {
-        if (i < shown) {
-            put_row(subject, &listed.items[i], part, out);
-        } else {
-            rest += site_size(&listed.items[i])->bytes;
+/* Returns whether a row has a footnote. */
+static bool put_section(const report *subject, const process_findings *findings,
+                        const section *part, FILE *out) {
+    LIST(row) rows = {0};
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        if (part->lists(each)) {
+            APPEND(rows) = (row){each, part->size_of(each)};
         }
     }
-    if (listed.count > shown) {
-        fprintf(out, "%*sand %s more with %s\n", SITE_COLUMN, "",
-                count_phrase((double)(listed.count - shown)).text, bytes_phrase(rest).text);
+    if (rows.count == 0) {
+        return false;
     }
-    free(listed.items);
+    if (part->lists != is_growing) {
+        SORT(rows, compare_sizes);
+    }
+    size_t shown = subject->options->lists_all ? rows.count : 0;
+    while (shown < rows.count && shown < part->most_sites &&
+           rows.items[shown].size->bytes >= part->least_share * (double)findings->peak->live_bytes) {
+        shown++;
+    }
+    put_title(part, shown > 0, out);
+    bool has_footnote = false;
+    double rest = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (i < shown) {
+            has_footnote |= put_row(subject, findings, part, rows.items[i], out);
+        } else {
+            rest += rows.items[i].size->bytes;
+        }
+    }
+    phrase hidden = count_phrase((double)(rows.count - shown));
+    if (shown == 0) {
+        fprintf(out, "%s small site%s with %s\n", hidden.text, plural(rows.count),
+                bytes_phrase(rest).text);
+    } else if (shown < rows.count) {
+        fprintf(out, "%*sand %s more with %s\n", SITE_COLUMN, "", hidden.text,
+                bytes_phrase(rest).text);
+    }
+    free(rows.items);
+    return has_footnote;
 }
 
 static void put_footing(const process_findings *findings, FILE *out) {
     const tenure_chunk_info *last = findings->last;
-    fprintf(out, "\n%s live sample%s, %s dropped. ", count_phrase((double)last->live_samples).text,
+    fprintf(out, "%s live sample%s, %s dropped. ", count_phrase((double)last->live_samples).text,
             plural(last->live_samples),
             last->dropped_samples ? count_phrase((double)last->dropped_samples).text : "none");
-    size_t chunks = findings->process->chunk_count;
     if (findings->could_be_judged) {
         fprintf(out, "A leak under %s would not show.\n",
                 bytes_phrase(findings->smallest_visible_leak).text);
+    } else if (findings->span_end->time_s < SHORTEST_SPAN_S) {
+        fputs("The run is too short to tell what is growing.\n", out);
     } else {
-        fprintf(out,
-                "Too short for verdicts: they need 8 checkpoints, spread\nover a second or more, "
-                "and this has %s.\n",
-                count_phrase((double)chunks).text);
+        fprintf(out, "To tell what is growing takes %d checkpoints, evenly spread.\n", FEWEST_PICKS);
     }
 }
 
 static void put_process(const report *subject, const process_findings *findings, FILE *out) {
     put_heading(subject, findings, out);
-    if (findings->could_be_judged) {
-        put_section(subject, findings, &growing, out);
-        put_section(subject, findings, &steady, out);
-        put_section(subject, findings, &unknown, out);
-    } else {
-        put_section(subject, findings, &unjudged, out);
+    bool has_footnote = false;
+    for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
+         part->title; part++) {
+        has_footnote |= put_section(subject, findings, part, out);
+    }
+    fputc('\n', out);
+    if (has_footnote) {
+        fprintf(out, "* At %s, before the shutdown freed it.\n",
+                duration_phrase(findings->span_end->time_s).text);
     }
     put_footing(findings, out);
 }

@@ -54,13 +54,13 @@ static char *brief_name(const char *name) {
     return depth == 0 ? brief : memcpy(brief, name, strlen(name) + 1);
 }
 
-static void put_place(line_writer *line, trace_position position) {
+static void put_place(line_writer *line, trace_position position, const tenure_module *program) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
     if (location && location->line) {
         put_piece(line, "  ", format_string("%s:%u", basename(location->path), location->line),
                   STYLE_PLAIN);
-    } else if (module && location && location->has_symbol) {
+    } else if (module && module != program && location && location->has_symbol) {
         put_piece(line, "  ", format_string("in %s", module->name), STYLE_PLAIN);
     }
 }
@@ -79,9 +79,6 @@ static void put_marks(line_writer *line, const site *each) {
                   format_string("[thread %s exited]", each->threads.items->thread->name),
                   STYLE_PLAIN);
     }
-    if (each->was_emptied_by_shutdown) {
-        put_piece(line, "  ", copy_string("[before the shutdown]"), STYLE_PLAIN);
-    }
 }
 
 /* The C library's frames at the bottom of every stack say nothing. */
@@ -98,16 +95,29 @@ static bool is_only_start_up(tenure_symbolizer *symbolizer, trace_position posit
     return true;
 }
 
-static void put_callers(line_writer *line, tenure_symbolizer *symbolizer, trace_position position) {
+static trace_position next_named(tenure_symbolizer *symbolizer, trace_position position) {
+    while (position.location && !position.location->has_symbol) {
+        position = trace_caller(symbolizer, position);
+    }
+    return position;
+}
+
+/* Where room is short, it goes to names rather than to addresses and to recursion. */
+static void put_callers(line_writer *line, const report *subject, trace_position position) {
+    tenure_symbolizer *symbolizer = subject->symbolizer;
     const char *gap = "  ";
     const char *before = position.location->function;
     while (!is_only_start_up(symbolizer, position = trace_caller(symbolizer, position))) {
+        trace_position named = next_named(symbolizer, position);
+        bool skips = !position.location->has_symbol && !is_only_start_up(symbolizer, named);
+        position = skips ? named : position;
         const char *name = position.location->function;
         if (strcmp(name, before) == 0) {
-            continue; /* recursion */
+            continue;
         }
         char *brief = brief_name(name);
-        bool fits = put_piece(line, gap, format_string("← %s", brief), STYLE_DIM);
+        bool fits =
+            put_piece(line, gap, format_string("← %s%s", skips ? "… ← " : "", brief), STYLE_DIM);
         free(brief);
         if (!fits) {
             return;
@@ -117,15 +127,42 @@ static void put_callers(line_writer *line, tenure_symbolizer *symbolizer, trace_
     }
 }
 
-void put_site(const report *subject, const site *each, size_t indent, size_t width,
+static void put_whole_stack(const report *subject, const tenure_trace *trace, size_t indent,
+                            FILE *out) {
+    set_style(out, STYLE_DIM);
+    for (trace_position at = trace_innermost(subject->symbolizer, trace); at.location;
+         at = trace_caller(subject->symbolizer, at)) {
+        const tenure_module *module = position_module(at);
+        fprintf(out, "%*s  ", (int)indent, "");
+        put_text(out, at.location->function);
+        if (at.location->path) {
+            fputs("  ", out);
+            put_text(out, at.location->path);
+            fprintf(out, ":%u", at.location->line);
+        } else if (module && at.location->has_symbol) {
+            fputs("  in ", out);
+            put_text(out, module->name);
+        }
+        fputs(at.location->inlined_into ? " (inlined)\n" : "\n", out);
+    }
+    if (trace->is_cut) {
+        fprintf(out, "%*s  (the outer frames are missing)\n", (int)indent, "");
+    }
+    set_style(out, STYLE_PLAIN);
+}
+
+void put_site(const report *subject, const process_findings *findings, const site *each, size_t indent, size_t width,
               int caller_lines, FILE *out) {
     line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
     put_piece(&line, "", brief_name(site_name(each)), STYLE_BOLD);
-    put_place(&line, each->position);
+    put_place(&line, each->position, findings->program);
     put_marks(&line, each);
     line.spare_lines = caller_lines;
-    if (each->position.location) {
-        put_callers(&line, subject->symbolizer, each->position);
+    if (each->position.location && !subject->options->lists_all) {
+        put_callers(&line, subject, each->position);
     }
     fputc('\n', out);
+    if (subject->options->lists_all) {
+        put_whole_stack(subject, each->position.trace, indent, out);
+    }
 }

@@ -82,7 +82,8 @@ static void strip_variant(char *symbol) {
 }
 
 static const char *readable_name(tenure_symbolizer *symbolizer, const char *symbol) {
-    char *plain = copy_string(symbol);
+    const char *inner = "__GI_"; /* how glibc calls its own functions */
+    char *plain = copy_string(symbol + (strncmp(symbol, inner, strlen(inner)) ? 0 : strlen(inner)));
     strip_variant(plain);
     char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI); /* tries Rust's, then C++'s */
     char *name = valid_utf8(demangled ? demangled : plain);

@@ -146,6 +146,10 @@ TENURE_INLINE void tenure_free(tenure_heap *heap, const void *object) {
  * size, free it and allocate it again. */
 TENURE_API void tenure_move(tenure_heap *heap, const void *object, const void *new_address);
 
+/* Hook. The allocator gave the object `usable_size` bytes, more than were counted for it, and its
+ * owner may now use them all. */
+TENURE_API void tenure_round_up(tenure_heap *heap, const void *object, size_t usable_size);
+
 /* ---- For hosts that replace malloc, start threads, exec or change user ---- */
 
 /* Hook. Begins sampling where tenure_start is not yet safe: in a malloc that runs before the

@@ -70,10 +70,14 @@ void tenure_record_free(tenure_heap *heap, const void *object) {
     }
 }
 
+static bool is_sample(const tenure_heap *heap, const void *object) {
+    return heap && tenure_maybe_sampled(object) &&
+           sample_table_contains(&recorder.sampler.table, heap->id, (uintptr_t)object);
+}
+
 void tenure_move(tenure_heap *heap, const void *object, const void *new_address) {
     sampler *samples = &recorder.sampler;
-    if (!heap || !tenure_maybe_sampled(object) ||
-        !sample_table_contains(&samples->table, heap->id, (uintptr_t)object)) {
+    if (!is_sample(heap, object)) {
         return;
     }
     if (this_thread.activity != IN_HOST) { /* this thread may hold the lock */
@@ -84,4 +88,12 @@ void tenure_move(tenure_heap *heap, const void *object, const void *new_address)
     this_thread.activity = IN_HOOK;
     sampler_move(samples, heap->id, (uintptr_t)object, (uintptr_t)new_address);
     this_thread.activity = IN_HOST;
+}
+
+void tenure_round_up(tenure_heap *heap, const void *object, size_t usable_size) {
+    if (is_sample(heap, object) && this_thread.activity == IN_HOST) {
+        this_thread.activity = IN_HOOK;
+        sampler_round_up(&recorder.sampler, heap->id, (uintptr_t)object, usable_size);
+        this_thread.activity = IN_HOST;
+    }
 }

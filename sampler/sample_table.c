@@ -207,6 +207,29 @@ bool sample_table_move(sample_table *table, uint16_t heap_id, uintptr_t from, ui
     return slot != NULL;
 }
 
+/* If a release has taken the weight meanwhile, there is none to raise. */
+static void update_weight(sample_table *table, sample_slot *slot) {
+    int64_t old = slot->weight;
+    int64_t raised = whole_weight(&slot->details);
+    if (old != 0 && atomic_compare_exchange_strong(&slot->weight, &old, raised)) {
+        table->live_bytes += raised - old;
+    }
+}
+
+double sample_table_round_up(sample_table *table, uint16_t heap_id, uintptr_t address, size_t size,
+                             struct stack **owner) {
+    uint64_t serial = 0;
+    sample_slot *slot = find(table, heap_id, address, &serial);
+    if (!slot || size <= slot->details.size) {
+        return 0;
+    }
+    double before = sample_weight(&slot->details);
+    slot->details.size = size;
+    update_weight(table, slot);
+    *owner = slot->details.stack;
+    return sample_weight(&slot->details) - before;
+}
+
 bool sample_table_contains(const sample_table *table, uint16_t heap_id, uintptr_t address) {
     uint64_t serial = 0;
     return find(table, heap_id, address, &serial) != NULL;
@@ -274,12 +297,7 @@ static void lower_probability(sample_table *table, sample_slot *slot, double int
     sample_odds *odds = &slot->details.odds;
     odds->probability =
         (float)least(odds->probability, sampling_probability((double)slot->details.size, interval));
-    /* If a release has taken the weight meanwhile, there is none to raise. */
-    int64_t old = slot->weight;
-    int64_t raised = whole_weight(&slot->details);
-    if (old != 0 && atomic_compare_exchange_strong(&slot->weight, &old, raised)) {
-        table->live_bytes += raised - old;
-    }
+    update_weight(table, slot);
 }
 
 double sample_table_thin(sample_table *table) {

@@ -64,6 +64,11 @@ bool sample_table_insert(sample_table *table, uint16_t heap_id, uintptr_t addres
 bool sample_table_release(sample_table *table, uint16_t heap_id, uintptr_t address);
 bool sample_table_move(sample_table *table, uint16_t heap_id, uintptr_t from, uintptr_t to);
 
+/* Raises a sample's size and keeps its probability. Returns the gain in weight, and gives its stack
+ * if there is any. */
+double sample_table_round_up(sample_table *table, uint16_t heap_id, uintptr_t address, size_t size,
+                             struct stack **owner);
+
 /* Takes no lock. */
 bool sample_table_contains(const sample_table *table, uint16_t heap_id, uintptr_t address);
 

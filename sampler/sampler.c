@@ -125,6 +125,18 @@ void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to)
     sampler_unlock(self);
 }
 
+void sampler_round_up(sampler *self, uint16_t heap_id, uintptr_t address, size_t size) {
+    if (sampler_lock(self)) {
+        stack *owner = NULL;
+        double gain = sample_table_round_up(&self->table, heap_id, address, size, &owner);
+        if (owner) {
+            owner->allocated_bytes += gain;
+            self->totals.allocated_bytes[heap_id] += gain;
+        }
+        sampler_unlock(self);
+    }
+}
+
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id) {
     if (sampler_lock(self)) {
         thread_registry_note_exit(&self->threads, thread_id);

@@ -69,6 +69,7 @@ bool sampler_record(sampler *self, sampling_thread thread, const sampled_object 
 int64_t sampler_draw_line(sampler *self, int64_t now_ns);
 
 void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to);
+void sampler_round_up(sampler *self, uint16_t heap_id, uintptr_t address, size_t size);
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id);
 
 static inline bool sampler_lock(sampler *self) {

@@ -19,6 +19,7 @@ tenure_heap *malloc_heap;
     X(int, posix_memalign, (void **block, size_t alignment, size_t size), (block, alignment, size)) \
     X(void *, valloc, (size_t size), (size)) \
     X(void *, pvalloc, (size_t size), (size)) \
+    X(size_t, malloc_usable_size, (void *block), (block)) \
     X(void *, malloc, (size_t size), (size))
 /* clang-format on */
 
@@ -29,7 +30,7 @@ tenure_heap *malloc_heap;
 #define FIND(type, name, parameters, arguments) FIND_NEXT(next.name, #name);
 #define DEFINE_STAND_IN(type, name, parameters, arguments) \
     static type first_##name parameters {                  \
-        find_next_allocator();                             \
+        set_up_adapter();                             \
         return next.name arguments;                        \
     }
 
@@ -38,11 +39,7 @@ static struct { FORWARDED(DECLARE_POINTER) } next = {FORWARDED(POINT_AT_STAND_IN
 FORWARDED(DEFINE_STAND_IN)
 
 void find_next_allocator(void) {
-    if (next.malloc == first_malloc) {
-        FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
-        malloc_heap = tenure_heap_open("malloc", NULL);
-        tenure_start_early();
-    }
+    FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
 }
 
 const void *next_malloc(void) {
@@ -153,4 +150,14 @@ INTERPOSED void *pvalloc(size_t size) {
     return tenure_sample_due(whole_pages)
                ? allocate_by_size(size, next.pvalloc, whole_pages, CALLER)
                : next.pvalloc(size);
+}
+
+/* A program that asks may use all of it, and counts it so in its own statistics, as Redis does. */
+INTERPOSED size_t malloc_usable_size(void *block) {
+    if (!tenure_maybe_sampled(block)) {
+        return next.malloc_usable_size(block);
+    }
+    size_t size = next.malloc_usable_size(block);
+    tenure_round_up(malloc_heap, block, size);
+    return size;
 }

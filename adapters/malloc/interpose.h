@@ -13,9 +13,11 @@
 
 extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
 
-/* Each looks up the functions that its file forwards to. The constructor calls them all, since
- * dlsym takes the loader's lock, which is safe only before there are threads. Whatever is called
- * even earlier calls its own. */
+/* Looks up every function that the adapter forwards to, and begins sampling. The first call of any
+ * hook does this, since dlsym takes the loader's lock, which is safe only before there are threads. */
+void set_up_adapter(void);
+
+/* Its parts, one for each file. */
 void find_next_allocator(void);
 void find_next_operators(void);
 void find_next_process_calls(void);

@@ -51,8 +51,6 @@ typedef struct delete_form {
 NEW_FORMS(DECLARE_NEW)
 DELETE_FORMS(DECLARE_DELETE)
 
-static bool has_looked;
-
 static bool share_a_module(const void *first, const void *second) {
     struct dl_find_object one;
     struct dl_find_object other;
@@ -66,11 +64,6 @@ static void find_next_form(void *counts_itself, void *needs_counting, const char
 }
 
 void find_next_operators(void) {
-    if (has_looked) {
-        return;
-    }
-    has_looked = true;
-    find_next_allocator();
 #define FIND_FORM(name, ...) \
     find_next_form(&name##_form.counts_itself, &name##_form.needs_counting, name##_form.symbol);
     if (dlsym(RTLD_NEXT, _Znwm_form.symbol)) {
@@ -108,7 +101,7 @@ static void *default_new(const new_form *form, size_t size, size_t second, size_
 
 static void *counted_new(size_t size, size_t second, size_t third, const new_form *form,
                          const void *caller) {
-    find_next_operators();
+    set_up_adapter();
     if (!form->needs_counting) {
         return form->counts_itself ? form->counts_itself(size, second, third)
                                    : default_new(form, size, second, third, caller);
@@ -122,7 +115,7 @@ static void *counted_new(size_t size, size_t second, size_t third, const new_for
 }
 
 static void counted_delete(void *block, size_t second, size_t third, const delete_form *form) {
-    find_next_operators();
+    set_up_adapter();
     if (form->needs_counting) {
         tenure_free(malloc_heap, block);
         form->needs_counting(block, second, third);

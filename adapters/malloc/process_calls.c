@@ -22,15 +22,13 @@ static struct { FORWARDED(DECLARE) } next;
 
 void find_next_process_calls(void) {
 #define FIND(name) FIND_NEXT(next.name, #name);
-    if (!next._exit) {
-        FORWARDED(FIND)
-    }
+    FORWARDED(FIND)
 }
 
 /* Ends. These may run in a signal handler, or in a child of vfork. */
 
 INTERPOSED void _exit(int status) {
-    find_next_process_calls();
+    set_up_adapter();
     tenure_process_ending(TENURE_ENDING_EXIT);
     next._exit(status);
     __builtin_unreachable();
@@ -42,7 +40,7 @@ INTERPOSED void _Exit(int status) {
 
 /* Its parent leaves by libc's own _exit, which cannot be interposed. */
 INTERPOSED int daemon(int keeps_directory, int keeps_streams) {
-    find_next_process_calls();
+    set_up_adapter();
     tenure_process_ending(TENURE_ENDING_EXIT);
     int result = next.daemon(keeps_directory, keeps_streams);
     if (result != 0) {
@@ -57,7 +55,7 @@ static bool announce_exec(const char *path) {
     int saved_errno = errno;
     bool may_succeed = !path || access(path, F_OK) == 0 || errno != ENOENT;
     errno = saved_errno;
-    find_next_process_calls();
+    set_up_adapter();
     if (may_succeed) {
         tenure_process_ending(TENURE_ENDING_EXEC);
     }
@@ -136,7 +134,7 @@ DEFINE_LISTED_EXEC(execlp, execvpe, false)
 
 INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                               void *(*body)(void *), void *argument) {
-    find_next_process_calls();
+    set_up_adapter();
     int error = next.pthread_create(thread, attributes, body, argument);
     if (!error) {
         tenure_thread_created();
@@ -145,7 +143,7 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
 }
 
 INTERPOSED int unshare(int flags) {
-    find_next_process_calls();
+    set_up_adapter();
     tenure_background_pause();
     int result = next.unshare(flags);
     tenure_background_resume();
@@ -153,7 +151,7 @@ INTERPOSED int unshare(int flags) {
 }
 
 INTERPOSED int setns(int file, int kind) {
-    find_next_process_calls();
+    set_up_adapter();
     tenure_background_pause();
     int result = next.setns(file, kind);
     tenure_background_resume();
@@ -163,7 +161,7 @@ INTERPOSED int setns(int file, int kind) {
 /* Users. A change that can be undone is left alone: root must not write in another's folder. */
 
 static void before_becoming(uid_t real, uid_t effective) {
-    find_next_process_calls();
+    set_up_adapter();
     if (geteuid() == 0 && real == effective && real != 0 && real != (uid_t)-1) {
         tenure_hand_over(real);
     }

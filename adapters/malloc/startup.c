@@ -7,6 +7,20 @@
 
 #include "adapters/malloc/interpose.h"
 
+void set_up_adapter(void) {
+    static bool has_begun;
+    if (!has_begun) {
+        int saved_errno = errno;
+        has_begun = true;
+        find_next_allocator();
+        find_next_process_calls();
+        find_next_operators();
+        malloc_heap = tenure_heap_open("malloc", NULL);
+        tenure_start_early();
+        errno = saved_errno;
+    }
+}
+
 static void note_quick_exit(void) {
     tenure_process_ending(TENURE_ENDING_EXIT);
 }
@@ -28,9 +42,7 @@ static void complain(void) {
 
 __attribute__((constructor)) static void start_recording(void) {
     int saved_errno = errno;
-    find_next_allocator();
-    find_next_operators();
-    find_next_process_calls();
+    set_up_adapter();
     if (tenure_start(NULL) == TENURE_OK) {
         at_quick_exit(note_quick_exit);
     } else {

@@ -1,0 +1,26 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//bazel:rules.bzl", "LANGUAGE", "LINKOPTS", "tenure_program")
+
+tenure_program(
+    name = "compare",
+    srcs = ["compare.c"],
+    deps = ["//base/offline"],
+)
+
+cc_binary(
+    name = "churn",
+    srcs = ["workloads/churn.c"],
+    copts = LANGUAGE + ["-fomit-frame-pointer"],
+    linkopts = LINKOPTS,
+)
+
+cc_binary(
+    name = "floor.so",
+    srcs = ["workloads/floor.c"],
+    copts = LANGUAGE + [
+        "-fomit-frame-pointer",
+        "-fno-plt",
+    ],
+    linkopts = LINKOPTS,
+    linkshared = True,
+)

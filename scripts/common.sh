@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the scripts share: the Debian packages that they need, and a quiet Bazel.
+
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
+    libxxhash-dev libdw-dev libiberty-dev libjansson-dev)
+
+as_root() {
+    if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+# Installs the build's packages and those named. None of them starts a service.
+need_packages() {
+    local package missing=()
+    for package in "${build_packages[@]}" "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    if [[ ${#missing[@]} -eq 0 ]]; then
+        return
+    fi
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get. Going on, but this needs what Debian calls: ${missing[*]}" >&2
+        return
+    fi
+    echo "Installing: ${missing[*]}" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Runs Bazel in the project. Its server would outlive the script, so it is stopped at the end.
+project_bazel() {
+    (cd "$project" && bazel "$@")
+}
+
+stop_bazel() {
+    project_bazel shutdown >/dev/null 2>&1 || true
+}
+
+build() {
+    project_bazel build --ui_event_filters=-info --show_result=0 "$@" >&2
+}
