@@ -116,8 +116,9 @@ static void write_process(checkpointer *self, const sampler *source, const check
     process.time = time;
     process.format_version = FORMAT_VERSION;
     process.can_unwind = source->rules.learner != NULL;
-    if (module_roster_use(&self->modules, source->program_module_id)) {
-        process.program = module_key(source->program_module_id);
+    uint32_t program_id = source->modules.pinned[PINNED_PROGRAM].module_id;
+    if (module_roster_use(&self->modules, program_id)) {
+        process.program = module_key(program_id);
     }
     chunk_write_event(writer, EVENT_PROCESS, &process);
 

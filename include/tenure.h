@@ -100,9 +100,10 @@ TENURE_API tenure_heap *tenure_heap_open(const char *name, const tenure_heap_opt
 /* ---- Allocations ---- */
 
 /* State of the inline functions. Not for direct use. */
-#define TENURE_FILTER_SIZE ((size_t)1 << 18)
-#define TENURE_FILTER_INDEX(object) (((uintptr_t)(object) >> 4) & (TENURE_FILTER_SIZE - 1))
-extern TENURE_API uint8_t tenure_filter[TENURE_FILTER_SIZE];
+#define TENURE_FILTER_WORDS ((size_t)1 << 14)
+#define TENURE_FILTER_WORD(object) (((uintptr_t)(object) >> 10) & (TENURE_FILTER_WORDS - 1))
+#define TENURE_FILTER_BIT(object) (((uintptr_t)(object) >> 4) & 63)
+extern TENURE_API uint64_t tenure_filter[TENURE_FILTER_WORDS];
 extern TENURE_API __thread uint64_t tenure_countdown __attribute__((tls_model("initial-exec")));
 
 /* Hook. The first half of tenure_alloc, for allocators that want a tail call: counts `size` bytes.
@@ -128,11 +129,11 @@ TENURE_INLINE bool tenure_alloc(tenure_heap *heap, const void *object, size_t si
 
 /* Hook. The first half of tenure_free. False means that the object is surely not a sample. */
 TENURE_INLINE bool tenure_maybe_sampled(const void *object) {
-    return __builtin_expect(
-        __atomic_load_n(&tenure_filter[TENURE_FILTER_INDEX(object)], __ATOMIC_RELAXED) != 0, 0);
+    uint64_t word = __atomic_load_n(&tenure_filter[TENURE_FILTER_WORD(object)], __ATOMIC_RELAXED);
+    return __builtin_expect((word >> TENURE_FILTER_BIT(object) & 1) != 0, 0);
 }
 
-/* Hook. The second half. It takes no lock. */
+/* Hook. The second half. It never waits. */
 TENURE_API void tenure_record_free(tenure_heap *heap, const void *object);
 
 /* Hook. Call before the object's memory can be reused. */

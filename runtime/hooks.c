@@ -65,8 +65,11 @@ __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void
 }
 
 void tenure_record_free(tenure_heap *heap, const void *object) {
-    if (heap && object) {
-        sample_table_release(&recorder.sampler.table, heap->id, (uintptr_t)object);
+    if (heap) {
+        uint8_t activity = this_thread.activity;
+        this_thread.activity = IN_HOOK;
+        sampler_release(&recorder.sampler, heap->id, (uintptr_t)object);
+        this_thread.activity = activity;
     }
 }
 

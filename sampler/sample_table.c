@@ -34,7 +34,7 @@ static size_t whole_pages(size_t size) {
     return (size + OS_PAGE - 1) / OS_PAGE * OS_PAGE;
 }
 
-bool sample_table_init(sample_table *table, size_t capacity, uint8_t *filter) {
+bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter) {
     size_t blocks = (capacity + SAMPLES_PER_BLOCK - 1) / SAMPLES_PER_BLOCK;
     size_t buckets = 1;
     while (buckets * BUCKET_ENTRIES < 2 * blocks * SAMPLES_PER_BLOCK) {
@@ -60,18 +60,13 @@ bool sample_table_init(sample_table *table, size_t capacity, uint8_t *filter) {
 
 /* The filter and the index */
 
-/* A counter that fills up stays full, since its true value is lost. */
-static void count_in_filter(const sample_table *table, uintptr_t address, int change) {
-    uint8_t *counter = &table->filter[TENURE_FILTER_INDEX(address)];
-    uint8_t seen = __atomic_load_n(counter, __ATOMIC_RELAXED);
-    while (seen != UINT8_MAX &&
-           !__atomic_compare_exchange_n(counter, &seen, (uint8_t)(seen + change), true,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    }
+static uint64_t filter_position(uintptr_t address) {
+    return TENURE_FILTER_WORD(address) * 64 + TENURE_FILTER_BIT(address);
 }
 
+/* Samples that share a bit of the filter share a home, where one search finds them all. */
 static index_place home_of(const sample_table *table, uintptr_t address) {
-    uint64_t hash = address * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = (filter_position(address) + 1) * UINT64_C(0x9e3779b97f4a7c15);
     hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
     return (index_place){.bucket = (hash >> 32) & table->bucket_mask,
                          .tag = (uint32_t)hash & ~(uint32_t)SLOT_MASK};
@@ -100,7 +95,8 @@ static void link_slot(sample_table *table, sample_slot *slot, uintptr_t address)
     index_place place = home_of(table, address);
     atomic_store_explicit(&slot->address, address, memory_order_release);
     replace_entry(table, place.bucket, 0, entry_for(table, slot, place), +1);
-    count_in_filter(table, address, +1);
+    __atomic_fetch_or(&table->filter[TENURE_FILTER_WORD(address)],
+                      UINT64_C(1) << TENURE_FILTER_BIT(address), __ATOMIC_RELAXED);
     atomic_store_explicit(&slot->serial, ++table->last_serial, memory_order_release);
 }
 
@@ -108,12 +104,12 @@ static void unlink_slot(const sample_table *table, const sample_slot *slot) {
     uintptr_t address = RELAXED(slot->address);
     index_place place = home_of(table, address);
     replace_entry(table, place.bucket, entry_for(table, slot, place), 0, -1);
-    count_in_filter(table, address, -1);
 }
 
+enum { ANY_WITH_SAME_BIT = -1 };
+
 /* `serial` is read before the key, so a slot that was reused in between cannot be claimed by it. */
-static sample_slot *find(const sample_table *table, uint16_t heap_id, uintptr_t address,
-                         uint64_t *serial) {
+static sample_slot *find(const sample_table *table, int heap_id, uintptr_t address, uint64_t *serial) {
     const index_bucket *buckets = table->buckets;
     if (!buckets) {
         return NULL;
@@ -128,7 +124,10 @@ static sample_slot *find(const sample_table *table, uint16_t heap_id, uintptr_t 
             }
             sample_slot *slot = &table->slots[number - 1];
             *serial = slot->serial;
-            if (*serial && slot->address == address && slot->heap_id == heap_id) {
+            bool matches = heap_id == ANY_WITH_SAME_BIT
+                               ? filter_position(slot->address) == filter_position(address)
+                               : slot->address == address && slot->heap_id == heap_id;
+            if (*serial && matches) {
                 return slot;
             }
         }
@@ -137,6 +136,18 @@ static sample_slot *find(const sample_table *table, uint16_t heap_id, uintptr_t 
         }
     }
     return NULL;
+}
+
+bool sample_table_needs_bit(const sample_table *table, uintptr_t address) {
+    uint64_t serial = 0;
+    return find(table, ANY_WITH_SAME_BIT, address, &serial) != NULL;
+}
+
+void sample_table_tidy_filter(sample_table *table, uintptr_t address) {
+    if (table->buckets && !sample_table_needs_bit(table, address)) {
+        __atomic_fetch_and(&table->filter[TENURE_FILTER_WORD(address)],
+                           ~(UINT64_C(1) << TENURE_FILTER_BIT(address)), __ATOMIC_RELAXED);
+    }
 }
 
 /* Slots */
@@ -157,6 +168,13 @@ static void remove_claimed(sample_table *table, sample_slot *slot) {
     table->live_bytes -= atomic_exchange(&slot->weight, 0);
     table->occupied[number / SAMPLES_PER_BLOCK] &= ~(UINT64_C(1) << number % SAMPLES_PER_BLOCK);
     table->count--;
+}
+
+static void drop(sample_table *table, sample_slot *slot, uint64_t serial) {
+    if (claim(slot, serial)) {
+        remove_claimed(table, slot);
+        sample_table_tidy_filter(table, slot->address);
+    }
 }
 
 /* There is one whenever the count is below the capacity. */
@@ -203,6 +221,7 @@ bool sample_table_move(sample_table *table, uint16_t heap_id, uintptr_t from, ui
         unlink_slot(table, slot);
         sample_table_release(table, heap_id, to);
         link_slot(table, slot, to);
+        sample_table_tidy_filter(table, from);
     }
     return slot != NULL;
 }
@@ -307,8 +326,8 @@ double sample_table_thin(sample_table *table) {
         uint64_t serial = slot->serial;
         if (serial && survives(&slot->details, interval)) {
             lower_probability(table, slot, interval);
-        } else if (claim(slot, serial)) {
-            remove_claimed(table, slot);
+        } else {
+            drop(table, slot, serial);
         }
     }
     return interval;
@@ -316,9 +335,7 @@ double sample_table_thin(sample_table *table) {
 
 void sample_table_release_all(sample_table *table) {
     for (size_t i = 0; i < table->block_count * SAMPLES_PER_BLOCK && table->count > 0; i++) {
-        if (claim(&table->slots[i], table->slots[i].serial)) {
-            remove_claimed(table, &table->slots[i]);
-        }
+        drop(table, &table->slots[i], table->slots[i].serial);
     }
     table->open_block = 0;
 }
@@ -326,7 +343,7 @@ void sample_table_release_all(sample_table *table) {
 void sample_table_wipe(sample_table *table) {
     if (table->buckets) {
         os_zero(table->buckets, table->mapped_size);
-        os_zero(table->filter, TENURE_FILTER_SIZE);
+        os_zero(table->filter, TENURE_FILTER_WORDS * sizeof *table->filter);
         table->open_block = 0;
         table->count = 0;
         table->live_bytes = 0;

@@ -5,7 +5,11 @@
  *
  * The index that finds a slot by address has buckets of one cache line. An entry that does not fit
  * goes to the next bucket and is counted in each that it passed, so a removal leaves no tombstone
- * and nothing is ever rehashed. In front of it stands the filter that the inline free reads. */
+ * and nothing is ever rehashed.
+ *
+ * In front of it stands the filter that the inline free reads: a bit for each 16 bytes of address,
+ * modulo 16 MiB, so that neighbours share a cache line. A sample's bit is always set. Other bits may
+ * be too, since only the lock's holder can clear one without racing an insertion. */
 #pragma once
 
 #include <stdbool.h>
@@ -36,7 +40,7 @@ typedef struct sample_table {
     struct sample_slot *slots;
     _Atomic uint64_t *occupied; /* a mask for each block */
     struct index_bucket *_Atomic buckets;
-    uint8_t *filter;
+    uint64_t *filter;
     size_t capacity;
     size_t block_count;
     size_t bucket_mask;
@@ -51,9 +55,9 @@ static inline double sample_weight(const sample_details *details) {
     return (double)details->size / details->odds.probability;
 }
 
-/* `filter` has TENURE_FILTER_SIZE counters. The table's memory is never given back, since another
+/* `filter` has TENURE_FILTER_WORDS words. The table's memory is never given back, since another
  * thread can be releasing at any time. */
-bool sample_table_init(sample_table *table, size_t capacity, uint8_t *filter);
+bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter);
 
 /* Replaces any sample with that key, whose free must have been missed. False if the table is full.
  */
@@ -69,7 +73,11 @@ bool sample_table_move(sample_table *table, uint16_t heap_id, uintptr_t from, ui
 double sample_table_round_up(sample_table *table, uint16_t heap_id, uintptr_t address, size_t size,
                              struct stack **owner);
 
-/* Takes no lock. */
+/* Clears the address's bit in the filter, unless a sample needs it. */
+void sample_table_tidy_filter(sample_table *table, uintptr_t address);
+
+/* These two take no lock. */
+bool sample_table_needs_bit(const sample_table *table, uintptr_t address);
 bool sample_table_contains(const sample_table *table, uint16_t heap_id, uintptr_t address);
 
 /* Returns how many it copied. */

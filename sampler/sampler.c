@@ -1,9 +1,5 @@
 #include "sampler/sampler.h"
 
-#include <sys/auxv.h>
-
-#include "base/chance.h"
-
 enum { UNCONFIGURED_MEMORY = 1 << 20 };
 
 static void forget_names(sampler *self) {
@@ -14,7 +10,7 @@ static void forget_names(sampler *self) {
     self->threads = (thread_registry){.memory = &self->memory};
 }
 
-bool sampler_open(sampler *self, size_t capacity, uint8_t *filter) {
+bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     if (!sampler_lock(self)) {
         return false;
     }
@@ -36,10 +32,7 @@ void sampler_configure(sampler *self, uint64_t fixed_interval, double budget_per
     if (sampler_lock(self)) {
         self->memory.limit = memory_limit;
         interval_configure(&self->control, fixed_interval, budget_percent);
-        code_object program;
-        if (code_object_find(getauxval(AT_ENTRY), &program)) {
-            self->program_module_id = module_registry_note(&self->modules, &program);
-        }
+        module_registry_pin(&self->modules);
         sampler_unlock(self);
     }
 }
@@ -114,6 +107,15 @@ int64_t sampler_draw_line(sampler *self, int64_t now_ns) {
     int64_t line_ns = now_ns > self->earliest_birth_ns ? now_ns : self->earliest_birth_ns;
     self->earliest_birth_ns = line_ns + 1;
     return line_ns;
+}
+
+void sampler_release(sampler *self, uint16_t heap_id, uintptr_t address) {
+    sample_table_release(&self->table, heap_id, address);
+    /* If the lock is taken, the bit stays until it stops another free. */
+    if (!sample_table_needs_bit(&self->table, address) && lock_try(&self->lock)) {
+        sample_table_tidy_filter(&self->table, address);
+        sampler_unlock(self);
+    }
 }
 
 void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to) {

@@ -1,5 +1,5 @@
 /* Everything that taking a sample touches, behind one lock. The budget bounds the rate of samples,
- * so the lock is rarely held; allocations that are not sampled, and all frees, never take it. */
+ * so the lock is rarely held; no free waits for it, nor any allocation that is not sampled. */
 #pragma once
 
 #include "base/lock.h"
@@ -28,7 +28,6 @@ typedef struct sampler {
     stack_table stacks;
     module_registry modules;
     thread_registry threads;
-    uint32_t program_module_id;
     int64_t earliest_birth_ns; /* for the next sample */
     stack_key scratch;
     rule_cache rules;
@@ -50,7 +49,7 @@ typedef struct sampled_object {
 
 /* Opens with room for `capacity` samples; later openings keep the first capacity. Samples every
  * allocation until it is configured. */
-bool sampler_open(sampler *self, size_t capacity, uint8_t *filter);
+bool sampler_open(sampler *self, size_t capacity, uint64_t *filter);
 
 /* `memory_limit` is for stacks, modules and threads. */
 void sampler_configure(sampler *self, uint64_t fixed_interval, double budget_percent,
@@ -67,6 +66,9 @@ bool sampler_record(sampler *self, sampling_thread thread, const sampled_object 
 /* Call with the lock held. Returns a time, at least `now_ns`, that parts the samples taken so far
  * from all later ones, even those whose threads have read the clock already. */
 int64_t sampler_draw_line(sampler *self, int64_t now_ns);
+
+/* Never waits for the lock. */
+void sampler_release(sampler *self, uint16_t heap_id, uintptr_t address);
 
 void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to);
 void sampler_round_up(sampler *self, uint16_t heap_id, uintptr_t address, size_t size);

@@ -1,7 +1,9 @@
 #include "stacks/module_registry.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/os.h"
 
@@ -62,6 +64,31 @@ uint32_t module_registry_note(module_registry *registry, const code_object *obje
     HASH_FIND(hh, registry->loaded, &object->tag, sizeof object->tag, noted);
     noted = noted ? noted : add(registry, object);
     return noted ? noted->id : 0;
+}
+
+void module_registry_pin(module_registry *registry) {
+    const uintptr_t addresses[PINNED_MODULES] = {
+        [PINNED_PROGRAM] = getauxval(AT_ENTRY),
+        [PINNED_LIBC] = (uintptr_t)gnu_get_libc_version(),
+        [PINNED_TENURE] = (uintptr_t)module_registry_pin,
+    };
+    for (int i = 0; i < PINNED_MODULES; i++) {
+        located_code *code = &registry->pinned[i];
+        if (code_object_find(addresses[i], &code->object)) {
+            code->module_id = module_registry_note(registry, &code->object);
+        }
+    }
+}
+
+bool module_registry_locate(const module_registry *registry, uintptr_t address, located_code *code) {
+    for (int i = 0; i < PINNED_MODULES; i++) {
+        if (code_object_contains(&registry->pinned[i].object, address)) {
+            *code = registry->pinned[i];
+            return true;
+        }
+    }
+    code->module_id = 0;
+    return code_object_find(address, &code->object);
 }
 
 bool module_is_loaded(const module *noted) {

@@ -19,11 +19,26 @@ typedef struct module {
     UT_hash_handle hh;
 } module;
 
+/* Nearly every stack passes through these, and they are never unloaded, so a walk need not ask the
+ * loader about them. */
+enum { PINNED_PROGRAM, PINNED_LIBC, PINNED_TENURE, PINNED_MODULES };
+
+typedef struct located_code {
+    code_object object;
+    uint32_t module_id; /* 0 if it has not been noted */
+} located_code;
+
 typedef struct module_registry {
     arena *memory;
+    located_code pinned[PINNED_MODULES];
     module *loaded; /* by tag; iterates by rising id */
     uint32_t last_id;
 } module_registry;
+
+void module_registry_pin(module_registry *registry);
+
+/* As code_object_find. */
+bool module_registry_locate(const module_registry *registry, uintptr_t address, located_code *code);
 
 /* Returns the module's id, or 0 if there is no memory for it. */
 uint32_t module_registry_note(module_registry *registry, const code_object *object);

@@ -32,26 +32,29 @@ static void ask(void *argument) {
 }
 
 __attribute__((noinline)) static const unwind_rule *
-learn(rule_cache *cache, cached_rule *set, const code_object *object, uintptr_t address) {
+learn(rule_cache *cache, uint16_t *set, const code_object *object, uintptr_t address) {
     /* Only a fork competes for this lock, and its handlers may be waiting for this thread. */
     if (!cache->learner || !lock_try(&cache->learning)) {
         return NULL;
     }
+    cache->newest = (uint16_t)((cache->newest + 1) % MAX_RULES);
     memmove(set + 1, set, (RULE_CACHE_WAYS - 1) * sizeof *set);
-    set->key = address ^ object->tag;
+    set[0] = cache->newest;
+    cached_rule *learnt = &cache->rules[cache->newest];
+    learnt->key = address ^ object->tag;
     side_stack_call(&cache->learning_stack, ask,
-                    &(question){cache->learner, object, address, &set->rule});
+                    &(question){cache->learner, object, address, &learnt->rule});
     lock_release(&cache->learning);
-    return &set->rule;
+    return &learnt->rule;
 }
 
 const unwind_rule *rule_cache_find(rule_cache *cache, const code_object *object,
                                    uintptr_t address) {
     uint64_t key = address ^ object->tag;
-    cached_rule *set = cache->sets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RULE_CACHE_SETS];
+    uint16_t *set = cache->sets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RULE_CACHE_SETS];
     for (int way = 0; way < RULE_CACHE_WAYS; way++) {
-        if (set[way].key == key) {
-            return &set[way].rule;
+        if (cache->rules[set[way]].key == key) {
+            return &cache->rules[set[way]].rule;
         }
     }
     return learn(cache, set, object, address);

@@ -6,7 +6,7 @@
 #include "base/side_stack.h"
 #include "stacks/rule_learner.h"
 
-enum { RULE_CACHE_SETS = 4096, RULE_CACHE_WAYS = 4 };
+enum { MAX_RULES = 16384, RULE_CACHE_SETS = 8192, RULE_CACHE_WAYS = 4 };
 
 typedef struct cached_rule {
     uint64_t key; /* the address, mixed with its object's tag */
@@ -14,7 +14,11 @@ typedef struct cached_rule {
 } cached_rule;
 
 typedef struct rule_cache {
-    _Alignas(64) cached_rule sets[RULE_CACHE_SETS][RULE_CACHE_WAYS]; /* newest first */
+    /* A ring, in the order of learning. A sample finds the processor's caches cold, and the rules
+     * of one stack then lie side by side. */
+    _Alignas(64) cached_rule rules[MAX_RULES];
+    uint16_t sets[RULE_CACHE_SETS][RULE_CACHE_WAYS]; /* places in the ring, newest first */
+    uint16_t newest;
     const rule_learner *_Atomic learner;
     uintptr_t coroutine_bottom; /* the return address that makecontext plants */
     timed_lock learning;        /* held across fork, or the child could inherit libunwind's mutex */

@@ -7,8 +7,9 @@ typedef struct stack_walk {
     bool pc_is_exact; /* else it is a return address, just past its call */
     uintptr_t registers[FRAME_REGISTERS];
     stack_memory memory;
-    code_object object; /* the one that holds pc; empty for generated code */
-    uint32_t module_id; /* of that object; 0 until a frame needs it */
+    located_code code; /* what holds pc; empty for generated code */
+    rule_cache *rules;
+    module_registry *modules;
 } stack_walk;
 
 /* For code without unwind data, which mostly keeps a frame pointer. */
@@ -25,16 +26,12 @@ static uintptr_t code_address(const stack_walk *walk) {
     return walk->pc - !walk->pc_is_exact;
 }
 
-static const unwind_rule *find_rule(stack_walk *walk, rule_cache *rules) {
+static const unwind_rule *find_rule(stack_walk *walk) {
     static const unwind_rule no_data = {.kind = RULE_NO_UNWIND_DATA};
     uintptr_t address = code_address(walk);
-    if (!code_object_contains(&walk->object, address)) {
-        walk->module_id = 0;
-        if (!code_object_find(address, &walk->object)) {
-            return &no_data;
-        }
-    }
-    return rule_cache_find(rules, &walk->object, address);
+    bool is_in_module = code_object_contains(&walk->code.object, address) ||
+                        module_registry_locate(walk->modules, address, &walk->code);
+    return is_in_module ? rule_cache_find(walk->rules, &walk->code.object, address) : &no_data;
 }
 
 static bool restore(stack_walk *walk, saved_value saved, uintptr_t cfa, uintptr_t base,
@@ -73,25 +70,25 @@ static bool step_to_caller(stack_walk *walk, const unwind_rule *rule) {
            (intptr_t)walk->pc >= LOWEST_CODE;
 }
 
-static stack_frame current_frame(stack_walk *walk, module_registry *modules,
-                                 const unwind_rule *rule) {
-    if (!walk->module_id && walk->object.start) {
-        walk->module_id = module_registry_note(modules, &walk->object);
+static stack_frame current_frame(stack_walk *walk, const unwind_rule *rule) {
+    located_code *code = &walk->code;
+    if (!code->module_id && code->object.start) {
+        code->module_id = module_registry_note(walk->modules, &code->object);
     }
-    if (!walk->module_id) {
+    if (!code->module_id) {
         return (stack_frame){0};
     }
-    uint32_t address = (uint32_t)(code_address(walk) - walk->object.bias);
+    uint32_t address = (uint32_t)(code_address(walk) - code->object.bias);
     return (stack_frame){
-        .module_id = walk->module_id,
+        .module_id = code->module_id,
         .address = address,
         .function_start = rule && rule->function_start ? rule->function_start : address,
     };
 }
 
-static bool leave_own_frames(stack_walk *walk, rule_cache *rules, uintptr_t caller) {
+static bool leave_own_frames(stack_walk *walk, uintptr_t caller) {
     for (int left = 0; left < MAX_OWN_FRAMES && walk->pc != caller; left++) {
-        const unwind_rule *rule = find_rule(walk, rules);
+        const unwind_rule *rule = find_rule(walk);
         if (!rule || !step_to_caller(walk, rule)) {
             return false;
         }
@@ -102,20 +99,20 @@ static bool leave_own_frames(stack_walk *walk, rule_cache *rules, uintptr_t call
 __attribute__((noinline)) void unwind_stack(rule_cache *rules, module_registry *modules,
                                             known_stack *known, uintptr_t caller,
                                             stack_key *stack) {
-    stack_walk walk = {.pc_is_exact = true};
+    stack_walk walk = {.pc_is_exact = true, .rules = rules, .modules = modules};
     __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
                      : "=r"(walk.pc), "=m"(walk.registers[FRAME_RSP]),
                        "=m"(walk.registers[FRAME_RBP]), "=m"(walk.registers[FRAME_RBX]));
     walk.memory = stack_memory_at(known, walk.registers[FRAME_RSP]);
-    bool can_go_on = leave_own_frames(&walk, rules, caller);
+    bool can_go_on = leave_own_frames(&walk, caller);
     walk.pc = caller;
     walk.pc_is_exact = false;
 
     bool is_whole = false;
     stack->depth = 0;
     do {
-        const unwind_rule *rule = find_rule(&walk, rules);
-        stack->frames[stack->depth++] = current_frame(&walk, modules, rule);
+        const unwind_rule *rule = find_rule(&walk);
+        stack->frames[stack->depth++] = current_frame(&walk, rule);
         can_go_on = can_go_on && rule && step_to_caller(&walk, rule);
         is_whole = rule && (rule->kind == RULE_END_OF_STACK || walk.pc == rules->coroutine_bottom);
     } while (can_go_on && !is_whole && stack->depth < MAX_FRAMES);
