@@ -180,7 +180,8 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
     judge court = prepare_judge(&search);
     *findings = (process_findings){.process = process,
                                    .last = tally.last,
-                                   .span_end = tally.span_end, .peak = tally.peak,
+                                   .span_end = tally.span_end,
+                                   .peak = tally.peak,
                                    .program = tally.program,
                                    .could_be_judged = tally.line.can_be_judged,
                                    .smallest_visible_leak = smallest_visible_leak(&court)};

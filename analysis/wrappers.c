@@ -10,7 +10,7 @@ static const char *const wrapper_functions[] = {
     "malloc", "calloc", "realloc", "reallocarray", "memalign", "aligned_alloc", "posix_memalign",
     "valloc", "pvalloc", "strdup", "strndup", "wcsdup", "asprintf", "vasprintf", "getline",
     "getdelim", "__strdup", "__strndup", "__asprintf*", "___asprintf*", "__vasprintf*",
-    "__libc_dynarray_*", "__libc_scratch_buffer_*", "_obstack_*", "tenure_*",
+    "__libc_dynarray_*", "__libc_scratch_buffer_*", "_obstack_*",
     /* Common C helpers */
     "x[mcz]alloc", "xrealloc", "xreallocarray", "xnmalloc", "xnrealloc", "x2realloc", "x2nrealloc",
     "xpalloc", "xmallocz", "xmemdup*", "xstrdup", "xstrndup", "xasprintf", "xvasprintf",
@@ -102,8 +102,18 @@ static trace_position at_frame(tenure_symbolizer *symbolizer, const tenure_trace
     return (trace_position){trace, index, frame ? tenure_symbolize(symbolizer, frame) : NULL};
 }
 
+static bool is_part_of_tenure(trace_position position) {
+    const tenure_module *module = position_module(position);
+    return position.location && (strcmp(position.location->function, "tenure_alloc") == 0 ||
+                                 (module && strcmp(module->name, "libtenure_preload.so") == 0));
+}
+
 trace_position trace_innermost(tenure_symbolizer *symbolizer, const tenure_trace *trace) {
-    return at_frame(symbolizer, trace, 0);
+    trace_position position = at_frame(symbolizer, trace, 0);
+    while (is_part_of_tenure(position)) {
+        position = trace_caller(symbolizer, position);
+    }
+    return position;
 }
 
 trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position position) {

@@ -1,7 +1,7 @@
 /* Compares the CPU time and the peak memory of one command under several set-ups.
  *
- * Runs made one after another differ by 10% on a shared machine. So each round starts all set-ups at
- * once, pinned to one core, where they see the same machine; the result is the median, over the
+ * Runs made one after another differ by 10% on a shared machine. So each round starts all set-ups
+ * at once, pinned to one core, where they see the same machine; the result is the median, over the
  * rounds, of each one's CPU time over the first one's.
  *
  * Usage: compare ROUNDS NAME COMMAND [NAME COMMAND]... */

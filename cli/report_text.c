@@ -177,7 +177,8 @@ static bool put_section(const report *subject, const process_findings *findings,
     }
     size_t shown = subject->options->lists_all ? rows.count : 0;
     while (shown < rows.count && shown < part->most_sites &&
-           rows.items[shown].size->bytes >= part->least_share * (double)findings->peak->live_bytes) {
+           rows.items[shown].size->bytes >=
+               part->least_share * (double)findings->peak->live_bytes) {
         shown++;
     }
     put_title(part, shown > 0, out);
@@ -213,7 +214,8 @@ static void put_footing(const process_findings *findings, FILE *out) {
     } else if (findings->span_end->time_s < SHORTEST_SPAN_S) {
         fputs("The run is too short to tell what is growing.\n", out);
     } else {
-        fprintf(out, "To tell what is growing takes %d checkpoints, evenly spread.\n", FEWEST_PICKS);
+        fprintf(out, "To tell what is growing takes %d checkpoints, evenly spread.\n",
+                FEWEST_PICKS);
     }
 }
 

@@ -151,8 +151,8 @@ static void put_whole_stack(const report *subject, const tenure_trace *trace, si
     set_style(out, STYLE_PLAIN);
 }
 
-void put_site(const report *subject, const process_findings *findings, const site *each, size_t indent, size_t width,
-              int caller_lines, FILE *out) {
+void put_site(const report *subject, const process_findings *findings, const site *each,
+              size_t indent, size_t width, int caller_lines, FILE *out) {
     line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
     put_piece(&line, "", brief_name(site_name(each)), STYLE_BOLD);
     put_place(&line, each->position, findings->program);

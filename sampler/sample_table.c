@@ -109,7 +109,8 @@ static void unlink_slot(const sample_table *table, const sample_slot *slot) {
 enum { ANY_WITH_SAME_BIT = -1 };
 
 /* `serial` is read before the key, so a slot that was reused in between cannot be claimed by it. */
-static sample_slot *find(const sample_table *table, int heap_id, uintptr_t address, uint64_t *serial) {
+static sample_slot *find(const sample_table *table, int heap_id, uintptr_t address,
+                         uint64_t *serial) {
     const index_bucket *buckets = table->buckets;
     if (!buckets) {
         return NULL;

@@ -8,8 +8,8 @@
  * and nothing is ever rehashed.
  *
  * In front of it stands the filter that the inline free reads: a bit for each 16 bytes of address,
- * modulo 16 MiB, so that neighbours share a cache line. A sample's bit is always set. Other bits may
- * be too, since only the lock's holder can clear one without racing an insertion. */
+ * modulo 16 MiB, so that neighbours share a cache line. A sample's bit is always set. Other bits
+ * may be too, since only the lock's holder can clear one without racing an insertion. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,10 +1,12 @@
 # shellcheck shell=bash
-# What the scripts share: the Debian packages that they need, and a quiet Bazel.
+# What the scripts share: the Debian packages that they need, and Bazel.
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev)
+# shellcheck disable=SC2034 # for the scripts that source this
+test_packages=(libcmocka-dev libjemalloc-dev)
 
 as_root() {
     if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
@@ -33,11 +35,11 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Runs Bazel in the project. Its server would outlive the script, so it is stopped at the end.
 project_bazel() {
     (cd "$project" && bazel "$@")
 }
 
+# Bazel's server would outlive the script.
 stop_bazel() {
     project_bazel shutdown >/dev/null 2>&1 || true
 }

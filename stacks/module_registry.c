@@ -80,7 +80,8 @@ void module_registry_pin(module_registry *registry) {
     }
 }
 
-bool module_registry_locate(const module_registry *registry, uintptr_t address, located_code *code) {
+bool module_registry_locate(const module_registry *registry, uintptr_t address,
+                            located_code *code) {
     for (int i = 0; i < PINNED_MODULES; i++) {
         if (code_object_contains(&registry->pinned[i].object, address)) {
             *code = registry->pinned[i];

@@ -30,7 +30,7 @@ tenure_heap *malloc_heap;
 #define FIND(type, name, parameters, arguments) FIND_NEXT(next.name, #name);
 #define DEFINE_STAND_IN(type, name, parameters, arguments) \
     static type first_##name parameters {                  \
-        set_up_adapter();                             \
+        set_up_adapter();                                  \
         return next.name arguments;                        \
     }
 

@@ -14,7 +14,8 @@
 extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
 
 /* Looks up every function that the adapter forwards to, and begins sampling. The first call of any
- * hook does this, since dlsym takes the loader's lock, which is safe only before there are threads. */
+ * hook does this, since dlsym takes the loader's lock, which is safe only before there are threads.
+ */
 void set_up_adapter(void);
 
 /* Its parts, one for each file. */

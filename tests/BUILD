@@ -1,0 +1,145 @@
+# Tags:
+#   unsanitized  cannot run under a sanitizer, which replaces malloc and adds frames
+#   threads      runs under ThreadSanitizer too
+#   extra        needs a server or a JDK, so only scripts/test --all runs it
+load(":rules.bzl", "tenure_test")
+
+RECORDINGS = glob(["recordings/*.jfr"])
+
+tenure_test(
+    name = "base_test",
+    tags = ["threads"],
+)
+
+tenure_test(name = "settings_test")
+
+tenure_test(
+    name = "unwinder_test",
+    tags = ["unsanitized"],
+    deps = ["//stacks"],
+)
+
+tenure_test(
+    name = "sampling_test",
+    deps = [
+        "//analysis",
+        "//sampler",
+    ],
+)
+
+[tenure_test(
+    name = name,
+    deps = ["//tests/support:simulated_run"],
+) for name in [
+    "grouping_test",
+    "verdict_test",
+]]
+
+[tenure_test(
+    name = name,
+    deps = ["//tests/support:recording"],
+) for name in [
+    "embedding_test",
+    "retention_test",
+]]
+
+tenure_test(
+    name = "threads_test",
+    tags = ["threads"],
+    deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "checkpoint_test",
+    data = [
+        "//tests/programs:call_first.so",
+        "//tests/programs:call_other.so",
+    ],
+    deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "reader_test",
+    data = RECORDINGS,
+    deps = [
+        "//decoder",
+        "//tests/support:recording",
+    ],
+)
+
+tenure_test(
+    name = "jfr_test",
+    data = ["//tests/programs:call_first.so"],
+    tags = ["extra"],
+    deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "hosts_test",
+    timeout = "long",
+    data = ["//tests/hosts"],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "preload_test",
+    data = ["//tests/programs:" + name for name in [
+        "cxx_plugin.so",
+        "early_library.so",
+        "embedded_malloc",
+        "operators",
+        "own_malloc",
+        "own_new",
+        "scenarios",
+    ]],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "symbols_test",
+    data = ["//tests/programs:symbols.c"],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "cli_test",
+    data = RECORDINGS + ["//tests/programs:scenarios"],
+    tags = ["unsanitized"],
+)
+
+# These judge a real program's growth over time, so they get the machine to themselves.
+
+tenure_test(
+    name = "installation_test",
+    data = RECORDINGS + [
+        "//examples:list_samples.c",
+        "//examples:pool.c",
+        "//tests/programs:scenarios",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
+    name = "service_test",
+    data = [
+        "//tests/programs:import_contacts.so",
+        "//tests/programs:render_preview.so",
+        "//tests/programs:service",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
+    name = "redis_test",
+    tags = [
+        "exclusive",
+        "extra",
+        "unsanitized",
+    ],
+)

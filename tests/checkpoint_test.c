@@ -1,0 +1,141 @@
+/* What the recorder keeps between chunks, and what it sheds. */
+#include <dlfcn.h>
+
+#include "runtime/recorder.h"
+#include "tests/support/recording.h"
+
+static const char *newest_chunk(void) {
+    return text("recording/*/$(ls recording/* | tail -1)");
+}
+
+static void a_stack_is_serialized_once_and_written_once_a_chunk(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){0});
+    for (volatile size_t round = 0; round < 3; round++) {
+        for (size_t i = 0; i < 400; i++) {
+            allocate_by_route(heap, object_number(400 * round + i), 8, i, 2);
+        }
+        tenure_rotate();
+        assert_int_equal(recorder.checkpointer.blobs.serialized, 4);
+        const char *events = output_of("$TENURE print %s", newest_chunk());
+        assert_int_equal(count_of(events, "tenure.StackTotal {"), 4);
+        assert_int_equal(count_of(events, "jdk.OldObjectSample {"), 400 * (round + 1));
+    }
+    json_t *alone = site_in(only_process_in(newest_chunk()), "allocate_by_route");
+    assert_int_equal(number_of(alone, "live_objects"), 1200);
+}
+
+static void only_the_heaviest_idle_stacks_stay(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){.interval = 1});
+    for (unsigned route = 0; route < 4096; route++) {
+        allocate_by_route(heap, object_number(0), route % 8 == 7 ? 10000 : 10, route, 12);
+        tenure_free(heap, object_number(0));
+    }
+    tenure_rotate();
+    assert_int_equal(HASH_COUNT(recorder.sampler.stacks.stacks), MAX_IDLE_STACKS);
+    const char *events = output_of("$TENURE print recording");
+    assert_int_equal(count_of(events, "allocatedBytes = 10000 bytes"), 512);
+    assert_contains(events, text("allocatedBytes = %d bytes", 512 * 10000 + 3584 * 10));
+}
+
+static void *allocate_and_rename(void *number) {
+    allocate_by_route(tenure_heap_open("pool", NULL), object_number((uintptr_t)number), 8, 0, 0);
+    pthread_setname_np(pthread_self(), (uintptr_t)number == 7 ? "keeper" : "passer-by");
+    return NULL;
+}
+
+static void an_exited_thread_keeps_its_name_while_it_has_samples(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){0});
+    for (uintptr_t number = 0; number < 50; number++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, allocate_and_rename, (void *)number);
+        pthread_join(thread, NULL);
+        tenure_free(heap, object_number(number == 7 ? 0 : number));
+    }
+    tenure_rotate();
+    tenure_rotate();
+    assert_int_equal(recorder.checkpointer.threads.exited.count, 1);
+    assert_null(recorder.sampler.threads.threads);
+    json_t *thread =
+        item_of(site_in(only_process_in(newest_chunk()), "allocate_by_route"), "threads", 0);
+    assert_string_equal(string_of(thread, "name"), "keeper");
+    assert_true(flag_of(thread, "exited"));
+
+    tenure_free(heap, object_number(7));
+    tenure_rotate();
+    assert_int_equal(recorder.checkpointer.threads.exited.count, 0);
+}
+
+static size_t next_object;
+
+static void allocate_next(void) {
+    tenure_alloc(tenure_heap_open("pool", NULL), object_number(next_object++), 8);
+}
+
+static void *call_through_plugin(const char *name) {
+    void *plugin = dlopen(project_file(text("tests/programs/%s.so", name)), RTLD_NOW);
+    assert_non_null(plugin);
+    ((void (*)(void (*)(void)))dlsym(plugin, name))(allocate_next);
+    return plugin;
+}
+
+static void an_unloaded_module_keeps_its_names_while_it_has_samples(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){0});
+    dlclose(call_through_plugin("call_first"));
+    void *loaded = call_through_plugin("call_other"); /* most likely at the same address */
+    tenure_rotate();
+    tenure_rotate();
+    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 1);
+    json_t *process = only_process_in(text("--skip allocate_next %s", newest_chunk()));
+    json_t *frame = item_of(site_in(process, "call_first"), "stack", 1);
+    assert_string_equal(string_of(frame, "module"), "call_first.so");
+    assert_true(flag_of(frame, "unloaded"));
+    assert_false(flag_of(item_of(site_in(process, "call_other"), "stack", 1), "unloaded"));
+
+    tenure_free(heap, object_number(0));
+    tenure_rotate();
+    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 0);
+    assert_lacks(output_of("$TENURE print %s", newest_chunk()), "call_first");
+    dlclose(loaded);
+}
+
+static void at_the_memory_cap_stacks_are_lost_but_bytes_are_not(void **state) {
+    enum { CAP = 4 << 20, STACKS = 10000 };
+    tenure_heap *heap = start_recording((tenure_options){.interval = 1, .max_memory = CAP});
+    for (unsigned route = 0; route < STACKS; route++) {
+        allocate_by_route(heap, object_number(route), 10, route, 30);
+    }
+    tenure_rotate();
+    assert_between((double)(sizeof recorder + sizeof tenure_filter +
+                            recorder.sampler.memory.mapped + recorder.sampler.table.mapped_size +
+                            recorder.checkpointer.memory.mapped),
+                   CAP * 0.7, CAP);
+    json_t *process = only_process_in("recording");
+    assert_int_equal(number_of(process, "live_bytes"), STACKS * 10);
+    assert_int_equal(number_of(site_in(process, "[no stack]"), "live_objects") +
+                         number_of(site_in(process, "allocate_by_route"), "live_objects"),
+                     STACKS);
+    assert_contains(output_of("$TENURE report recording"), "raise --max-memory");
+}
+
+static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state) {
+    const double cases[][3] = {{0.5, 1, 0.5}, {5, 1, 0.1}, {5, 60, 3}, {0.5, 86400, 10}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        schedule plan;
+        int64_t age_ns = (int64_t)(cases[i][1] * 1e9);
+        schedule_start(&plan, 0, cases[i][0], i);
+        schedule_note_chunk(&plan, age_ns, 0);
+        assert_near((double)(plan.due_ns - age_ns) / 1e9, cases[i][2], 0.3);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RECORDING_TEST(a_stack_is_serialized_once_and_written_once_a_chunk),
+        RECORDING_TEST(only_the_heaviest_idle_stacks_stay),
+        RECORDING_TEST(an_exited_thread_keeps_its_name_while_it_has_samples),
+        RECORDING_TEST(an_unloaded_module_keeps_its_names_while_it_has_samples),
+        RECORDING_TEST(at_the_memory_cap_stacks_are_lost_but_bytes_are_not),
+        cmocka_unit_test(chunks_are_due_at_a_twentieth_of_the_age_within_limits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,54 @@
+load("//tests:rules.bzl", "test_program")
+
+package(default_visibility = ["//tests:__pkg__"])
+
+exports_files(glob(["*.c"]))
+
+[test_program(
+    name = name,
+    src = name + ".c",
+) for name in [
+    "own_malloc",
+    "scenarios",
+    "service",
+]]
+
+test_program(
+    name = "embedded_malloc",
+    src = "embedded_malloc.c",
+    deps = ["//:tenure"],
+)
+
+test_program(
+    name = "own_new",
+    src = "own_new.cc",
+    copts = [
+        "-fno-exceptions",
+        "-w",
+    ],
+    linkopts = ["-rdynamic"],
+)
+
+test_program(
+    name = "early_library.so",
+    src = "early_library.c",
+)
+
+[test_program(
+    name = name,
+    src = "operators.cc",
+) for name in [
+    "operators",
+    "cxx_plugin.so",
+]]
+
+[test_program(
+    name = entry + ".so",
+    src = src,
+    copts = ["-DENTRY=" + entry],
+) for entry, src in {
+    "call_first": "calling_plugin.c",
+    "call_other": "calling_plugin.c",
+    "import_contacts": "plugin.c",
+    "render_preview": "plugin.c",
+}.items()]

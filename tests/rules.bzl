@@ -1,0 +1,36 @@
+"""Tests, and the programs that they record."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("//bazel:rules.bzl", "LANGUAGE", "LINKOPTS")
+
+# Without frame pointers, as users' programs are, and with every allocation left in.
+_COMMON = ["-fomit-frame-pointer", "-fno-builtin", "-Wno-unused-parameter"]
+
+TEST_COPTS = LANGUAGE + _COMMON
+
+def test_program(name, src, copts = [], linkopts = [], **kwargs):
+    """A program, or a plug-in if the name ends in .so."""
+    is_cxx = src.endswith(".cc")
+    cc_binary(
+        name = name,
+        srcs = [src] + native.glob(["*.h"]),
+        copts = (["-std=gnu++17", "-fsized-deallocation"] + _COMMON if is_cxx else TEST_COPTS) + copts,
+        linkopts = LINKOPTS + linkopts,
+        linkshared = name.endswith(".so"),
+        testonly = True,
+        **kwargs
+    )
+
+def tenure_test(name, deps = [], data = [], tags = [], **kwargs):
+    cc_test(
+        name = name,
+        srcs = [name + ".c"],
+        copts = TEST_COPTS,
+        linkopts = LINKOPTS + ["-lm"],
+        linkstatic = True,
+        data = ["//:dist_tree"] + data,
+        # The sandbox's namespaces would hide the users and processes that the tests look at.
+        tags = ["no-sandbox"] + tags,
+        deps = ["//tests/support:harness"] + deps,
+        **kwargs
+    )

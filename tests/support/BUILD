@@ -1,0 +1,25 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "TEST_COPTS")
+
+package(default_visibility = ["//tests:__pkg__"])
+
+[cc_library(
+    name = name,
+    testonly = True,
+    srcs = [name + ".c"],
+    hdrs = [name + ".h"],
+    copts = TEST_COPTS,
+    linkstatic = True,
+    deps = deps,
+) for name, deps in {
+    "harness": [
+        "//base/offline",
+        "@tenure_system//:cmocka",
+        "@tenure_system//:jansson",
+    ],
+    "recording": [
+        ":harness",
+        "//:tenure",
+    ],
+    "simulated_run": ["//analysis"],
+}.items()]
