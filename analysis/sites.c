@@ -183,6 +183,8 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
                                    .span_end = tally.span_end,
                                    .peak = tally.peak,
                                    .program = tally.program,
+                                   .has_only_malloc = tally.has_only_malloc,
+                                   .allocated_bytes = tally.allocated_bytes,
                                    .could_be_judged = tally.line.can_be_judged,
                                    .smallest_visible_leak = smallest_visible_leak(&court)};
     for (size_t first = 0, end = 0; first < search.traces.count; first = end) {

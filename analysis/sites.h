@@ -24,6 +24,8 @@ typedef struct process_findings {
     const tenure_process *process;
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
+    bool has_only_malloc;
+    double allocated_bytes;
     bool could_be_judged;
     double smallest_visible_leak;
     double growth_rate; /* of all growing sites */

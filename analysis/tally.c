@@ -77,9 +77,17 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
         timeline_of(&(run_history){points, chunks->count, thinnings.items, thinnings.count,
                                    .has_shut_down = tally->last->end != TENURE_END_NONE});
     tally->span_end = chunks->items[tally->line.chunk[tally->line.end]];
-    tally->program = tenure_chunk_program(last);
     free(points);
     free(thinnings.items);
+}
+
+static void note_process(process_tally *tally, const tenure_chunk *last) {
+    tally->program = tenure_chunk_program(last);
+    const tenure_heap_total *total = NULL;
+    for (size_t i = 0; (total = tenure_chunk_heap(last, i)); i++) {
+        tally->has_only_malloc = i == 0 && strcmp(total->heap, "malloc") == 0;
+        tally->allocated_bytes += (double)total->allocated_bytes;
+    }
 }
 
 static int pick_of(const timeline *line, size_t chunk) {
@@ -106,6 +114,7 @@ static size_t try_tally(tenure_reader *reader, const chunk_list *chunks, process
         }
         if (info == tally->last) {
             plan(tally, chunks, chunk);
+            note_process(tally, chunk);
         }
         count_chunk(tally, info, pick_of(&tally->line, i), chunk);
         tenure_chunk_close(chunk);

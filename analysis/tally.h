@@ -26,6 +26,8 @@ typedef struct trace_tally {
 typedef struct process_tally {
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
+    bool has_only_malloc; /* so it is preloaded, and nothing embeds tenure */
+    double allocated_bytes;
     timeline line;
     LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
 } process_tally;

@@ -11,7 +11,8 @@ double exponential_cdf(double x) {
     }
     /* Halve x until a short series will do, then double back: F(2x) = F(x) (2 - F(x)). */
     int halvings = 0;
-    for (; x > 0x1p-6; x /= 2) {
+    while (x > 0x1p-6) {
+        x /= 2;
         halvings++;
     }
     double p = x * (1 - x / 2 * (1 - x / 3 * (1 - x / 4 * (1 - x / 5 * (1 - x / 6)))));

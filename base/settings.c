@@ -77,13 +77,17 @@ void settings_init(settings *target) {
     };
 }
 
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
 /* Returns -1 for anything but a number and a unit. strtod would follow the host's locale. */
 static double parse_quantity(const char *text, const unit *units) {
     double digits = 0;
     double divisor = 1;
     bool has_point = false;
     const char *at = text;
-    for (; isdigit((unsigned char)*at) || (*at == '.' && !has_point); at++) {
+    for (; is_digit(*at) || (*at == '.' && !has_point); at++) {
         if (*at == '.') {
             has_point = true;
         } else {
@@ -156,7 +160,7 @@ static bool take_seed(settings *target, const char *text) {
     uint64_t seed = 0;
     bool valid = *text != '\0';
     for (const char *at = text; valid && *at; at++) {
-        valid = isdigit((unsigned char)*at) && !__builtin_mul_overflow(seed, 10, &seed) &&
+        valid = is_digit(*at) && !__builtin_mul_overflow(seed, 10, &seed) &&
                 !__builtin_add_overflow(seed, *at - '0', &seed);
     }
     if (!valid) {
@@ -222,7 +226,7 @@ static const char *plain_name(char *name) {
 bool settings_take_list(settings *target, const char *list) {
     for (const char *at = list; *(at += strspn(at, "," SPACES));) {
         char name[64];
-        char value[OS_PATH_MAX];
+        char value[OS_PATH_MAX] = "";
         const char *entry = at;
         at = read_word(at, "=,", name, sizeof name);
         if (!at || *at != '=') {

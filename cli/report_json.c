@@ -95,6 +95,7 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("dropped_samples", whole((double)last->dropped_samples));
     SET("cut_stacks", whole((double)last->cut_stacks));
     SET("live_bytes", whole((double)last->live_bytes));
+    SET("allocated_bytes", whole(findings->allocated_bytes));
     SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
     SET("smallest_visible_leak_bytes",
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));

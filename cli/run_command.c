@@ -145,7 +145,8 @@ static int record_and_report(const char *folder, char **program) {
 
 int run_command(int argc, char **argv) {
     run_call call = {.reports = true};
-    const char *inherited = getenv(SETTINGS_VARIABLE) ? getenv(SETTINGS_VARIABLE) : "";
+    const char *inherited = getenv(SETTINGS_VARIABLE);
+    inherited = inherited ? inherited : "";
     if (!settings_take_list(&call.checked, inherited)) {
         complain("in " SETTINGS_VARIABLE ", %s", call.checked.error);
         return STATUS_RUN_FAILED;

@@ -49,26 +49,12 @@ static const char *linked_allocator(const report *subject, const tenure_module *
     return NULL;
 }
 
-static bool records_own_heap(const process_findings *findings) {
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        if (strcmp(findings->sites.items[i].position.trace->heap, "malloc") != 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void warn_of_unseen_memory(report *subject, const process_findings *findings) {
     const tenure_process *process = findings->process;
     double seen = (double)findings->peak->live_bytes;
     double resident = (double)findings->last->anonymous_bytes;
-    /* A run that ended before its second chunk may have freed it all. */
-    double allocated = 0;
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        allocated += findings->sites.items[i].allocated_bytes;
-    }
     bool saw_little = resident - seen > LEAST_UNSEEN_BYTES && seen < resident / 4;
-    if ((!saw_little && allocated >= resident / 4) || records_own_heap(findings)) {
+    if (!findings->has_only_malloc || (!saw_little && findings->allocated_bytes >= resident / 4)) {
         return;
     }
     const char *allocator = linked_allocator(subject, findings->program);

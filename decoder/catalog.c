@@ -57,7 +57,7 @@ static const char *symbol_text(catalog *names, raw_chunk *chunk, uint64_t key) {
     return entry->symbol;
 }
 
-static const char *class_name(catalog *names, raw_chunk *chunk, uint64_t key) {
+const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key) {
     class_record class = {0};
     raw_chunk_read_constant(chunk, TYPE_CLASS, key, &class);
     return symbol_text(names, chunk, class.name);
@@ -67,7 +67,7 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
     catalog_entry *entry = find(names, TYPE_CLASS, record->module);
     if (!entry) {
         entry = add(names, TYPE_CLASS, record->module);
-        entry->module = (tenure_module){.name = class_name(names, chunk, record->module),
+        entry->module = (tenure_module){.name = catalog_class_name(names, chunk, record->module),
                                         .path = keep(names, record->path),
                                         .build_id = keep(names, record->build_id)};
     }
@@ -143,8 +143,8 @@ const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
     catalog_entry *entry = find(names, TYPE_STACK_TRACE, record->stack);
     if (!entry) {
         entry = add(names, TYPE_STACK_TRACE, record->stack);
-        entry->trace.public = (tenure_trace){.index = names->trace_count++,
-                                             .heap = class_name(names, chunk, record->heap)};
+        entry->trace.public = (tenure_trace){
+            .index = names->trace_count++, .heap = catalog_class_name(names, chunk, record->heap)};
     }
     /* A recorder that was short of memory writes a trace empty, and may write it whole later. */
     if (entry->trace.public.depth == 0) {

@@ -20,6 +20,8 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
 const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
                                        const stack_total_record *record);
 
+const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);
+
 /* These return NULL for a key that is not known. */
 const tenure_module *catalog_module(const catalog *names, uint64_t key);
 const tenure_trace *catalog_trace(const catalog *names, uint64_t key);

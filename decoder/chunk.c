@@ -11,6 +11,7 @@ struct tenure_chunk {
     const tenure_module *program;
     LIST(tenure_sample) samples;
     LIST(tenure_trace_total) totals;
+    LIST(tenure_heap_total) heaps;
     LIST(tenure_thinning) thinnings;
 };
 
@@ -18,6 +19,7 @@ typedef union any_record {
     module_record module;
     process_record process;
     stack_total_record total;
+    heap_total_record heap;
     sample_record sample;
     exited_thread_record exited;
     thinning_record thinning;
@@ -41,6 +43,13 @@ static bool take_total(tenure_chunk *chunk, const any_record *record) {
         .allocated_bytes = record->total.allocated_bytes,
         .allocated_objects = record->total.allocated_objects,
     };
+    return true;
+}
+
+static bool take_heap(tenure_chunk *chunk, const any_record *record) {
+    APPEND(chunk->heaps) =
+        (tenure_heap_total){catalog_class_name(chunk->names, &chunk->raw, record->heap.heap),
+                            record->heap.allocated_bytes};
     return true;
 }
 
@@ -79,9 +88,10 @@ static const struct {
     int pass;
     bool (*take)(tenure_chunk *chunk, const any_record *record);
 } takers[TYPE_ID_LIMIT] = {
-    [EVENT_MODULE] = {0, take_module},     [EVENT_EXITED_THREAD] = {0, take_exited_thread},
-    [EVENT_THINNING] = {0, take_thinning}, [EVENT_PROCESS] = {1, take_process},
-    [EVENT_STACK_TOTAL] = {1, take_total}, [EVENT_SAMPLE] = {2, take_sample},
+    [EVENT_MODULE] = {0, take_module},   [EVENT_EXITED_THREAD] = {0, take_exited_thread},
+    [EVENT_HEAP_TOTAL] = {0, take_heap}, [EVENT_THINNING] = {0, take_thinning},
+    [EVENT_PROCESS] = {1, take_process}, [EVENT_STACK_TOTAL] = {1, take_total},
+    [EVENT_SAMPLE] = {2, take_sample},
 };
 
 static const char *take_events(tenure_chunk *chunk) {
@@ -135,6 +145,7 @@ void tenure_chunk_close(tenure_chunk *chunk) {
         unmap_file(&chunk->file);
         free(chunk->samples.items);
         free(chunk->totals.items);
+        free(chunk->heaps.items);
         free(chunk->thinnings.items);
         free(chunk);
     }
@@ -146,6 +157,10 @@ const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index
 
 const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk, size_t index) {
     return ITEM_OR_NULL(chunk->totals, index);
+}
+
+const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->heaps, index);
 }
 
 const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk, size_t index) {

@@ -248,8 +248,9 @@ static bool has_right_checksum(const raw_chunk *chunk) {
 /* By the bytes, and by either of two names, so that damage cannot pass a chunk off as foreign. */
 static bool mentions_tenure(cursor metadata_bytes) {
     const char *names[] = {chunk_schema[EVENT_CHECKSUM].name, chunk_schema[EVENT_SNAPSHOT].name};
-    return memmem(metadata_bytes.next, metadata_bytes.left, names[0], strlen(names[0])) ||
-           memmem(metadata_bytes.next, metadata_bytes.left, names[1], strlen(names[1]));
+    return metadata_bytes.next &&
+           (memmem(metadata_bytes.next, metadata_bytes.left, names[0], strlen(names[0])) ||
+            memmem(metadata_bytes.next, metadata_bytes.left, names[1], strlen(names[1])));
 }
 
 const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t available) {

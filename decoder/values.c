@@ -161,7 +161,7 @@ tenure_value tenure_value_field(const tenure_value *parent, const char *name) {
     tenure_value fields = *parent;
     for (tenure_value child;
          fields.kind == TENURE_VALUE_STRUCT && tenure_value_next(&fields, &child);) {
-        if (strcmp(child.field, name) == 0) {
+        if (child.field && strcmp(child.field, name) == 0) {
             return child;
         }
     }

@@ -124,7 +124,12 @@ TENURE_API bool tenure_record_alloc(tenure_heap *heap, const void *object, size_
 
 /* Hook. Call after each allocation. Returns whether the object was sampled. */
 TENURE_INLINE bool tenure_alloc(tenure_heap *heap, const void *object, size_t size) {
-    return tenure_sample_due(size) && tenure_record_alloc(heap, object, size, NULL);
+    if (!tenure_sample_due(size)) {
+        return false;
+    }
+    bool was_sampled = tenure_record_alloc(heap, object, size, NULL);
+    __asm__ volatile(""); /* a tail call would take the caller's frame off the stack */
+    return was_sampled;
 }
 
 /* Hook. The first half of tenure_free. False means that the object is surely not a sample. */

@@ -138,6 +138,12 @@ typedef struct tenure_trace_total {
     uint64_t allocated_bytes, allocated_objects;
 } tenure_trace_total;
 
+/* Since the start, whether or not the traces are still there. */
+typedef struct tenure_heap_total {
+    const char *heap;
+    uint64_t allocated_bytes;
+} tenure_heap_total;
+
 /* To compare an earlier chunk with this one, lower each of its samples' probability to
  * 1 - exp(-size / interval) at most, and keep those whose ticket is still below that. */
 typedef struct tenure_thinning {
@@ -148,6 +154,8 @@ typedef struct tenure_thinning {
 TENURE_READER_API const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index);
 TENURE_READER_API const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk,
                                                                size_t index);
+TENURE_READER_API const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk,
+                                                             size_t index);
 TENURE_READER_API const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk,
                                                                size_t index);
 

@@ -34,6 +34,14 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
     }
 }
 
+void interval_reset(interval_control *control) {
+    control->interval = 0; /* by itself, since other threads read it without a lock */
+    control->updated_ns = control->relaxed_ns = 0;
+    control->samples_since_relaxed = 0;
+    control->history = (interval_history){0};
+    interval_configure(control, 0, 1);
+}
+
 static void advance(interval_control *control, int64_t now_ns) {
     if (now_ns > control->updated_ns) {
         double elapsed = seconds(now_ns - control->updated_ns);

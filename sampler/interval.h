@@ -34,6 +34,9 @@ typedef struct interval_control {
     interval_history history;
 } interval_control;
 
+/* Back to every allocation, under a default budget. */
+void interval_reset(interval_control *control);
+
 /* `fixed_interval` is as in tenure_options. Keeps the history. */
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent);
 

@@ -19,8 +19,7 @@ bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     self->dropped_samples = 0;
     self->earliest_birth_ns = 0;
     self->totals = (sampler_totals){0};
-    self->control = (interval_control){0};
-    interval_configure(&self->control, 0, 1);
+    interval_reset(&self->control);
     bool opened = self->table.buckets || sample_table_init(&self->table, capacity, filter);
     self->is_open = opened;
     sampler_unlock(self);

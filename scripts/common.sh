@@ -6,7 +6,7 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=(libcmocka-dev libjemalloc-dev)
+test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev)
 
 as_root() {
     if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
@@ -16,10 +16,10 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
-# Installs the build's packages and those named. None of them starts a service.
+# Installs those of the packages that are missing. None that the scripts name starts a service.
 need_packages() {
     local package missing=()
-    for package in "${build_packages[@]}" "$@"; do
+    for package; do
         is_installed "$package" || missing+=("$package")
     done
     if [[ ${#missing[@]} -eq 0 ]]; then

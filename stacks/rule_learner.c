@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <libunwind.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
@@ -186,7 +187,7 @@ rule_learner *rule_learner_load(void) {
                     FIND(search_unwind_table, "dwarf_search_unwind_table");
 #undef FIND
     loaded.machine = complete ? loaded.create_addr_space(&accessors.known, 0) : NULL;
-    rule_learner *learner = loaded.machine ? os_map(sizeof *learner) : NULL;
+    rule_learner *learner = loaded.machine ? malloc(sizeof *learner) : NULL;
     if (learner) {
         *learner = loaded;
         initialize_without_pipe(learner);

@@ -76,7 +76,6 @@ tenure_test(
 
 tenure_test(
     name = "hosts_test",
-    timeout = "long",
     data = ["//tests/hosts"],
     tags = ["unsanitized"],
 )

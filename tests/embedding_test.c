@@ -11,13 +11,10 @@ SITE void make_rows(tenure_heap *heap, size_t first, size_t count, size_t size) 
     for (size_t i = first; i < first + count; i++) {
         tenure_alloc(heap, object_number(i), size);
     }
-    NO_TAIL_CALL();
 }
 
 SITE bool make_one(tenure_heap *heap, const void *object, size_t size) {
-    bool was_sampled = tenure_alloc(heap, object, size);
-    NO_TAIL_CALL();
-    return was_sampled;
+    return tenure_alloc(heap, object, size);
 }
 
 static void a_thousand_allocations_are_counted_exactly(void **state) {

@@ -310,13 +310,16 @@ static void check_found(bool interval_falls) {
         }
         free(made.sites.items);
     }
-    for (size_t i = 0; i < 3 * COUNT(leaking); i++) {
-        double share = (double)found[i / 3][i % 3] / LEAKY_PROGRAMS;
-        printf("%-*s%4.0f%%%s", i % 3 ? 0 : 26, i % 3 ? "" : leaking[i / 3].name, 100 * share,
-               i % 3 == 2 ? "\n" : "");
-        /* Three points for differences in the shapes, and four deviations for chance. */
-        double aim = leaking[i / 3].found[interval_falls][i % 3] / 100 - 0.03;
-        assert_between(share, aim - 4 * sqrt(aim * (1 - aim) / LEAKY_PROGRAMS), 1);
+    for (size_t row = 0; row < COUNT(leaking); row++) {
+        printf("%-26s", leaking[row].name);
+        for (size_t size = 0; size < COUNT(leaked_samples); size++) {
+            double share = (double)found[row][size] / LEAKY_PROGRAMS;
+            printf("%4.0f%%", 100 * share);
+            /* Three points for differences in the shapes, and four deviations for chance. */
+            double aim = leaking[row].found[interval_falls][size] / 100 - 0.03;
+            assert_between(share, aim - 4 * sqrt(aim * (1 - aim) / LEAKY_PROGRAMS), 1);
+        }
+        putchar('\n');
     }
 }
 

@@ -89,7 +89,8 @@ void find_next_operators(void) {
 #define FIND_FORM(name, basic_name) find_next_form(&name##_form);
     NEW_FORMS(FIND_FORM)
     DELETE_FORMS(FIND_FORM)
-    dlsym(RTLD_NEXT, "malloc"); /* a success clears the message that a failure left for dlerror */
+    /* A success clears the message that a failure left for dlerror. */
+    (void)dlsym(RTLD_NEXT, "malloc");
 }
 
 /* Out of memory: only a C++ runtime can run the new_handler and throw. */

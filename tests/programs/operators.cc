@@ -38,9 +38,10 @@ FORM(aligned_nothrow_array, operator new[](1024, wide, nothrow), operator delete
 
 namespace shop {
 
-template <typename Item> struct Basket {
+template <typename Item> class Basket {
     std::map<int, std::vector<Item>> items;
 
+  public:
     SITE add(int key) {
         items[key].push_back(Item(100, 'x'));
     }

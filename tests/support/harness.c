@@ -1,6 +1,7 @@
 #include "tests/support/harness.h"
 
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -67,14 +68,15 @@ outcome run(const char *format, ...) {
     FORMATTED(command, format);
     FILE *out = tmpfile();
     FILE *err = tmpfile();
-    pid_t child = fork();
-    if (child == 0) {
-        dup2(fileno(out), STDOUT_FILENO);
-        dup2(fileno(err), STDERR_FILENO);
-        closefrom(STDERR_FILENO + 1);
-        execl("/bin/bash", "bash", "-o", "pipefail", "-c", command, (char *)NULL);
-        _exit(127);
-    }
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    posix_spawn_file_actions_adddup2(&streams, fileno(out), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, fileno(err), STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&streams, STDERR_FILENO + 1);
+    char *shell[] = {"bash", "-o", "pipefail", "-c", (char *)command, NULL};
+    pid_t child = 0;
+    assert_int_equal(posix_spawnp(&child, shell[0], &streams, NULL, shell, environ), 0);
+    posix_spawn_file_actions_destroy(&streams);
     int status = 0;
     assert_int_equal(waitpid(child, &status, 0), child);
     return (outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
