@@ -9,10 +9,15 @@ typedef struct located_trace {
     trace_position site;
 } located_trace;
 
+/* Traces that differ only inside wrappers, and so look the same in a report. */
+typedef struct twin_traces {
+    const located_trace *first, *end;
+} twin_traces;
+
 typedef struct site_search {
     const process_tally *tally;
-    LIST(located_trace) traces; /* those of one function side by side */
-    branch *branches;           /* one for each trace, in the same stretches */
+    LIST(located_trace) traces;
+    LIST(branch) branches; /* each owned by twin traces; those of one function side by side */
     owned_memory owned;
 } site_search;
 
@@ -49,27 +54,66 @@ static int compare_functions(const void *first, const void *second) {
     return order;
 }
 
+static int compare_callers(const void *first, const void *second) {
+    const trace_position *a = &((const located_trace *)first)->site;
+    const trace_position *b = &((const located_trace *)second)->site;
+    int order = compare_functions(first, second);
+    if (order || !a->location || !b->location) {
+        return order;
+    }
+    order = ORDER(a->location->line, b->location->line);
+    order = order ? order : ORDER(a->trace->depth - a->frame, b->trace->depth - b->frame);
+    for (size_t out = 1; order == 0 && a->frame + out < a->trace->depth; out++) {
+        const tenure_frame *one = tenure_trace_frame(a->trace, a->frame + out);
+        const tenure_frame *other = tenure_trace_frame(b->trace, b->frame + out);
+        order = ORDER(one->address, other->address);
+        order = order ? order : ORDER((uintptr_t)one->function, (uintptr_t)other->function);
+    }
+    /* A function that was inlined twice into one caller is told apart by that caller's lines. */
+    for (const tenure_location *one = a->location, *other = b->location; order == 0 && one && other;
+         one = one->inlined_into, other = other->inlined_into) {
+        order = ORDER(one->line, other->line);
+    }
+    return order;
+}
+
+static const located_trace *first_trace_of(const branch *each) {
+    return ((const twin_traces *)each->owner)->first;
+}
+
 static size_t function_end(const site_search *search, size_t first) {
-    const located_trace *traces = search->traces.items;
+    const branch *branches = search->branches.items;
     size_t end = first + 1;
-    while (end < search->traces.count && compare_functions(&traces[first], &traces[end]) == 0) {
+    while (end < search->branches.count && compare_functions(first_trace_of(&branches[first]),
+                                                             first_trace_of(&branches[end])) == 0) {
         end++;
     }
     return end;
 }
 
-static branch branch_of(site_search *search, located_trace *located) {
+static const trend *trend_of(site_search *search, twin_traces twins) {
     static const trend nothing_live;
-    const tenure_trace *trace = located->site.trace;
-    size_t depth = trace->depth - located->site.frame;
+    if (twins.end - twins.first == 1) {
+        return twins.first->sums->trend ? twins.first->sums->trend : &nothing_live;
+    }
+    trend *pooled = own(&search->owned, NEW(trend));
+    for (const located_trace *each = twins.first; each < twins.end; each++) {
+        trend_add(pooled, trend_of(search, (twin_traces){each, each + 1}), &search->tally->line);
+    }
+    return pooled;
+}
+
+static branch branch_of(site_search *search, twin_traces twins) {
+    trace_position position = twins.first->site;
+    size_t depth = position.trace->depth - position.frame;
     const void **callers = own(&search->owned, allocate(depth, sizeof *callers));
     for (size_t i = 0; i < depth; i++) {
-        callers[i] = tenure_trace_frame(trace, located->site.frame + i)->function;
+        callers[i] = tenure_trace_frame(position.trace, position.frame + i)->function;
     }
-    return (branch){.trend = located->sums->trend ? located->sums->trend : &nothing_live,
-                    .callers = callers,
-                    .depth = depth,
-                    .owner = located};
+    twin_traces *owner = own(&search->owned, NEW(twin_traces));
+    *owner = twins;
+    return (branch){
+        .trend = trend_of(search, twins), .callers = callers, .depth = depth, .owner = owner};
 }
 
 static void locate_traces(site_search *search, wrapper_filter *wrappers) {
@@ -79,10 +123,13 @@ static void locate_traces(site_search *search, wrapper_filter *wrappers) {
             APPEND(search->traces) = (located_trace){sums, find_site(wrappers, sums->trace)};
         }
     }
-    SORT(search->traces, compare_functions);
-    search->branches = own(&search->owned, allocate(search->traces.count, sizeof(branch)));
-    for (size_t i = 0; i < search->traces.count; i++) {
-        search->branches[i] = branch_of(search, &search->traces.items[i]);
+    SORT(search->traces, compare_callers);
+    const located_trace *traces = search->traces.items;
+    for (size_t first = 0, end = 0; first < search->traces.count; first = end) {
+        while (end < search->traces.count && compare_callers(&traces[first], &traces[end]) == 0) {
+            end++;
+        }
+        APPEND(search->branches) = branch_of(search, (twin_traces){traces + first, traces + end});
     }
 }
 
@@ -112,35 +159,47 @@ static bool was_emptied_by_shutdown(const site *subject, const process_tally *ta
            (subject->verdict.kind == VERDICT_GROWING || process_shrank);
 }
 
+typedef struct site_sums {
+    site result;
+    trend pooled;
+    trace_tally total;
+    const trace_tally *heaviest;
+} site_sums;
+
+static void add_trace(site_sums *sums, const located_trace *located) {
+    const trace_tally *more = located->sums;
+    estimate_add(&sums->total.live, &more->live);
+    estimate_add(&sums->total.at_span_end, &more->at_span_end);
+    sums->total.at_peak += more->at_peak;
+    sums->total.allocated_bytes += more->allocated_bytes;
+    for (size_t i = 0; i < more->threads.count; i++) {
+        add_thread_share(&sums->result.threads, more->threads.items[i]);
+    }
+    if (!sums->heaviest || is_heavier(more, sums->heaviest)) {
+        sums->heaviest = more;
+        sums->result.position = located->site;
+    }
+}
+
 static site sum_site(const process_tally *tally, const branch *branches, size_t count,
                      size_t number, verdict found) {
-    site result = {.verdict = found};
-    trend pooled = {0};
-    trace_tally total = {.trend = &pooled};
-    const trace_tally *heaviest = NULL;
+    site_sums sums = {.result.verdict = found};
     for (const branch *each = branches; each < branches + count; each++) {
-        const located_trace *located = each->owner;
-        if (each->site != number) {
-            continue;
-        }
-        trend_add(total.trend, each->trend, &tally->line);
-        estimate_add(&total.live, &located->sums->live);
-        estimate_add(&total.at_span_end, &located->sums->at_span_end);
-        total.at_peak += located->sums->at_peak;
-        total.allocated_bytes += located->sums->allocated_bytes;
-        for (size_t i = 0; i < located->sums->threads.count; i++) {
-            add_thread_share(&result.threads, located->sums->threads.items[i]);
-        }
-        if (!heaviest || is_heavier(located->sums, heaviest)) {
-            heaviest = located->sums;
-            result.position = located->site;
+        const twin_traces *twins = each->owner;
+        if (each->site == number) {
+            trend_add(&sums.pooled, each->trend, &tally->line);
+            for (const located_trace *twin = twins->first; twin < twins->end; twin++) {
+                add_trace(&sums, twin);
+            }
         }
     }
+    site result = sums.result;
+    const trace_tally total = sums.total;
     SORT(result.threads, compare_shares);
     result.live = with_range(&total.live, &tally->line);
     result.before_shutdown = with_range(&total.at_span_end, &tally->line);
     result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
-    result.peak_bytes = fmax(fmax(trend_peak(total.trend, &tally->line), total.at_peak),
+    result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
                              fmax(result.live.bytes, result.before_shutdown.bytes));
     result.allocated_bytes = fmax(total.allocated_bytes, result.peak_bytes);
     return result;
@@ -161,10 +220,11 @@ static int compare_sites(const void *first, const void *second) {
 
 static judge prepare_judge(site_search *search) {
     size_t candidates = 0;
-    for (size_t first = 0, end = 0; first < search->traces.count; first = end) {
+    for (size_t first = 0, end = 0; first < search->branches.count; first = end) {
         end = function_end(search, first);
-        sort_branches(search->branches + first, end - first);
-        candidates += count_candidates(search->branches + first, end - first, &search->tally->line);
+        sort_branches(search->branches.items + first, end - first);
+        candidates +=
+            count_candidates(search->branches.items + first, end - first, &search->tally->line);
     }
     return judge_for(&search->tally->line, candidates);
 }
@@ -187,18 +247,19 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
                                    .allocated_bytes = tally.allocated_bytes,
                                    .could_be_judged = tally.line.can_be_judged,
                                    .smallest_visible_leak = smallest_visible_leak(&court)};
-    for (size_t first = 0, end = 0; first < search.traces.count; first = end) {
+    for (size_t first = 0, end = 0; first < search.branches.count; first = end) {
         end = function_end(&search, first);
         verdict verdicts[MAX_SITES_PER_FUNCTION];
-        size_t count = group_branches(search.branches + first, end - first, &court, verdicts);
+        size_t count = group_branches(search.branches.items + first, end - first, &court, verdicts);
         for (size_t i = 0; i < count; i++) {
             APPEND(findings->sites) =
-                sum_site(&tally, search.branches + first, end - first, i, verdicts[i]);
+                sum_site(&tally, search.branches.items + first, end - first, i, verdicts[i]);
             findings->growth_rate += verdicts[i].kind == VERDICT_GROWING ? verdicts[i].rate : 0;
         }
     }
     SORT(findings->sites, compare_sites);
     free(search.traces.items);
+    free(search.branches.items);
     free_owned(&search.owned);
     tally_free(&tally);
     return true;

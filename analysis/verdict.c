@@ -108,6 +108,16 @@ static bool has_shape_of_leak(const change *seen, const trend *subject, int age)
            !is_levelling_off(seen) && !is_warm_up_seen_late(seen, subject, age);
 }
 
+/* The new block comes before the old one goes, and is often the very jump that causes a chunk. So
+ * the free may show one pick later, or not yet. */
+static bool was_replaced(const trend *subject, const timeline *line, int pick) {
+    const aged_trend *sums = &subject->at_age[0];
+    double old_size = subject->largest[pick - 1];
+    return old_size < subject->largest[pick] &&
+           (pick == line->end ||
+            fmax(freed_before(sums, pick), freed_before(sums, pick + 1)) >= 0.999 * old_size);
+}
+
 /* One block that keeps being replaced by a larger one, such as a vector's. */
 static bool is_growing_block(const trend *subject, const timeline *line) {
     const double *largest = subject->largest;
@@ -115,9 +125,8 @@ static bool is_growing_block(const trend *subject, const timeline *line) {
     int start = line->end;
     int replacements = 0;
     for (; start > 0 && largest[start - 1] > 0 && largest[start - 1] <= largest[start]; start--) {
-        replacements += line->time_s[start] > 0.2 * line->span_s &&
-                        largest[start - 1] < largest[start] &&
-                        freed_before(&subject->at_age[0], start) >= 0.999 * largest[start - 1];
+        replacements +=
+            line->time_s[start] > 0.2 * line->span_s && was_replaced(subject, line, start);
     }
     double largest_before = 0;
     for (int pick = 0; pick <= start; pick++) {

@@ -45,6 +45,7 @@ static const char *const wrapper_functions[] = {
     "std::__1::__tree<*", "std::__1::__hash_table<*", "std::__1::__split_buffer<*",
     /* Rust */
     "alloc::*", "<alloc::*", "<* as alloc::*", "<* as core::alloc::*", "std::alloc::*",
+    "core::fmt::*", "<core::fmt::*", "core::iter::*", "<core::iter::*",
     "std::sys::*alloc*", "std::collections::*", "hashbrown::*", "__rust_*alloc*", "__rdl_*",
     "__rg_*", "__rustc*::__r*alloc*",
     NULL,
@@ -52,7 +53,9 @@ static const char *const wrapper_functions[] = {
 /* clang-format on */
 
 /* Inlined code has no qualified name at times, but its file gives it away. */
-static const char *const wrapper_sources[] = {"*/include/c++/*", "/rustc/*", "/rust/deps/*", NULL};
+static const char *const library_sources[] = {"*/include/c++/*",       "*/library/core/src/*",
+                                              "*/library/alloc/src/*", "*/library/std/src/*",
+                                              "/rust/deps/*",          NULL};
 
 /* A stripped wrapper's own helpers have no names. */
 enum { MAX_UNNAMED_HELPERS = 3 };
@@ -72,6 +75,10 @@ static bool matches_any(const char *text, const char *const *patterns) {
     return false;
 }
 
+bool is_in_standard_library(const tenure_location *location) {
+    return matches_any(location->path, library_sources);
+}
+
 static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) {
     known_location *known = NULL;
     HASH_FIND_PTR(filter->known, &location, known);
@@ -80,7 +87,7 @@ static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) 
         known->location = location;
         known->is_wrapper = matches_any(location->function, wrapper_functions) ||
                             matches_any(location->function, filter->extra_patterns) ||
-                            matches_any(location->path, wrapper_sources);
+                            is_in_standard_library(location);
         HASH_ADD_PTR(filter->known, location, known);
     }
     return known->is_wrapper;

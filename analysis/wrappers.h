@@ -22,6 +22,9 @@ trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position positi
 
 const tenure_module *position_module(trace_position position);
 
+/* C++'s or Rust's, by its source file. */
+bool is_in_standard_library(const tenure_location *location);
+
 /* The innermost function that is not a wrapper, or the outermost if all are. */
 trace_position find_site(wrapper_filter *filter, const tenure_trace *trace);
 

@@ -276,5 +276,6 @@ bool settings_take_struct(settings *target, const tenure_options *options) {
     }
     target->options.background = options->background;
     target->options.seed = options->seed;
+    target->options.lasts_until_exit = options->lasts_until_exit;
     return !options->directory || take_directory(target, options->directory);
 }

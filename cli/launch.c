@@ -48,6 +48,8 @@ bool prepare_environment(const char *options) {
             prepend_to_variable("LD_LIBRARY_PATH", folder);
         }
         prepend_to_variable("LD_PRELOAD", has_space ? PRELOAD_NAME : library);
+        /* Or a program built with AddressSanitizer would refuse to start. */
+        prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
         setenv(SETTINGS_VARIABLE, options, 1);
         is_usable = true;
     }

@@ -70,13 +70,13 @@ static void put_ending(const report *subject, const process_findings *findings, 
     double recorded_s = findings->last->time_s;
     phrase recorded = duration_phrase(recorded_s);
     tenure_end end = findings->process->end;
-    if (end == TENURE_END_CUT && observed->pid == findings->process->pid &&
-        WIFSIGNALED(observed->wait_status)) {
+    if (end == TENURE_END_CUT && observed->pid == findings->process->pid) {
         double ran_s = (double)(observed->unix_ns - findings->process->start_unix_ns) / 1e9;
-        const char *signal = sigabbrev_np(WTERMSIG(observed->wait_status));
-        fprintf(out, "ran %s and was killed by SIG%s; the last checkpoint is %s before the end\n",
-                duration_phrase(ran_s).text, signal ? signal : "RT",
-                duration_phrase(fmax(0, ran_s - recorded_s)).text);
+        bool was_killed = WIFSIGNALED(observed->wait_status);
+        const char *signal = was_killed ? sigabbrev_np(WTERMSIG(observed->wait_status)) : "";
+        fprintf(out, "ran %s and %s%s; the last checkpoint is %s before the end\n",
+                duration_phrase(ran_s).text, was_killed ? "was killed by SIG" : "exited",
+                signal ? signal : "RT", duration_phrase(fmax(0, ran_s - recorded_s)).text);
         return;
     }
     static const char *const sentences[][2] = {
@@ -214,7 +214,9 @@ static void put_footing(const process_findings *findings, FILE *out) {
     } else if (findings->span_end->time_s < SHORTEST_SPAN_S) {
         fputs("The run is too short to tell what is growing.\n", out);
     } else {
-        fprintf(out, "To tell what is growing takes %d checkpoints, evenly spread.\n",
+        fprintf(out,
+                "To tell what is growing takes %d checkpoints, evenly spread.\nA program with one "
+                "thread writes none while it is idle, unless it runs with --background always.\n",
                 FEWEST_PICKS);
     }
 }

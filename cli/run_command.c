@@ -121,12 +121,16 @@ static void report_on(const char *folder, const char *program, const report_opti
         fputc('\n', stderr);
         write_text_report(&subject, stderr);
     } else if (WIFSIGNALED(options->observed.wait_status)) {
-        complain("nothing was recorded: %s was killed before its first checkpoint. An idle program "
-                 "writes them only with --background always",
-                 program);
+        int signal = WTERMSIG(options->observed.wait_status);
+        double ran_s = (double)(options->observed.unix_ns - options->started_after_unix_ns) / 1e9;
+        const char *hint =
+            ran_s > 0.5 ? "; an idle program writes them only with --background always" : "";
+        complain("nothing was recorded: %s was killed (%s) after %s, before its first checkpoint%s",
+                 program, strsignal(signal), duration_phrase(ran_s).text,
+                 signal == SIGSYS ? "; a seccomp filter must allow tenure's file calls" : hint);
     } else {
-        complain("nothing was recorded: %s did not load tenure, as happens when it is linked "
-                 "statically or is set-uid, or it could not write in %s",
+        complain("nothing was recorded: %s may be static, set-uid or built with a sanitizer, or "
+                 "unable to write in %s",
                  program, folder);
     }
     report_close(&subject);

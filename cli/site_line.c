@@ -102,7 +102,7 @@ static trace_position next_named(tenure_symbolizer *symbolizer, trace_position p
     return position;
 }
 
-/* Where room is short, it goes to names rather than to addresses and to recursion. */
+/* Where room is short, it goes to names rather than to addresses, recursion and library glue. */
 static void put_callers(line_writer *line, const report *subject, trace_position position) {
     tenure_symbolizer *symbolizer = subject->symbolizer;
     const char *gap = "  ";
@@ -112,7 +112,7 @@ static void put_callers(line_writer *line, const report *subject, trace_position
         bool skips = !position.location->has_symbol && !is_only_start_up(symbolizer, named);
         position = skips ? named : position;
         const char *name = position.location->function;
-        if (strcmp(name, before) == 0) {
+        if (strcmp(name, before) == 0 || is_in_standard_library(position.location)) {
             continue;
         }
         char *brief = brief_name(name);

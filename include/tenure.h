@@ -59,10 +59,12 @@ typedef struct tenure_options {
     uint64_t max_memory;   /* bytes of tenure's own; default: 32 MiB */
     uint64_t seed;         /* default: random */
     int64_t background;    /* a tenure_background */
+    uint64_t
+        lasts_until_exit; /* if not 0, no tenure_stop ends the recording: for a preloaded library */
 } tenure_options;
 
 #define TENURE_OPTIONS_INIT \
-    { sizeof(tenure_options), NULL, 0, 0, 0, 0, 0, 0, 0 }
+    { sizeof(tenure_options), NULL, 0, 0, 0, 0, 0, 0, 0, 0 }
 
 /* Starts recording; NULL means the defaults. If the process is being recorded already, this joins
  * that recording, which then runs until every start has had its stop. Calls malloc and dlopen. */
@@ -132,6 +134,18 @@ TENURE_INLINE bool tenure_alloc(tenure_heap *heap, const void *object, size_t si
     return was_sampled;
 }
 
+/* Hooks. What the thread allocates between these two is not counted: for an allocator that passes a
+ * block on from another that is recorded too. Give the first one's result to the second. */
+TENURE_INLINE uint64_t tenure_ignore_begin(void) {
+    uint64_t countdown = tenure_countdown;
+    tenure_countdown = UINT64_MAX;
+    return countdown;
+}
+
+TENURE_INLINE void tenure_ignore_end(uint64_t token) {
+    tenure_countdown = token;
+}
+
 /* Hook. The first half of tenure_free. False means that the object is surely not a sample. */
 TENURE_INLINE bool tenure_maybe_sampled(const void *object) {
     uint64_t word = __atomic_load_n(&tenure_filter[TENURE_FILTER_WORD(object)], __ATOMIC_RELAXED);
@@ -166,7 +180,7 @@ TENURE_API void tenure_start_early(void);
  * That thread ends with the one that made this call, and so never keeps the process alive. */
 TENURE_API void tenure_thread_created(void);
 
-/* Bracket a call that needs the process to have one thread, such as unshare or setns. */
+/* Bracket a call that a thread of tenure's would upset: unshare, setns, setuid and its kin. */
 TENURE_API void tenure_background_pause(void);
 TENURE_API void tenure_background_resume(void);
 

@@ -13,14 +13,23 @@ static void join_recording(uint32_t epoch) {
     this_thread.gap.random = random_next(&seed);
 }
 
-static sample_odds draw(size_t size) {
+/* The time is stored only after a pause, so that busy threads do not fight over it. */
+static uint32_t longest_countdown(int64_t now_ns) {
+    if (now_ns - recorder.pause_ended_ns < 2 * NS_PER_MS) {
+        return BUSY_COUNTDOWN;
+    }
+    recorder.pause_ended_ns = now_ns;
+    return CALM_COUNTDOWN;
+}
+
+static sample_odds draw(size_t size, int64_t now_ns) {
     uint32_t epoch = recorder.epoch;
     if (this_thread.epoch != epoch) {
         join_recording(epoch);
     }
     double interval = recorder.sampler.control.interval;
     sample_odds odds = gap_decide(&this_thread.gap, tenure_countdown, size, interval);
-    tenure_countdown = gap_draw(&this_thread.gap, interval);
+    tenure_countdown = gap_draw(&this_thread.gap, interval, longest_countdown(now_ns));
     return odds;
 }
 
@@ -34,14 +43,14 @@ static void attend_to_rotation(int64_t now_ns) {
 
 __attribute__((noinline)) static bool offer(const tenure_heap *heap, const void *object,
                                             size_t size, const void *caller) {
-    sample_odds odds = draw(size);
+    int64_t now_ns = recorder_age_ns();
+    sample_odds odds = draw(size, now_ns);
     bool is_sampled = odds.probability > 0 && object;
     if (this_thread.activity != IN_HOST || !heap) {
         recorder.sampler.dropped_samples += is_sampled && this_thread.activity != IN_OWN_WORK;
         return false;
     }
     this_thread.activity = IN_HOOK;
-    int64_t now_ns = recorder_age_ns();
     if (is_sampled) {
         thread_exit_watch_in_hook();
         is_sampled = sampler_record(

@@ -21,6 +21,7 @@ static void reseed(uint64_t seed) {
 
 static bool begin_sampling(uint64_t seed) {
     recorder.epoch++;
+    recorder.pause_ended_ns = 0;
     recorder.start_ns = os_monotonic_ns();
     recorder.wall_start_ns = os_wall_ns();
     reseed(seed);
@@ -178,6 +179,9 @@ tenure_status tenure_start(const tenure_options *options) {
 
 static tenure_status stop(void) {
     bool is_last = recorder.starts == 1;
+    if (is_last && recorder.settings.options.lasts_until_exit) {
+        return TENURE_NOT_RECORDING; /* the caller has no start of its own left */
+    }
     if (is_last) {
         background_stop();
     }

@@ -20,6 +20,7 @@ typedef struct recorder_state {
     _Atomic recorder_phase phase;
     _Atomic uint32_t epoch; /* rises with each recording, also in a forked child */
     _Atomic int64_t start_ns;
+    _Atomic int64_t pause_ended_ns; /* the latest pause between slow paths */
     _Atomic uint64_t thread_seeds;
     _Atomic int pid; /* differs from the caller's in a child that skipped the fork handlers */
     sampler sampler;

@@ -105,12 +105,17 @@ void rotate_if_due(int64_t now_ns) {
     const schedule *plan = &recorder.schedule;
     bool may_be_due =
         now_ns >= plan->due_ns || now_ns >= plan->request_check_ns || rotation_sees_jump();
-    if (recorder.phase == PHASE_RECORDING && may_be_due && lock_try(&recorder.rotation)) {
+    if (recorder.phase != PHASE_RECORDING || !may_be_due) {
+        return;
+    }
+    uint64_t mask = os_block_signals(); /* a handler that ends the process will need the lock */
+    if (lock_try(&recorder.rotation)) {
         if (!recorder.has_ended && is_recording_this_process()) {
             run_on_own_stack((rotation_order){.only_if_due = true});
         }
         lock_release(&recorder.rotation);
     }
+    os_restore_signals(mask);
 }
 
 /* Runs `action` under the rotation lock, provided that this process is being recorded. */
@@ -149,8 +154,21 @@ tenure_status tenure_rotate(void) {
     return explain(while_recording(rotate, END_NONE));
 }
 
+/* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */
+static bool may_leave_hook(void) {
+    if (this_thread.activity != IN_HOOK || !is_recording_this_process() ||
+        !lock_acquire(&recorder.sampler.lock, 20 * NS_PER_MS)) {
+        return false;
+    }
+    sampler_unlock(&recorder.sampler);
+    return true;
+}
+
 void tenure_process_ending(tenure_ending ending) {
+    uint8_t activity = this_thread.activity;
+    this_thread.activity = may_leave_hook() ? IN_HOST : activity;
     while_recording(note_ending, ending);
+    this_thread.activity = activity;
 }
 
 tenure_status tenure_hand_over(uint32_t user) {

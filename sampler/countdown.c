@@ -2,30 +2,29 @@
 
 #include "base/chance.h"
 
-static uint64_t countdown_start(const byte_gap *gap) {
-    if (gap->interval == 0) {
-        return 0; /* which even an empty object exhausts */
+uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown) {
+    gap->interval = (float)interval;
+    gap->length =
+        1 + (uint64_t)(gap->interval * exponential_quantile(random_uniform(&gap->random)));
+    gap->first_countdown =
+        gap->length < longest_countdown ? (uint32_t)gap->length : longest_countdown;
+    if (interval == 0) {
+        gap->first_countdown = 0; /* which even an empty object exhausts */
     }
-    return gap->length < LONGEST_COUNTDOWN ? gap->length : LONGEST_COUNTDOWN;
-}
-
-uint64_t gap_draw(byte_gap *gap, double interval) {
-    gap->interval = interval;
-    gap->length = 1 + (uint64_t)(interval * exponential_quantile(random_uniform(&gap->random)));
-    return countdown_start(gap);
+    return gap->first_countdown;
 }
 
 sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double interval) {
     if (gap->length == 0) {
-        countdown = gap_draw(gap, interval);
+        countdown = gap_draw(gap, interval, BUSY_COUNTDOWN);
     }
-    uint64_t to_sample_point = gap->length - (countdown_start(gap) - countdown);
+    uint64_t to_sample_point = gap->length - (gap->first_countdown - countdown);
     if (gap->interval > 0 && size < to_sample_point) {
         return (sample_odds){0};
     }
     double probability = sampling_probability((double)size, gap->interval);
     double ticket = probability * random_uniform(&gap->random);
-    if (interval > gap->interval) { /* it has risen since the draw: thin at once */
+    if ((float)interval > gap->interval) { /* it has risen since the draw: thin at once */
         probability = sampling_probability((double)size, interval);
     }
     sample_odds odds = {.probability = (float)probability, .ticket = (float)ticket};

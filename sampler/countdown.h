@@ -10,14 +10,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A thread takes the slow path at least this often, to see the clock and the latest interval. */
-enum { LONGEST_COUNTDOWN = 512 * 1024 };
+/* A countdown also ends short of the sample point, so that the thread sees the clock and the latest
+ * interval: rarely while the process allocates fast, and soon once it has slowed down. */
+enum { BUSY_COUNTDOWN = 128 * 1024, CALM_COUNTDOWN = 2048 };
 
 /* All zero until the thread's first allocation. */
 typedef struct byte_gap {
     uint64_t random;
     uint64_t length; /* bytes from the draw to the sample point; at least 1 once drawn */
-    double interval; /* in force at the draw */
+    float interval;  /* in force at the draw */
+    uint32_t first_countdown;
 } byte_gap;
 
 typedef struct sample_odds {
@@ -26,7 +28,7 @@ typedef struct sample_odds {
 } sample_odds;
 
 /* Draws the next gap, and returns what the thread's countdown is to start from. */
-uint64_t gap_draw(byte_gap *gap, double interval);
+uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown);
 
 /* Decides on an object for which the countdown, now at `countdown`, was too short. */
 sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double interval);

@@ -86,6 +86,7 @@ tenure_test(
         "cxx_plugin.so",
         "early_library.so",
         "embedded_malloc",
+        "layered_allocator.so",
         "operators",
         "own_malloc",
         "own_new",

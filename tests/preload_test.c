@@ -145,6 +145,44 @@ static void recording_goes_on_after_privileges_are_dropped(void **state) {
     assert_string_equal(output_of("find recording/* ! -uid 65534"), "");
 }
 
+static void a_host_that_sets_its_own_capabilities_can_change_its_group(void **state) {
+    if (geteuid() != 0) {
+        skip();
+    }
+    output_of(RECORD "--background always setpriv --reuid 65534 --regid 65534 --clear-groups true");
+}
+
+static void an_allocator_that_calls_its_own_malloc_is_counted_once(void **state) {
+    output_of("LD_PRELOAD=" PROGRAMS "layered_allocator.so " RECORD
+              "--seed 1 --interval 16k " PROGRAMS "scenarios callocs");
+    json_t *process = only_process_in("recording");
+    assert_near(number_of(process, "live_bytes"), 50e6, 0.1);
+    assert_int_equal(size_of(process, "sites"), 1);
+}
+
+static void a_host_that_has_slowed_down_still_writes_chunks(void **state) {
+    output_of(RECORD "--rotate 20ms " PROGRAMS "scenarios slow");
+    assert_true(number_of(only_process_in("recording"), "chunks") >= 8);
+}
+
+static void an_exit_from_a_handler_inside_a_hook_is_recorded(void **state) {
+    output_of(RECORD "--rotate 1h " PROGRAMS "scenarios handler recording");
+    assert_string_equal(string_of(only_process_in("recording"), "end"), "exited");
+}
+
+static void a_stray_stop_does_not_end_the_preloaded_recording(void **state) {
+    output_of(RECORD PROGRAMS "scenarios stop");
+    assert_int_equal(number_of(only_process_in("recording"), "live_bytes"), 1000);
+}
+
+static void a_sanitized_program_runs_unrecorded(void **state) {
+    const char *sanitizers[] = {"address", "thread"};
+    for (size_t i = 0; i < COUNT(sanitizers); i++) {
+        output_of("echo 'int main(void) { return 7; }' | cc -x c -fsanitize=%s -", sanitizers[i]);
+        assert_refused(run(RECORD "./a.out"), 7, "built with a sanitizer");
+    }
+}
+
 static void the_report_says_why_it_saw_almost_nothing(void **state) {
     assert_contains(run("$TENURE run " PROGRAMS "own_malloc").err,
                     "own_malloc has an allocator linked into it (it defines malloc)");
@@ -183,6 +221,12 @@ int main(void) {
         TEST(a_failed_exec_is_not_the_end),
         TEST(the_burst_that_kills_a_process_is_on_disk),
         TEST(recording_goes_on_after_privileges_are_dropped),
+        TEST(a_host_that_sets_its_own_capabilities_can_change_its_group),
+        TEST(an_allocator_that_calls_its_own_malloc_is_counted_once),
+        TEST(a_host_that_has_slowed_down_still_writes_chunks),
+        TEST(an_exit_from_a_handler_inside_a_hook_is_recorded),
+        TEST(a_stray_stop_does_not_end_the_preloaded_recording),
+        TEST(a_sanitized_program_runs_unrecorded),
         TEST(the_report_says_why_it_saw_almost_nothing),
         TEST(no_hook_calls_malloc_even_to_rotate),
         TEST(a_host_that_cannot_be_recorded_runs_on_after_one_line),

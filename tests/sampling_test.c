@@ -39,7 +39,8 @@ static uintptr_t offer(size_t size, uint32_t site) {
         return address;
     }
     sample_odds odds = gap_decide(&sim.gap, sim.countdown, size, sim.control.interval);
-    sim.countdown = gap_draw(&sim.gap, sim.control.interval);
+    sim.countdown =
+        gap_draw(&sim.gap, sim.control.interval, address % 7 ? BUSY_COUNTDOWN : CALM_COUNTDOWN);
     if (odds.probability > 0) {
         interval_count_sample(&sim.control, sim.now_ns);
         sample_details details = {.size = size, .odds = odds, .thread_id = site};
@@ -67,7 +68,7 @@ static estimate estimate_of(uint32_t site) {
 
 static void weights_are_unbiased_at_every_size(void **state) {
     enum { INTERVAL = 1 << 20 }; /* above the longest countdown, which must not show */
-    const size_t sizes[] = {2048, 65536, LONGEST_COUNTDOWN, INTERVAL, 3 * (size_t)INTERVAL};
+    const size_t sizes[] = {2048, 65536, BUSY_COUNTDOWN, INTERVAL, 3 * (size_t)INTERVAL};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         double p = -expm1(-(double)sizes[i] / INTERVAL);
         double objects = round(40000 / p);
@@ -102,7 +103,7 @@ static void the_first_two_thousand_allocations_are_all_sampled(void **state) {
 
 /* Sites whose shares of the bytes differ a thousandfold, so that some have hardly a sample. */
 static void check_coverage(const char *name, size_t capacity, uint64_t interval, bool has_lulls) {
-    enum { TRIALS = 400, SITES = 4, ALLOCATIONS = 30000 };
+    enum { TRIALS = 2000, SITES = 4, ALLOCATIONS = 30000 };
     int covered[SITES] = {0};
     double error_sum = 0;
     double error_squares = 0;

@@ -351,6 +351,22 @@ static void the_rate_and_the_smallest_visible_leak_hold(void **state) {
     assert_between(found, 0.95 * PROGRAMS, PROGRAMS);
 }
 
+static void a_vector_is_found_though_chunks_catch_both_of_its_blocks(void **state) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        simulated_run run = simulate_run(seed, FLAT);
+        judge court = judge_for(&run.line, 100);
+        trend vector = {0};
+        double dies = NEVER;
+        for (int pick = run.line.at_80, size = 256; pick >= 0;
+             pick = (pick + 1) / 2 - 1, size /= 2) {
+            double born = run.line.time_s[pick] / run.duration_s - 1e-9;
+            add_object(&run, &vector, size, born, dies);
+            dies = born + 2e-9;
+        }
+        assert_true(grows(&court, &vector));
+    }
+}
+
 static void little_evidence_is_unknown_and_not_steady(void **state) {
     simulated_run run = simulate_run(1, FLAT);
     judge court = judge_for(&run.line, 100);
@@ -381,6 +397,7 @@ int main(void) {
         cmocka_unit_test(leaks_are_found_at_about_the_designed_rates),
         cmocka_unit_test(leaks_are_found_less_often_while_the_interval_falls),
         cmocka_unit_test(the_rate_and_the_smallest_visible_leak_hold),
+        cmocka_unit_test(a_vector_is_found_though_chunks_catch_both_of_its_blocks),
         cmocka_unit_test(little_evidence_is_unknown_and_not_steady),
         cmocka_unit_test(the_span_ends_before_the_shutdown),
     };

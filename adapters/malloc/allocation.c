@@ -1,6 +1,7 @@
 /* The C allocation functions, on top of whichever allocator comes next in the program. A call that
  * is not sampled ends in a jump to that allocator. */
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,29 +39,47 @@ FORWARDED(DECLARE_STAND_IN)
 static struct { FORWARDED(DECLARE_POINTER) } next = {FORWARDED(POINT_AT_STAND_IN)};
 FORWARDED(DEFINE_STAND_IN)
 
+/* Empty when that is libc, whose other functions are malloc's rightful callers. */
+static uintptr_t allocator_start, allocator_size;
+
 void find_next_allocator(void) {
     FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
+    struct dl_find_object allocator;
+    if (!share_a_module(next.malloc, gnu_get_libc_version()) &&
+        _dl_find_object(next.malloc, &allocator) == 0) {
+        allocator_start = (uintptr_t)allocator.dlfo_map_start;
+        allocator_size = (uintptr_t)allocator.dlfo_map_end - allocator_start;
+    }
 }
 
-const void *next_malloc(void) {
-    return (const void *)next.malloc;
+bool is_in_allocator(const void *address) {
+    return (uintptr_t)address - allocator_start < allocator_size;
 }
 
+/* Some allocators build calloc and realloc on malloc, which must not count the block again. */
 static void *recorded(void *block, size_t size, const void *caller) {
-    tenure_record_alloc(malloc_heap, block, size, caller);
+    tenure_record_alloc(malloc_heap, is_in_allocator(caller) ? NULL : block, size, caller);
     return block;
 }
+
+#define UNCOUNTED(call)                         \
+    ({                                          \
+        uint64_t token = tenure_ignore_begin(); \
+        __auto_type result = (call);            \
+        tenure_ignore_end(token);               \
+        result;                                 \
+    })
 
 #define SLOW_PATH __attribute__((noinline, cold)) static
 
 SLOW_PATH void *allocate_by_size(size_t size, void *(*allocate)(size_t), size_t counted,
                                  const void *caller) {
-    return recorded(allocate(size), counted, caller);
+    return recorded(UNCOUNTED(allocate(size)), counted, caller);
 }
 
 SLOW_PATH void *allocate_by_pair(size_t first, size_t second, void *(*allocate)(size_t, size_t),
                                  size_t counted, const void *caller) {
-    return recorded(allocate(first, second), counted, caller);
+    return recorded(UNCOUNTED(allocate(first, second)), counted, caller);
 }
 
 SLOW_PATH void free_if_sampled(void *block) {
@@ -73,7 +92,7 @@ SLOW_PATH void free_if_sampled(void *block) {
 SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *caller) {
     char waiting_place = 0;
     tenure_move(malloc_heap, old, &waiting_place);
-    void *block = next.realloc(old, size);
+    void *block = UNCOUNTED(next.realloc(old, size));
     if (!block && size > 0) {
         tenure_move(malloc_heap, &waiting_place, old);
     } else {
@@ -134,7 +153,7 @@ INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
     if (!tenure_sample_due(size)) {
         return next.posix_memalign(block, alignment, size);
     }
-    int error = next.posix_memalign(block, alignment, size);
+    int error = UNCOUNTED(next.posix_memalign(block, alignment, size));
     recorded(error ? NULL : *block, size, CALLER);
     return error;
 }

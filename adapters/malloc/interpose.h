@@ -23,5 +23,12 @@ void find_next_allocator(void);
 void find_next_operators(void);
 void find_next_process_calls(void);
 
-/* The malloc that the adapter forwards to. */
-const void *next_malloc(void);
+/* Whether code is in the module of the next malloc, and that is not libc. */
+bool is_in_allocator(const void *address);
+
+static inline bool share_a_module(const void *first, const void *second) {
+    struct dl_find_object one;
+    struct dl_find_object other;
+    return _dl_find_object((void *)first, &one) == 0 &&
+           _dl_find_object((void *)second, &other) == 0 && one.dlfo_link_map == other.dlfo_link_map;
+}

@@ -55,13 +55,6 @@ typedef struct operator_form {
 NEW_FORMS(DECLARE_FORM)
 DELETE_FORMS(DECLARE_FORM)
 
-static bool share_a_module(const void *first, const void *second) {
-    struct dl_find_object one;
-    struct dl_find_object other;
-    return _dl_find_object((void *)first, &one) == 0 &&
-           _dl_find_object((void *)second, &other) == 0 && one.dlfo_link_map == other.dlfo_link_map;
-}
-
 /* The one default that cannot pass its arguments on as they are. */
 static void *delete_without_size(size_t block, size_t size, size_t alignment) {
     (void)size;
@@ -73,8 +66,7 @@ static void find_next_form(operator_form *form) {
     bool has_next_basic = basic->counts_itself || basic->needs_counting;
     void *next = form == basic || has_next_basic ? dlsym(RTLD_NEXT, form->symbol) : NULL;
     if (next) {
-        *(share_a_module(next, next_malloc()) ? &form->needs_counting : &form->counts_itself) =
-            next;
+        *(is_in_allocator(next) ? &form->needs_counting : &form->counts_itself) = next;
     } else if (form != basic) {
         void *in_force = dlsym(RTLD_DEFAULT, basic->symbol);
         bool has_size_first =

@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -13,8 +14,9 @@
 
 /* clang-format off */
 #define FORWARDED(X) \
-    X(execve) X(execveat) X(fexecve) X(execvpe) X(daemon) X(pthread_create) \
-    X(unshare) X(setns) X(setuid) X(setreuid) X(setresuid) X(_exit)
+    X(execve) X(execveat) X(fexecve) X(execvpe) X(daemon) X(pthread_create) X(unshare) X(setns) \
+    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
+    X(setgroups) X(initgroups) X(_exit)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(name) *name;
@@ -142,42 +144,37 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     return error;
 }
 
-INTERPOSED int unshare(int flags) {
-    set_up_adapter();
-    tenure_background_pause();
-    int result = next.unshare(flags);
-    tenure_background_resume();
-    return result;
-}
-
-INTERPOSED int setns(int file, int kind) {
-    set_up_adapter();
-    tenure_background_pause();
-    int result = next.setns(file, kind);
-    tenure_background_resume();
-    return result;
-}
-
-/* Users. A change that can be undone is left alone: root must not write in another's folder. */
-
-static void before_becoming(uid_t real, uid_t effective) {
-    set_up_adapter();
-    if (geteuid() == 0 && real == effective && real != 0 && real != (uid_t)-1) {
+/* A change that can be undone is left alone: root must not write in another user's folder. */
+static void hand_over_if_final(uid_t real, uid_t effective, uid_t saved) {
+    if (geteuid() == 0 && real == effective && real == saved && real != 0 && real != (uid_t)-1) {
         tenure_hand_over(real);
     }
 }
 
-INTERPOSED int setuid(uid_t user) {
-    before_becoming(user, user);
-    return next.setuid(user);
-}
+/* The kernel allows the first two only to a process with one thread. glibc repeats the others on
+ * every thread, and aborts if the results differ, as they do once the host has set its own
+ * capabilities. */
+#define WITHOUT_BACKGROUND(name, parameters, arguments, ...) \
+    INTERPOSED int name parameters {                         \
+        set_up_adapter();                                    \
+        tenure_background_pause();                           \
+        __VA_ARGS__;                                         \
+        int result = next.name arguments;                    \
+        tenure_background_resume();                          \
+        return result;                                       \
+    }
 
-INTERPOSED int setreuid(uid_t real, uid_t effective) {
-    before_becoming(real, effective);
-    return next.setreuid(real, effective);
-}
-
-INTERPOSED int setresuid(uid_t real, uid_t effective, uid_t saved) {
-    before_becoming(saved == real ? real : (uid_t)-1, effective);
-    return next.setresuid(real, effective, saved);
-}
+WITHOUT_BACKGROUND(unshare, (int flags), (flags))
+WITHOUT_BACKGROUND(setns, (int file, int kind), (file, kind))
+WITHOUT_BACKGROUND(setuid, (uid_t id), (id), hand_over_if_final(id, id, id))
+WITHOUT_BACKGROUND(seteuid, (uid_t id), (id))
+WITHOUT_BACKGROUND(setreuid, (uid_t real, uid_t effective), (real, effective),
+                   hand_over_if_final(real, effective, effective))
+WITHOUT_BACKGROUND(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved),
+                   hand_over_if_final(real, effective, saved))
+WITHOUT_BACKGROUND(setgid, (gid_t id), (id))
+WITHOUT_BACKGROUND(setegid, (gid_t id), (id))
+WITHOUT_BACKGROUND(setregid, (gid_t real, gid_t effective), (real, effective))
+WITHOUT_BACKGROUND(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+WITHOUT_BACKGROUND(setgroups, (size_t count, const gid_t *groups), (count, groups))
+WITHOUT_BACKGROUND(initgroups, (const char *user, gid_t group), (user, group))

@@ -7,6 +7,15 @@
 
 #include "adapters/malloc/interpose.h"
 
+extern void __asan_init(void) __attribute__((weak));
+extern void __tsan_init(void) __attribute__((weak));
+extern void __msan_init(void) __attribute__((weak));
+
+/* These call malloc while they set up, when the libc functions that they intercept still crash. */
+static bool has_sanitizer(void) {
+    return __asan_init || __tsan_init || __msan_init;
+}
+
 void set_up_adapter(void) {
     static bool has_begun;
     if (!has_begun) {
@@ -15,8 +24,10 @@ void set_up_adapter(void) {
         find_next_allocator();
         find_next_process_calls();
         find_next_operators();
-        malloc_heap = tenure_heap_open("malloc", NULL);
-        tenure_start_early();
+        if (!has_sanitizer()) {
+            malloc_heap = tenure_heap_open("malloc", NULL);
+            tenure_start_early();
+        }
         errno = saved_errno;
     }
 }
@@ -26,7 +37,7 @@ static void note_quick_exit(void) {
 }
 
 /* Not even a closed pipe on standard error may end the host. */
-static void complain(void) {
+static void complain(const char *cause) {
     sigset_t fatal;
     sigset_t before;
     sigemptyset(&fatal);
@@ -34,7 +45,7 @@ static void complain(void) {
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
     if (dprintf(STDERR_FILENO, "tenure: not recording %s: %s\n", program_invocation_short_name,
-                tenure_last_error()) < 0) {
+                cause) < 0) {
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -43,10 +54,14 @@ static void complain(void) {
 __attribute__((constructor)) static void start_recording(void) {
     int saved_errno = errno;
     set_up_adapter();
-    if (tenure_start(NULL) == TENURE_OK) {
+    tenure_options options = TENURE_OPTIONS_INIT;
+    options.lasts_until_exit = true;
+    if (has_sanitizer()) {
+        complain("it was built with a sanitizer, which has its own malloc");
+    } else if (tenure_start(&options) == TENURE_OK) {
         at_quick_exit(note_quick_exit);
     } else {
-        complain();
+        complain(tenure_last_error());
     }
     errno = saved_errno;
 }

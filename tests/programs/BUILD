@@ -29,10 +29,13 @@ test_program(
     linkopts = ["-rdynamic"],
 )
 
-test_program(
-    name = "early_library.so",
-    src = "early_library.c",
-)
+[test_program(
+    name = name + ".so",
+    src = name + ".c",
+) for name in [
+    "early_library",
+    "layered_allocator",
+]]
 
 [test_program(
     name = name,

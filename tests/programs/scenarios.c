@@ -1,4 +1,5 @@
 /* Small programs with known allocations. Usage: scenarios NAME [ARGUMENT...] */
+#include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
@@ -133,6 +134,42 @@ static void become_nobody(void) {
     }
 }
 
+/* The churn leaves the interval high, and then there is little to sample. */
+static void slow_down(void) {
+    for (int i = 0; i < 20000; i++) {
+        free(kept = malloc(1 << 20));
+    }
+    for (int i = 0; i < 200; i++) {
+        kept = malloc(1500);
+        usleep(2500);
+    }
+}
+
+SITE many_callocs(void) {
+    for (int i = 0; i < 50000; i++) {
+        kept = calloc(10, 100);
+    }
+}
+
+static void leave_from_handler(int number) {
+    _exit(0);
+}
+
+/* The signal comes during a rotation, and so is delivered inside the hook. */
+static void leave_during_rotation(void) {
+    keep_small_blocks();
+    signal(SIGIO, leave_from_handler);
+    int folder = open(arguments[2], O_RDONLY);
+    fcntl(folder, F_NOTIFY, DN_CREATE);
+    kept = malloc(100 << 20);
+    abort();
+}
+
+static void stop_unasked(void) {
+    ((int (*)(void))dlsym(RTLD_DEFAULT, "tenure_stop"))();
+    keep_small_blocks();
+}
+
 static void map_directly(void) {
     size_t size = 64 << 20;
     memset(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, size);
@@ -156,12 +193,22 @@ int main(int argc, char **argv) {
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        {"small", keep_small_blocks}, {"forms", every_form},
-        {"odd-sizes", odd_sizes},     {"threads", count_threads},
-        {"exec", fork_and_exec},      {"failed-exec", fail_to_exec_and_die},
-        {"burst", burst_and_die},     {"quick-exit", leave_quickly},
-        {"nobody", become_nobody},    {"mmap", map_directly},
-        {"plugin", run_plugin},       {"serve", serve},
+        {"small", keep_small_blocks},
+        {"forms", every_form},
+        {"odd-sizes", odd_sizes},
+        {"threads", count_threads},
+        {"exec", fork_and_exec},
+        {"failed-exec", fail_to_exec_and_die},
+        {"burst", burst_and_die},
+        {"quick-exit", leave_quickly},
+        {"nobody", become_nobody},
+        {"mmap", map_directly},
+        {"slow", slow_down},
+        {"callocs", many_callocs},
+        {"handler", leave_during_rotation},
+        {"stop", stop_unasked},
+        {"plugin", run_plugin},
+        {"serve", serve},
     };
     arguments = argv;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
