@@ -53,9 +53,9 @@ static const char *const wrapper_functions[] = {
 /* clang-format on */
 
 /* Inlined code has no qualified name at times, but its file gives it away. */
-static const char *const library_sources[] = {"*/include/c++/*",       "*/library/core/src/*",
-                                              "*/library/alloc/src/*", "*/library/std/src/*",
-                                              "/rust/deps/*",          NULL};
+static const char *const library_sources[] = {"*/include/c++/*",      "*library/core/src/*",
+                                              "*library/alloc/src/*", "*library/std/src/*",
+                                              "/rust/deps/*",         NULL};
 
 /* A stripped wrapper's own helpers have no names. */
 enum { MAX_UNNAMED_HELPERS = 3 };
