@@ -51,7 +51,7 @@ static int compare_functions(const void *first, const void *second) {
     for (int part = 0; part < 4 && order == 0; part++) {
         order = strcmp(keys[0][part], keys[1][part]);
     }
-    return order;
+    return order ? order : ORDER(sides[0]->trace->heap_index, sides[1]->trace->heap_index);
 }
 
 static int compare_callers(const void *first, const void *second) {
@@ -171,6 +171,7 @@ static void add_trace(site_sums *sums, const located_trace *located) {
     estimate_add(&sums->total.live, &more->live);
     estimate_add(&sums->total.at_span_end, &more->at_span_end);
     sums->total.at_peak += more->at_peak;
+    sums->total.collection_bytes += more->collection_bytes;
     sums->total.allocated_bytes += more->allocated_bytes;
     for (size_t i = 0; i < more->threads.count; i++) {
         add_thread_share(&sums->result.threads, more->threads.items[i]);
@@ -202,6 +203,12 @@ static site sum_site(const process_tally *tally, const branch *branches, size_t 
     result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
                              fmax(result.live.bytes, result.before_shutdown.bytes));
     result.allocated_bytes = fmax(total.allocated_bytes, result.peak_bytes);
+    const tenure_heap_total *heap =
+        ITEM_OR_NULL(tally->heaps, first_trace_of(branches)->site.trace->heap_index);
+    result.is_collected = heap && heap->is_collected;
+    result.is_nested = heap && heap->parent;
+    result.mean_collections =
+        result.live.bytes > 0 ? total.collection_bytes / result.live.bytes : 0;
     return result;
 }
 
@@ -229,6 +236,20 @@ static judge prepare_judge(site_search *search) {
     return judge_for(&search->tally->line, candidates);
 }
 
+/* A nested heap's growth is its parent's too, if the parent is recorded and shows it. */
+static void add_up(process_findings *findings) {
+    double rates[2] = {0};
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        rates[each->is_nested] += each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+    }
+    findings->growth_rate = fmax(rates[false], rates[true]);
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const tenure_heap_total *heap = &findings->heaps.items[i];
+        findings->allocated_bytes += heap->parent ? 0 : (double)heap->allocated_bytes;
+    }
+}
+
 bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
                 process_findings *findings) {
     process_tally tally;
@@ -243,8 +264,7 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
                                    .span_end = tally.span_end,
                                    .peak = tally.peak,
                                    .program = tally.program,
-                                   .has_only_malloc = tally.has_only_malloc,
-                                   .allocated_bytes = tally.allocated_bytes,
+                                   .heaps = tally.heaps,
                                    .could_be_judged = tally.line.can_be_judged,
                                    .smallest_visible_leak = smallest_visible_leak(&court)};
     for (size_t first = 0, end = 0; first < search.branches.count; first = end) {
@@ -254,13 +274,14 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
         for (size_t i = 0; i < count; i++) {
             APPEND(findings->sites) =
                 sum_site(&tally, search.branches.items + first, end - first, i, verdicts[i]);
-            findings->growth_rate += verdicts[i].kind == VERDICT_GROWING ? verdicts[i].rate : 0;
         }
     }
     SORT(findings->sites, compare_sites);
     free(search.traces.items);
     free(search.branches.items);
     free_owned(&search.owned);
+    add_up(findings);
+    tally.heaps = (heap_totals){0}; /* the findings have them now */
     tally_free(&tally);
     return true;
 }
@@ -270,4 +291,5 @@ void findings_free(process_findings *findings) {
         free(findings->sites.items[i].threads.items);
     }
     free(findings->sites.items);
+    free(findings->heaps.items);
 }

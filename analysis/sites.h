@@ -17,15 +17,17 @@ typedef struct site {
     sized_estimate before_shutdown;
     bool was_emptied_by_shutdown;
     double peak_bytes, allocated_bytes;
-    thread_shares threads; /* the one with the most bytes first */
+    bool is_collected, is_nested; /* its heap is, or is carved from another */
+    double mean_collections;      /* that its live bytes have survived */
+    thread_shares threads;        /* the one with the most bytes first */
 } site;
 
 typedef struct process_findings {
     const tenure_process *process;
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
-    bool has_only_malloc;
-    double allocated_bytes;
+    heap_totals heaps;
+    double allocated_bytes; /* but for nested heaps */
     bool could_be_judged;
     double smallest_visible_leak;
     double growth_rate; /* of all growing sites */

@@ -23,16 +23,30 @@ static trace_tally *tally_of(process_tally *tally, const tenure_trace *trace) {
     return &tally->traces.items[trace->index];
 }
 
+/* A sample that has only now been through a collection was live at earlier picks too. Without
+ * that, rare collections would turn an even leak into a few steps. */
+static void add_to_trend(const process_tally *tally, trend *sums, int pick,
+                         const tenure_sample *sample) {
+    size_t index = sample->trace->heap_index;
+    const tenure_heap_total *heap = ITEM_OR_NULL(tally->heaps, index);
+    bool was_untested =
+        heap && heap->is_collected && sample->born_s >= tally->tested_until_s[index];
+    do {
+        trend_add_sample(sums, &tally->line, pick, sample, heap && heap->has_own_policy);
+    } while (was_untested && --pick >= 0 && sample->born_s <= tally->line.time_s[pick]);
+}
+
 static void count_sample(process_tally *tally, const tenure_chunk_info *info, int pick,
                          const tenure_sample *sample) {
     trace_tally *sums = tally_of(tally, sample->trace);
     double size = (double)sample->size;
     if (pick != NOT_PICKED) {
         sums->trend = sums->trend ? sums->trend : NEW(trend);
-        trend_add_sample(sums->trend, &tally->line, pick, sample);
+        add_to_trend(tally, sums->trend, pick, sample);
     }
     if (info == tally->last) {
         estimate_add_sample(&sums->live, size, sample->probability);
+        sums->collection_bytes += size / sample->probability * sample->collections;
     }
     if (info == tally->span_end) {
         estimate_add_sample(&sums->at_span_end, size, sample->probability);
@@ -57,6 +71,10 @@ static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int
     for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
         count_sample(tally, info, pick, sample);
     }
+    for (size_t i = 0; pick != NOT_PICKED && i < tally->heaps.count && tenure_chunk_heap(chunk, i);
+         i++) {
+        tally->tested_until_s[i] = tenure_chunk_heap(chunk, i)->tested_until_s;
+    }
 }
 
 typedef LIST(const tenure_chunk_info *) chunk_list;
@@ -70,7 +88,8 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
     tally->peak = tally->last;
     for (size_t i = 0; i < chunks->count; i++) {
         const tenure_chunk_info *info = chunks->items[i];
-        points[i] = (chunk_point){info->time_s, (double)info->live_bytes, info->interval_integral};
+        points[i] = (chunk_point){info->time_s, (double)info->live_bytes, info->interval_integral,
+                                  (double)info->untested_bytes, info->tested_until_s};
         tally->peak = info->live_bytes > tally->peak->live_bytes ? info : tally->peak;
     }
     tally->line =
@@ -85,9 +104,9 @@ static void note_process(process_tally *tally, const tenure_chunk *last) {
     tally->program = tenure_chunk_program(last);
     const tenure_heap_total *total = NULL;
     for (size_t i = 0; (total = tenure_chunk_heap(last, i)); i++) {
-        tally->has_only_malloc = i == 0 && strcmp(total->heap, "malloc") == 0;
-        tally->allocated_bytes += (double)total->allocated_bytes;
+        APPEND(tally->heaps) = *total;
     }
+    tally->tested_until_s = allocate(tally->heaps.count, sizeof(double));
 }
 
 static int pick_of(const timeline *line, size_t chunk) {
@@ -103,7 +122,14 @@ static int pick_of(const timeline *line, size_t chunk) {
  * first: it has the thinnings, and knows which threads have exited. */
 static size_t try_tally(tenure_reader *reader, const chunk_list *chunks, process_tally *tally) {
     *tally = (process_tally){.last = chunks->items[chunks->count - 1]};
-    for (size_t i = chunks->count; i-- > 0;) {
+    tenure_chunk *last = tenure_chunk_open(reader, tally->last);
+    if (!last) {
+        return chunks->count - 1;
+    }
+    plan(tally, chunks, last);
+    note_process(tally, last);
+    tenure_chunk_close(last);
+    for (size_t i = 0; i < chunks->count; i++) {
         const tenure_chunk_info *info = chunks->items[i];
         if (info != tally->last && info != tally->peak && pick_of(&tally->line, i) == NOT_PICKED) {
             continue;
@@ -111,10 +137,6 @@ static size_t try_tally(tenure_reader *reader, const chunk_list *chunks, process
         tenure_chunk *chunk = tenure_chunk_open(reader, info);
         if (!chunk) {
             return i;
-        }
-        if (info == tally->last) {
-            plan(tally, chunks, chunk);
-            note_process(tally, chunk);
         }
         count_chunk(tally, info, pick_of(&tally->line, i), chunk);
         tenure_chunk_close(chunk);
@@ -145,5 +167,7 @@ void tally_free(process_tally *tally) {
         free(tally->traces.items[i].threads.items);
     }
     free(tally->traces.items);
+    free(tally->heaps.items);
+    free(tally->tested_until_s);
     *tally = (process_tally){0};
 }

@@ -20,14 +20,17 @@ typedef struct trace_tally {
     estimate at_span_end; /* before any shutdown */
     double at_peak;       /* in the chunk with the most live bytes */
     double allocated_bytes;
-    thread_shares threads; /* of the samples in those first two chunks */
+    double collection_bytes; /* the sum of weight times collections survived, in the last chunk */
+    thread_shares threads;   /* of the samples in those first two chunks */
 } trace_tally;
+
+typedef LIST(tenure_heap_total) heap_totals;
 
 typedef struct process_tally {
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
-    bool has_only_malloc; /* so it is preloaded, and nothing embeds tenure */
-    double allocated_bytes;
+    heap_totals heaps;      /* in the last chunk */
+    double *tested_until_s; /* for each of them, at the pick that was read last */
     timeline line;
     LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
 } process_tally;

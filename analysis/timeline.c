@@ -22,6 +22,20 @@ static size_t find_span_end(const run_history *run) {
     return last;
 }
 
+/* A heap that keeps all it allocates is collected only as it doubles, and shows nothing new in
+ * between. If it went on allocating at a like pace, that stretch is not a plateau but unknown. */
+static size_t end_at_last_collection(const run_history *run, size_t last) {
+    const chunk_point *end = &run->chunks[last];
+    double tested_s = end->tested_until_s;
+    bool kept_pace =
+        end->untested_bytes * tested_s > 0.5 * end->live_bytes * (end->time_s - tested_s);
+    while (kept_pace && last > 0 && run->chunks[last - 1].time_s > tested_s &&
+           run->chunks[last - 1].tested_until_s >= 0.98 * tested_s) {
+        last--;
+    }
+    return last;
+}
+
 static double strongest_thinning_after(const run_history *run, double time_s) {
     double interval = 0;
     for (size_t i = 0; i < run->thinning_count; i++) {
@@ -75,7 +89,7 @@ static double mean_interval(const run_history *run, size_t first, size_t last) {
 }
 
 timeline timeline_of(const run_history *run) {
-    size_t last = find_span_end(run);
+    size_t last = end_at_last_collection(run, find_span_end(run));
     timeline line = {.span_s = run->chunks[last].time_s};
     pick_chunks(run, last, &line);
     line.at_25 = pick_nearest(&line, 0.25);

@@ -12,6 +12,7 @@ typedef struct chunk_point {
     double time_s;
     double live_bytes;
     double interval_integral;
+    double untested_bytes, tested_until_s;
 } chunk_point;
 
 typedef struct run_history {

@@ -13,7 +13,8 @@ static void note_largest(trend *total, const timeline *line, int pick, double si
     }
 }
 
-void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample) {
+void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample,
+                      bool by_own_policy) {
     double probability = timeline_probability(line, pick, sample);
     if (probability == 0 || sample->size == 0) {
         return;
@@ -34,8 +35,10 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
         if (pick == line->end && old_enough_s > line->time_s[line->at_40]) {
             sums->fresh += weight;
             sums->fresh_squares += weight * weight;
+            /* An embedder's policy is taken to have been the same all along. */
+            double early = sampling_probability(size, line->early_interval);
             sums->fresh_early_weights +=
-                weight * size / sampling_probability(size, line->early_interval);
+                weight * size / (by_own_policy ? fmin(early, probability) : early);
         }
     }
 }

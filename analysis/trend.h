@@ -25,7 +25,8 @@ typedef struct trend {
     double largest_born_s;     /* of the one at the end */
 } trend;
 
-void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample);
+void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample,
+                      bool by_own_policy);
 void trend_add(trend *total, const trend *part, const timeline *line);
 
 double trend_peak(const trend *total, const timeline *line);

@@ -151,8 +151,10 @@ static bool ends_suspiciously_high(const trend *subject, const timeline *line) {
         early_peak = fmax(early_peak, sums->held[pick]);
     }
     double excess = sums->held[line->end] - early_peak;
+    /* A block that doubles stands still for as long as it has grown. */
+    bool is_one_block = subject->largest[line->end] >= sums->held[line->end] / 2;
     return excess > fmax(TRIFLE, fmax(early_peak / 4, deepest_fall(sums, line, 1) / 2)) &&
-           sums->held[line->end] - sums->held[line->at_70] >= excess / 10;
+           (is_one_block || sums->held[line->end] - sums->held[line->at_70] >= excess / 10);
 }
 
 /* Rates */

@@ -31,7 +31,8 @@ static const char *const wrapper_functions[] = {
     "CRYPTO_[mz]alloc", "CRYPTO_realloc", "CRYPTO_clear_realloc", "CRYPTO_str*dup", "CRYPTO_memdup",
     "ngx_alloc", "ngx_calloc", "ngx_memalign", "ngx_palloc*", "ngx_pnalloc", "ngx_pcalloc",
     "apr_palloc", "apr_pcalloc", "uv__[mc]alloc", "uv__realloc", "av_malloc*", "av_calloc",
-    "av_realloc*", "os::malloc", "os::realloc", "AllocateHeap",
+    "av_realloc*", "GC_*", "scm_gc_malloc*", "scm_gc_calloc", "scm_inline_gc_*", "scm_inline_cons", "scm_cons", "ecl_alloc*", "ecl_cons", "ecl_list1",
+    "os::malloc", "os::realloc", "AllocateHeap",
     /* C++ */
     "operator new*", "__gnu_cxx::*", "std::allocator*", "std::__new_allocator*", "std::pmr::*",
     "std::make_unique*", "std::make_shared*", "std::allocate_shared*", "std::shared_ptr<*",
@@ -85,9 +86,10 @@ static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) 
     if (!known) {
         known = NEW(known_location);
         known->location = location;
-        known->is_wrapper = matches_any(location->function, wrapper_functions) ||
-                            matches_any(location->function, filter->extra_patterns) ||
-                            is_in_standard_library(location);
+        known->is_wrapper =
+            (!location->is_language && matches_any(location->function, wrapper_functions)) ||
+            matches_any(location->function, filter->extra_patterns) ||
+            is_in_standard_library(location);
         HASH_ADD_PTR(filter->known, location, known);
     }
     return known->is_wrapper;
@@ -112,20 +114,21 @@ static trace_position at_frame(tenure_symbolizer *symbolizer, const tenure_trace
 static bool is_part_of_tenure(trace_position position) {
     const tenure_module *module = position_module(position);
     return position.location && (strcmp(position.location->function, "tenure_alloc") == 0 ||
-                                 (module && strcmp(module->name, "libtenure_preload.so") == 0));
+                                 (module && fnmatch("libtenure_*.so*", module->name, 0) == 0));
 }
 
 trace_position trace_innermost(tenure_symbolizer *symbolizer, const tenure_trace *trace) {
     trace_position position = at_frame(symbolizer, trace, 0);
-    while (is_part_of_tenure(position)) {
-        position = trace_caller(symbolizer, position);
-    }
-    return position;
+    return is_part_of_tenure(position) ? trace_caller(symbolizer, position) : position;
 }
 
 trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position position) {
-    position.location = position.location->inlined_into;
-    return position.location ? position : at_frame(symbolizer, position.trace, position.frame + 1);
+    do {
+        position.location = position.location->inlined_into;
+        position =
+            position.location ? position : at_frame(symbolizer, position.trace, position.frame + 1);
+    } while (is_part_of_tenure(position));
+    return position;
 }
 
 const tenure_module *position_module(trace_position position) {

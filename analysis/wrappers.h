@@ -16,7 +16,7 @@ typedef struct wrapper_filter {
     struct known_location *known;      /* starts as NULL */
 } wrapper_filter;
 
-/* Past tenure's own functions. */
+/* Both pass over tenure's own functions. */
 trace_position trace_innermost(tenure_symbolizer *symbolizer, const tenure_trace *trace);
 trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position position);
 

@@ -21,6 +21,12 @@ typedef struct arena {
 void *arena_allocate(arena *memory, size_t size);
 void arena_free(arena *memory, void *block, size_t size);
 
+/* Whether what can be done without may still be allocated. The last quarter is for what cannot, and
+ * for the arena's own waste. */
+static inline bool arena_has_room(const arena *memory) {
+    return memory->used < memory->limit / 4 * 3;
+}
+
 char *arena_copy_string(arena *memory, const char *text);
 void arena_free_string(arena *memory, char *text);
 

@@ -46,6 +46,10 @@ void *os_map_file_unreadable(int file) {
     return map(NULL, OS_PAGE, PROT_NONE, 0, file);
 }
 
+void *os_map_file(int file, size_t size) {
+    return map(NULL, size, PROT_READ, 0, file);
+}
+
 void os_unmap(void *start, size_t size) {
     CALL(munmap, (long)start, (long)size);
 }
@@ -145,6 +149,10 @@ void os_leave_descriptor_table(void) {
 
 int os_open(const char *path, int flags) {
     return (int)CALL(openat, AT_FDCWD, (long)path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
+}
+
+int os_open_in_memory(void) {
+    return (int)CALL(memfd_create, (long)"tenure", MFD_CLOEXEC);
 }
 
 void os_close(int file) {

@@ -21,6 +21,7 @@ enum { OS_SHARED_FOLDER = 0755, OS_PRIVATE_FOLDER = 0700 };
 
 void *os_map(size_t size); /* zeroed; NULL on failure */
 void *os_map_file_unreadable(int file);
+void *os_map_file(int file, size_t size);
 void os_unmap(void *start, size_t size);
 void os_zero(void *start, size_t size); /* and gives whole pages back */
 bool os_is_readable(uintptr_t address);
@@ -52,6 +53,7 @@ void os_leave_descriptor_table(void); /* gives this thread an empty one of its o
 /* Files. Block signals around a call that writes: it then takes back the SIGXFSZ that it raised. */
 
 int os_open(const char *path, int flags); /* close-on-exec; a new file is its owner's alone */
+int os_open_in_memory(void);
 void os_close(int file);
 long os_read_at(int file, void *bytes, size_t size, uint64_t offset);
 long os_read_text(const char *path, char *text, size_t capacity); /* always terminates `text` */

@@ -277,5 +277,10 @@ bool settings_take_struct(settings *target, const tenure_options *options) {
     target->options.background = options->background;
     target->options.seed = options->seed;
     target->options.lasts_until_exit = options->lasts_until_exit;
-    return !options->directory || take_directory(target, options->directory);
+    target->options.rotates_only_on_poll = options->rotates_only_on_poll || options->sink;
+    target->options.sink = options->sink;
+    target->options.after_rotation = options->after_rotation;
+    target->options.context = options->context;
+    return (!options->directory || take_directory(target, options->directory)) &&
+           (!options->list || settings_take_list(target, options->list));
 }

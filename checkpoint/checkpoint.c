@@ -10,8 +10,67 @@ void checkpointer_reset(checkpointer *self, size_t memory_limit) {
     arena_clear(&self->memory);
     self->memory.limit = memory_limit;
     thread_roster_init(&self->threads, &self->memory);
+    self->heaps = ARENA_ARRAY(&self->memory, heap_view);
     module_roster_init(&self->modules, &self->memory);
     self->blobs = (stack_blobs){.memory = &self->memory, .functions = {.memory = &self->memory}};
+}
+
+/* Call with the sampler locked, since a heap can be opened again with other options. */
+static bool view_heaps(checkpointer *self, const checkpoint_facts *facts, int64_t time_ns) {
+    self->heaps.count = 0;
+    for (const tenure_heap *heap; (heap = facts->heap_with_id((int)self->heaps.count));) {
+        const tenure_heap_options *options = &heap->options;
+        heap_view view = {
+            .total = {.time = (uint64_t)time_ns,
+                      .tested_until = (uint64_t)time_ns,
+                      .heap = heap_key(heap->id),
+                      .parent = options->parent ? heap_key(options->parent->id) : 0,
+                      .allocated_bytes = rounded(heap->allocated_bytes),
+                      .used_bytes = heap->used_bytes,
+                      .committed_bytes = heap->committed_bytes,
+                      .is_collected = options->collected,
+                      .collections = heap->collections_finished,
+                      .has_own_policy = heap->has_own_policy},
+            .reports_all = !options->collected || options->reports_all,
+        };
+        if (!arena_array_append(&self->heaps, &view)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static heap_view *heap_of(checkpointer *self, const sample *live) {
+    return arena_array_at(&self->heaps, live->details.stack->heap_id);
+}
+
+static uint64_t collections_survived(const heap_view *heap, const sample *live) {
+    uint32_t born_in = live->details.born_in_collection;
+    return heap->total.collections > born_in ? heap->total.collections - born_in : 0;
+}
+
+/* Keeps what the sample needs, and returns whether this chunk reports it. */
+static bool count_sample(checkpointer *self, const sample *live, uint64_t time) {
+    if (live->details.born_ns > (int64_t)time) {
+        return false;
+    }
+    heap_view *heap = heap_of(self, live);
+    bool is_reported = heap->reports_all || collections_survived(heap, live) > 0;
+    live->details.stack->live_samples++;
+    *(is_reported ? &heap->live_bytes : &heap->untested_bytes) += sample_weight(&live->details);
+    if (!is_reported) {
+        uint64_t born = (uint64_t)live->details.born_ns;
+        heap->total.tested_until =
+            born < heap->total.tested_until ? born : heap->total.tested_until;
+        thread_roster_use(&self->threads, live->details.thread_id);
+    }
+    return is_reported;
+}
+
+static void write_object(chunk_writer *writer, const sample *live) {
+    const stack *owner = live->details.stack;
+    uint64_t type = owner->type_id ? type_key(owner->type_id) : heap_key(owner->heap_id);
+    chunk_write_constant(writer, TYPE_OLD_OBJECT, live->key, &(object_record){live->address, type});
 }
 
 static void write_sample(checkpointer *self, chunk_writer *writer, const sample *live,
@@ -26,9 +85,10 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
                           .size = details->size,
                           .age = time - (uint64_t)details->born_ns,
                           .heap_bytes_at_birth = (uint64_t)details->heap_bytes_at_birth,
-                          .object = live->serial,
+                          .object = live->key,
                           .array_elements = NOT_AN_ARRAY,
                           .weight = rounded(sample_weight(details)),
+                          .collections = collections_survived(heap_of(self, live), live),
                           .probability = details->odds.probability,
                           .ticket = details->odds.ticket,
                       });
@@ -36,8 +96,7 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
 
 static bool write_samples(checkpointer *self, sampler *source, chunk_writer *writer,
                           snapshot_record *summary) {
-    double live_bytes = 0;
-    for (size_t block = 0; block < source->table.block_count; block++) {
+    for (size_t block = 0; block < source->table.used_blocks; block++) {
         sample copies[SAMPLES_PER_BLOCK];
         if (!sampler_lock(source)) {
             return false;
@@ -47,52 +106,69 @@ static bool write_samples(checkpointer *self, sampler *source, chunk_writer *wri
 
         size_t count = 0;
         for (size_t i = 0; i < copied; i++) {
-            if (copies[i].details.born_ns <= (int64_t)summary->time) {
+            if (count_sample(self, &copies[i], summary->time)) {
+                write_object(writer, &copies[i]);
                 copies[count++] = copies[i];
             }
-        }
-        for (size_t i = 0; i < count; i++) {
-            stack *owner = copies[i].details.stack;
-            owner->live_samples++;
-            live_bytes += sample_weight(&copies[i].details);
-            chunk_write_constant(
-                writer, TYPE_OLD_OBJECT, copies[i].serial,
-                &(object_record){.address = copies[i].address, .heap = heap_key(owner->heap_id)});
         }
         for (size_t i = 0; i < count; i++) {
             write_sample(self, writer, &copies[i], summary->time);
         }
         summary->live_samples += count;
     }
-    summary->live_bytes = rounded(live_bytes);
     return true;
 }
 
-static void write_heaps(const checkpoint_facts *facts, const sampler_totals *totals,
-                        chunk_writer *writer, uint64_t time) {
-    for (uint16_t id = 0; id < MAX_HEAPS && facts->heap_name(id); id++) {
-        write_class(writer, heap_key(id), facts->heap_name(id));
-        chunk_write_event(
-            writer, EVENT_HEAP_TOTAL,
-            &(heap_total_record){.time = time,
-                                 .heap = heap_key(id),
-                                 .allocated_bytes = rounded(totals->allocated_bytes[id])});
+static void write_heaps(checkpointer *self, const checkpoint_facts *facts, chunk_writer *writer,
+                        snapshot_record *summary) {
+    for (size_t id = 0; id < self->heaps.count; id++) {
+        heap_view *heap = arena_array_at(&self->heaps, id);
+        heap->total.live_bytes = rounded(heap->live_bytes);
+        heap->total.untested_bytes = rounded(heap->untested_bytes);
+        summary->live_bytes += heap->total.parent ? 0 : heap->total.live_bytes;
+        if (heap->total.untested_bytes > summary->untested_bytes) {
+            summary->untested_bytes = heap->total.untested_bytes;
+            summary->tested_until = heap->total.tested_until;
+        }
+        write_class(writer, heap->total.heap, facts->heap_with_id((int)id)->name);
+        chunk_write_event(writer, EVENT_HEAP_TOTAL, &heap->total);
     }
 }
 
-/* Also lets the interval fall, which happens once a rotation. */
-static bool write_counters(sampler *source, const checkpoint_facts *facts, chunk_writer *writer,
-                           snapshot_record *summary) {
+/* Also sheds the names that no stack uses any more. */
+static bool write_types(sampler *source, chunk_writer *writer) {
     if (!sampler_lock(source)) {
         return false;
     }
+    /* Others only append, so the place in the list holds while the lock is let go. */
+    for (interned_name *name = source->names.names, *next = NULL; name; name = next) {
+        next = name->hh.next;
+        if (name->uses == 0) {
+            name_table_remove(&source->names, name);
+        } else if (name->is_type) {
+            sampler_unlock(source);
+            write_class(writer, type_key(name->id), name->text);
+            if (!sampler_lock(source)) {
+                return false;
+            }
+        }
+    }
+    sampler_unlock(source);
+    return true;
+}
+
+/* Also lets the interval fall, which happens once a rotation. */
+static bool write_counters(sampler *source, chunk_writer *writer, snapshot_record *summary) {
+    if (!sampler_lock(source)) {
+        return false;
+    }
+    sample_table_bury_dead(&source->table);
     interval_relax(&source->control, source->table.count < source->table.capacity / 2,
                    (int64_t)summary->time);
     interval_history history = source->control.history;
     sampler_totals totals = source->totals;
     sampler_unlock(source);
 
-    write_heaps(facts, &totals, writer, summary->time);
     for (int i = 0; i < history.thinning_count; i++) {
         chunk_write_event(writer, EVENT_THINNING,
                           &(thinning_record){.time = (uint64_t)history.thinnings[i].time_ns,
@@ -126,6 +202,8 @@ static void write_process(checkpointer *self, const sampler *source, const check
     chunk_write_constant(writer, TYPE_SYMBOL, LOADER_NAME_KEY, &(text_record){"native"});
     chunk_write_constant(writer, TYPE_CLASS_LOADER, LOADER_KEY, &(loader_record){LOADER_NAME_KEY});
     chunk_write_constant(writer, TYPE_FRAME_TYPE, NATIVE_FRAME_KEY, &(text_record){"Native"});
+    chunk_write_constant(writer, TYPE_FRAME_TYPE, LANGUAGE_FRAME_KEY,
+                         &(text_record){"Interpreted"});
 }
 
 bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_facts *facts,
@@ -135,21 +213,24 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
     }
     int64_t time_ns = sampler_draw_line(source, facts->now_ns);
     module_roster_update(&self->modules, source);
+    bool has_heaps = view_heaps(self, facts, time_ns);
     sampler_unlock(source);
     *summary = (snapshot_record){.time = (uint64_t)time_ns,
+                                 .tested_until = (uint64_t)time_ns,
                                  .end = process_end_names[facts->end],
                                  .failed_chunks = facts->failed_chunks};
     /* Samples need threads and stacks, stacks need functions, and functions need modules. Each
      * step finds out what the next one must write, and what it can shed. */
-    if (!thread_roster_update(&self->threads, source, time_ns) ||
+    if (!has_heaps || !thread_roster_update(&self->threads, source, time_ns) ||
         !write_samples(self, source, writer, summary) ||
         !stack_blobs_write(&self->blobs, source, &self->modules, writer, time_ns)) {
         return false;
     }
     write_process(self, source, facts, writer, summary->time);
     thread_roster_write(&self->threads, writer, summary->time);
-    function_table_write(&self->blobs.functions, &self->modules, writer);
+    function_table_write(&self->blobs.functions, source, &self->modules, writer);
     module_roster_write(&self->modules, source, writer, summary->time);
     summary->lost_stacks = self->blobs.lost;
-    return write_counters(source, facts, writer, summary);
+    write_heaps(self, facts, writer, summary);
+    return write_types(source, writer) && write_counters(source, writer, summary);
 }

@@ -6,11 +6,19 @@
 #include "checkpoint/stack_blobs.h"
 #include "checkpoint/thread_roster.h"
 
+/* A heap as it was when the checkpoint began, and what its samples add up to. */
+typedef struct heap_view {
+    heap_total_record total;
+    bool reports_all;
+    double live_bytes, untested_bytes;
+} heap_view;
+
 typedef struct checkpointer {
     arena memory;
     thread_roster threads;
     module_roster modules;
     stack_blobs blobs;
+    arena_array heaps; /* of heap_view, by id */
 } checkpointer;
 
 /* What the sampler does not know. */
@@ -19,7 +27,7 @@ typedef struct checkpoint_facts {
     process_record process;
     process_end end;
     uint64_t failed_chunks;
-    const char *(*heap_name)(uint16_t heap_id); /* NULL past the last heap */
+    tenure_heap *(*heap_with_id)(int id); /* NULL past the last heap */
 } checkpoint_facts;
 
 /* Starts afresh. Whoever resets one of a sampler and its checkpointer must reset the other. */

@@ -128,6 +128,18 @@ static void name_from_module(naming *search, const module *owner) {
     }
 }
 
+static void name_language_functions(function_table *table, sampler *source) {
+    for (function *each = table->functions; each; each = each->hh.next) {
+        if (!each->was_looked_up && is_source_module(each->place.module_id) &&
+            sampler_lock(source)) {
+            const interned_name *name = name_table_find(&source->names, each->place.start);
+            each->name = name ? arena_copy_string(table->memory, name->text) : NULL;
+            each->was_looked_up = true;
+            sampler_unlock(source);
+        }
+    }
+}
+
 static void name_new_functions(function_table *table, module_roster *modules) {
     arena_array unnamed = ARENA_ARRAY(table->memory, unnamed_function);
     for (function *each = table->functions; each; each = each->hh.next) {
@@ -143,7 +155,7 @@ static void name_new_functions(function_table *table, module_roster *modules) {
             end++;
         }
         const module *owner = module_roster_use(modules, all[first].module_id);
-        if (owner) {
+        if (owner && !is_source_module(owner->id)) {
             name_from_module(
                 &(naming){.memory = table->memory, .first = all + first, .end = all + end}, owner);
         }
@@ -160,7 +172,9 @@ static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t mo
                                           .descriptor = DESCRIPTOR_KEY});
 }
 
-void function_table_write(function_table *table, module_roster *modules, chunk_writer *writer) {
+void function_table_write(function_table *table, sampler *source, module_roster *modules,
+                          chunk_writer *writer) {
+    name_language_functions(table, source);
     name_new_functions(table, modules);
 
     write_class(writer, module_key(UNKNOWN_MODULE_ID), "unknown");

@@ -15,4 +15,5 @@ bool function_table_retain(function_table *table, const stack_frame *frame, uint
 void function_table_release(function_table *table, const stack_frame *frame);
 
 /* Names the functions that are new, and writes them all. */
-void function_table_write(function_table *table, module_roster *modules, chunk_writer *writer);
+void function_table_write(function_table *table, sampler *source, module_roster *modules,
+                          chunk_writer *writer);

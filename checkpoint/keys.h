@@ -1,27 +1,32 @@
 /* The keys of a chunk's constants. A key keeps its meaning through a recording, since `jfr` reuses
- * what it has seen in the chunk before. Functions, modules and heaps share the pool of symbols, and
- * the last two the pool of classes, where each has the key of its name. */
+ * what it has seen in the chunk before. Functions, modules, heaps and types share the pool of
+ * symbols, and the last three the pool of classes, where each has the key of its name. */
 #pragma once
 
 #include <stdint.h>
 
 static inline uint64_t function_key(uint64_t function_id) {
-    return 4 * function_id + 1;
+    return 8 * function_id + 1;
 }
 
 static inline uint64_t module_key(uint32_t module_id) {
-    return 4 * (uint64_t)module_id + 2;
+    return 8 * (uint64_t)module_id + 2;
 }
 
 static inline uint64_t heap_key(uint16_t heap_id) {
-    return 4 * (uint64_t)heap_id + 3;
+    return 8 * (uint64_t)heap_id + 3;
+}
+
+static inline uint64_t type_key(uint32_t name_id) {
+    return name_id ? 8 * (uint64_t)name_id + 4 : 0;
 }
 
 enum {
-    LOADER_NAME_KEY = 4,
-    DESCRIPTOR_KEY = 8,
+    LOADER_NAME_KEY = 8,
+    DESCRIPTOR_KEY = 16,
     LOADER_KEY = 1,
-    NATIVE_FRAME_KEY = 3, /* the JVM's number, by which async-profiler goes */
+    LANGUAGE_FRAME_KEY = 0,
+    NATIVE_FRAME_KEY = 3, /* the JVM's numbers, by which async-profiler goes */
     UNKNOWN_FUNCTION_ID = 0,
     UNKNOWN_MODULE_ID = 0,
 };

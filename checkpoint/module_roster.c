@@ -56,26 +56,40 @@ static void write_module(const module_writing *writing, const module *noted) {
         snprintf(build_id_text + 2 * i, 3, "%02x", noted->build_id_bytes[i]);
     }
     const char *name = basename(noted->path);
-    write_class(writing->writer, module_key(noted->id), name[0] ? name : "program");
+    write_class(writing->writer, module_key(noted->id), name[0] ? name : "unnamed");
     chunk_write_event(writing->writer, EVENT_MODULE,
                       &(module_record){.time = writing->time,
                                        .module = module_key(noted->id),
                                        .path = noted->path,
                                        .build_id = build_id_text,
-                                       .unloaded = writing->is_unloaded});
+                                       .unloaded = writing->is_unloaded,
+                                       .is_source = is_source_module(noted->id)});
+}
+
+/* A language may make source files without end, and never say that they are gone. */
+static bool shed(const module_writing *writing, module *noted) {
+    module_registry *registry = &writing->source->modules;
+    if (!(writing->is_unloaded || is_source_module(noted->id)) || !sampler_lock(writing->source)) {
+        return false;
+    }
+    bool is_idle = writing->is_unloaded || noted->used_at_ns <= (int64_t)writing->time;
+    if (is_idle && !writing->is_unloaded) {
+        module_registry_remove(registry, noted);
+    }
+    if (is_idle) {
+        module_registry_free(registry, noted);
+    }
+    sampler_unlock(writing->source);
+    return is_idle;
 }
 
 static bool write_or_shed(void *context, void *item) {
-    const module_writing *writing = context;
     listed_module *listed = item;
-    if (listed->is_needed) {
-        write_module(writing, listed->noted);
-        listed->is_needed = false;
-    } else if (writing->is_unloaded && sampler_lock(writing->source)) {
-        module_registry_free(&writing->source->modules, listed->noted);
-        sampler_unlock(writing->source);
-        return false;
+    if (!listed->is_needed) {
+        return !shed(context, listed->noted);
     }
+    write_module(context, listed->noted);
+    listed->is_needed = false;
     return true;
 }
 

@@ -32,5 +32,5 @@ bool module_roster_is_unloaded(const module_roster *roster, uint32_t module_id);
 void module_roster_write(module_roster *roster, sampler *source, chunk_writer *writer,
                          uint64_t time);
 
-/* A module or a heap, as JFR knows it. */
+/* A module, a heap or a type, as JFR knows it. */
 void write_class(chunk_writer *writer, uint64_t key, const char *name);

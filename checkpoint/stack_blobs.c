@@ -30,6 +30,16 @@ static void release_functions(stack_blobs *blobs, const stack *owner, uint32_t d
     }
 }
 
+static uint8_t *encode_frame(uint8_t *out, const stack_frame *frame, uint64_t function_id) {
+    bool is_language = is_source_module(frame->module_id);
+    return encode_record(
+        out, TYPE_STACK_FRAME,
+        &(frame_record){.method = function_key(function_id),
+                        .line = is_language ? frame->address : 0,
+                        .address = is_language ? 0 : frame->address,
+                        .frame_type = is_language ? LANGUAGE_FRAME_KEY : NATIVE_FRAME_KEY});
+}
+
 static stack_blob *serialize(stack_blobs *blobs, const stack *owner) {
     uint8_t bytes[MAX_RECORD_SIZE];
     uint8_t *end = encode_stack_trace_start(bytes, owner->is_cut, owner->depth);
@@ -38,14 +48,10 @@ static stack_blob *serialize(stack_blobs *blobs, const stack *owner) {
     for (; done < owner->depth &&
            function_table_retain(&blobs->functions, &owner->frames[done], &function_id);
          done++) {
-        end = encode_record(end, TYPE_STACK_FRAME,
-                            &(frame_record){.method = function_key(function_id),
-                                            .address = owner->frames[done].address,
-                                            .frame_type = NATIVE_FRAME_KEY});
+        end = encode_frame(end, &owner->frames[done], function_id);
     }
     size_t size = (size_t)(end - bytes);
-    /* The last quarter is for names and for the threads, modules and files that are listed. */
-    bool fits = done == owner->depth && blobs->memory->used < blobs->memory->limit / 4 * 3;
+    bool fits = done == owner->depth && arena_has_room(blobs->memory);
     stack_blob *blob = fits ? arena_allocate(blobs->memory, sizeof *blob + size) : NULL;
     if (!blob) {
         release_functions(blobs, owner, done);
@@ -106,7 +112,8 @@ static bool stays(stack_writing *writing, const stack *each) {
     if (!is_idle(writing, each)) {
         return true;
     }
-    if (has_unloaded_frame(writing, each)) {
+    /* A stack has no totals left once its samples have got their types or their frames. */
+    if (each->allocated_objects < 0.5 || has_unloaded_frame(writing, each)) {
         return false;
     }
     if (weight_class(each) == writing->lightest_class && writing->room_in_lightest_class > 0) {
@@ -136,6 +143,7 @@ static stack_total_record total_of(const stack_writing *writing, const stack *ea
         .time = (uint64_t)writing->time_ns,
         .stack = each->id,
         .heap = heap_key(each->heap_id),
+        .type = type_key(each->type_id),
         .allocated_bytes = rounded(each->allocated_bytes),
         .allocated_objects = rounded(each->allocated_objects),
     };

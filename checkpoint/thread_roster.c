@@ -19,7 +19,7 @@ bool thread_roster_update(thread_roster *roster, sampler *source, int64_t time_n
     for (sampled_thread *thread = source->threads.threads, *next = NULL; thread; thread = next) {
         int os_id = thread->facts.os_id;
         sampler_unlock(source);
-        bool is_gone = !os_thread_exists(os_id);
+        bool is_gone = os_id && !os_thread_exists(os_id);
         if (!sampler_lock(source)) {
             return false;
         }

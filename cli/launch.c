@@ -13,6 +13,7 @@
 #include "cli/terminal.h"
 
 #define PRELOAD_NAME "libtenure_preload.so"
+#define BOEHM_NAME "libtenure_boehm.so.0"
 
 static void prepend_to_variable(const char *name, const char *entry) {
     const char *old = getenv(name);
@@ -31,7 +32,7 @@ static char *library_folder(void) {
     return format_string("%s/lib", program);
 }
 
-bool prepare_environment(const char *options) {
+bool prepare_environment(const char *options, bool with_boehm) {
     char *folder = library_folder();
     char *library = format_string("%s/" PRELOAD_NAME, folder);
     bool is_usable = false;
@@ -47,7 +48,12 @@ bool prepare_environment(const char *options) {
         if (has_space) {
             prepend_to_variable("LD_LIBRARY_PATH", folder);
         }
+        char *boehm = format_string("%s/" BOEHM_NAME, folder);
+        if (with_boehm) {
+            prepend_to_variable("LD_PRELOAD", has_space ? BOEHM_NAME : boehm);
+        }
         prepend_to_variable("LD_PRELOAD", has_space ? PRELOAD_NAME : library);
+        free(boehm);
         /* Or a program built with AddressSanitizer would refuse to start. */
         prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
         setenv(SETTINGS_VARIABLE, options, 1);

@@ -16,12 +16,12 @@ static json_t *frame_json(trace_position position) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
     uint32_t address = tenure_trace_frame(position.trace, position.frame)->address;
-    return json_pack("{s:s, s:s?, s:s?, s:o, s:b, s:s?, s:o, s:b}", "function", location->function,
-                     "module", module ? module->name : NULL, "file",
-                     location->path ? basename(location->path) : NULL, "line",
-                     whole_if(location->line, location->line), "unloaded",
-                     module && module->is_unloaded, "path", location->path, "address",
-                     whole_if(module, address), "inlined", location->inlined_into != NULL);
+    return json_pack(
+        "{s:s, s:s?, s:s?, s:o, s:b, s:s?, s:o, s:b}", "function", location->function, "module",
+        module ? module->name : NULL, "file", location->path ? basename(location->path) : NULL,
+        "line", whole_if(location->line, location->line), "unloaded", module && module->is_unloaded,
+        "path", location->path, "address", whole_if(module && !module->is_source, address),
+        "inlined", location->inlined_into != NULL);
 }
 
 static json_t *stack_json(const report *subject, const tenure_trace *trace) {
@@ -51,12 +51,14 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
     json_t *object = json_object();
     SET("site", json_string(site_name(each)));
     SET("heap", json_string(each->position.trace->heap));
-    SET("type", json_null());
+    SET("type", each->position.trace->type ? json_string(each->position.trace->type) : json_null());
     SET("verdict", json_string(verdicts[each->verdict.kind]));
     SET("live_bytes", whole(each->live.bytes));
     SET("live_bytes_low", whole(each->live.range.low));
     SET("live_bytes_high", whole(each->live.range.high));
     SET("live_objects", whole(each->live.objects));
+    SET("mean_collections_survived",
+        each->is_collected ? json_real(each->mean_collections) : json_null());
     SET("bytes_before_shutdown", whole_if(each->was_emptied_by_shutdown, site_size(each)->bytes));
     SET("peak_bytes", whole(each->peak_bytes));
     SET("allocated_bytes", whole(each->allocated_bytes));
@@ -71,6 +73,23 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
     SET("reach", json_string("unknown"));
     SET("root", json_null());
     return object;
+}
+
+static json_t *heaps_json(const heap_totals *heaps) {
+    json_t *listed = json_array();
+    for (size_t i = 0; i < heaps->count; i++) {
+        const tenure_heap_total *heap = &heaps->items[i];
+        bool has_usage = heap->used_bytes || heap->committed_bytes;
+        json_t *object = json_pack("{s:s, s:s?}", "heap", heap->heap, "parent", heap->parent);
+        SET("live_bytes", whole((double)heap->live_bytes));
+        SET("allocated_bytes", whole((double)heap->allocated_bytes));
+        SET("untested_bytes", whole_if(heap->is_collected, (double)heap->untested_bytes));
+        SET("collections", whole_if(heap->is_collected, (double)heap->collections));
+        SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
+        SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
+        json_array_append_new(listed, object);
+    }
+    return listed;
 }
 
 static json_t *process_json(const report *subject, const process_findings *findings) {
@@ -99,6 +118,7 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
     SET("smallest_visible_leak_bytes",
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));
+    SET("heaps", heaps_json(&findings->heaps));
     SET("sites", sites);
     return object;
 }

@@ -5,7 +5,7 @@
 #include "cli/site_line.h"
 #include "cli/terminal.h"
 
-enum { SCREEN_WIDTH = 100, LIVE_WIDTH = 17, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
+enum { SCREEN_WIDTH = 100, LIVE_WIDTH = 17, RATE_WIDTH = 11, MOST_PROCESSES = 3, MOST_HEAPS = 4 };
 enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3 };
 
 typedef struct section {
@@ -107,6 +107,32 @@ static void put_heading(const report *subject, const process_findings *findings,
         fprintf(out, ", growing %s/s", bytes_phrase(findings->growth_rate).text);
     } else if (findings->could_be_judged) {
         fputs(", no site is growing", out);
+    }
+    fputc('\n', out);
+}
+
+/* Only what the figures above do not say already. */
+static void put_heap(const tenure_heap_total *heap, FILE *out) {
+    if (!heap->allocated_bytes || !(heap->is_collected || heap->parent || heap->committed_bytes)) {
+        return;
+    }
+    fputs("heap ", out);
+    put_text(out, heap->heap);
+    if (heap->parent) {
+        fputs(", inside ", out);
+        put_text(out, heap->parent);
+    }
+    fprintf(out, ": %s live", bytes_phrase((double)heap->live_bytes).text);
+    if (heap->is_collected) {
+        fprintf(out, " after %s collection%s", count_phrase((double)heap->collections).text,
+                plural(heap->collections));
+    }
+    if (heap->untested_bytes) {
+        fprintf(out, ", %s not through one yet", bytes_phrase((double)heap->untested_bytes).text);
+    }
+    if (heap->committed_bytes) {
+        fprintf(out, "; uses %s of %s", bytes_phrase((double)heap->used_bytes).text,
+                bytes_phrase((double)heap->committed_bytes).text);
     }
     fputc('\n', out);
 }
@@ -223,6 +249,10 @@ static void put_footing(const process_findings *findings, FILE *out) {
 
 static void put_process(const report *subject, const process_findings *findings, FILE *out) {
     put_heading(subject, findings, out);
+    for (size_t i = 0; i < findings->heaps.count && (i < MOST_HEAPS || subject->options->lists_all);
+         i++) {
+        put_heap(&findings->heaps.items[i], out);
+    }
     bool has_footnote = false;
     for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
          part->title; part++) {

@@ -21,12 +21,13 @@ static const char help[] =
     "  --max-memory SIZE     for the recorder, in each process (32M)\n"
     "  --background WHEN     write from a thread of tenure's: auto, always or never\n"
     "                        (auto: once the program has threads)\n"
-    "  --seed N              for sampling (random)\n\n"
-    "TENURE_OPTIONS takes the same options, as in interval=64k,rotate=5s. Flags override it.\n"
+    "  --seed N              for sampling (random)\n"
+    "  --no-boehm            leave Boehm's collector unrecorded, and its names undefined\n\n"
+    "TENURE_OPTIONS takes the options with values, as in interval=64k,rotate=5s. Flags win.\n"
     "Exit status: the program's; 125 if tenure failed; 126 if the program cannot be run;\n"
     "127 if it was not found.\n";
 
-enum { OUTPUT = 'o', NO_REPORT = 256, FIRST_SETTING };
+enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, FIRST_SETTING };
 
 static const char *const setting_names[] = {"budget",     "interval",   "rotate", "max-disk",
                                             "max-memory", "background", "seed"};
@@ -35,7 +36,7 @@ enum { SETTING_COUNT = sizeof setting_names / sizeof *setting_names };
 
 typedef struct run_call {
     const char *values[SETTING_COUNT]; /* NULL if the flag was not given */
-    bool reports, wants_help;
+    bool reports, wants_help, skips_boehm;
     settings checked; /* its directory is empty until one is named */
 } run_call;
 
@@ -51,17 +52,19 @@ static bool take_setting(run_call *call, const char *name, char *value) {
 }
 
 static bool take_options(run_call *call, int argc, char **argv) {
-    struct option options[SETTING_COUNT + 4] = {
+    struct option options[SETTING_COUNT + 5] = {
         {"output", required_argument, NULL, OUTPUT},
         {"no-report", no_argument, NULL, NO_REPORT},
+        {"no-boehm", no_argument, NULL, NO_BOEHM},
         HELP_OPTION,
     };
     for (int i = 0; i < SETTING_COUNT; i++) {
-        options[3 + i] =
+        options[4 + i] =
             (struct option){setting_names[i], required_argument, NULL, FIRST_SETTING + i};
     }
     for (int option; (option = next_option(argc, argv, "+:ho:", options)) != OPTION_END;) {
         call->reports &= option != NO_REPORT;
+        call->skips_boehm |= option == NO_BOEHM;
         call->wants_help |= option == OPTION_HELP;
         if (option == OUTPUT && !settings_take_value(&call->checked, "directory", optarg)) {
             complain("%s", call->checked.error);
@@ -109,7 +112,7 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
         return false;
     }
     char *options = options_for_program(call, inherited, folder);
-    bool is_prepared = prepare_environment(options);
+    bool is_prepared = prepare_environment(options, !call->skips_boehm);
     free(options);
     return is_prepared;
 }

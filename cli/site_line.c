@@ -36,9 +36,10 @@ static bool put_piece(line_writer *line, const char *gap, char *text, text_style
 }
 
 /* A name without what stands between the angle brackets of its templates. */
-static char *brief_name(const char *name) {
+static char *brief_name(const char *name, const tenure_location *location) {
     char *brief = copy_string(name);
-    if (name[0] == '<' || strstr(name, "operator<") || strstr(name, "operator>")) {
+    if (!location || location->is_language || name[0] == '<' || strstr(name, "operator<") ||
+        strstr(name, "operator>")) {
         return brief;
     }
     char *out = brief;
@@ -60,7 +61,8 @@ static void put_place(line_writer *line, trace_position position, const tenure_m
     if (location && location->line) {
         put_piece(line, "  ", format_string("%s:%u", basename(location->path), location->line),
                   STYLE_PLAIN);
-    } else if (module && module != program && location && location->has_symbol) {
+    } else if (module && module != program && !module->is_source && location &&
+               location->has_symbol) {
         put_piece(line, "  ", format_string("in %s", module->name), STYLE_PLAIN);
     }
 }
@@ -68,7 +70,10 @@ static void put_place(line_writer *line, trace_position position, const tenure_m
 static void put_marks(line_writer *line, const site *each) {
     const tenure_module *module = position_module(each->position);
     const char *heap = each->position.trace->heap;
-    if (strcmp(heap, "malloc") != 0) {
+    const char *type = each->position.trace->type;
+    if (type) {
+        put_piece(line, "  ", format_string("[%s in %s]", type, heap), STYLE_PLAIN);
+    } else if (strcmp(heap, "malloc") != 0) {
         put_piece(line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
     }
     if (module && module->is_unloaded) {
@@ -85,8 +90,9 @@ static void put_marks(line_writer *line, const site *each) {
 static bool is_only_start_up(tenure_symbolizer *symbolizer, trace_position position) {
     for (; position.location; position = trace_caller(symbolizer, position)) {
         const tenure_module *module = position_module(position);
-        bool is_entry_point =
-            position.frame + 1 == position.trace->depth && !position.trace->is_cut;
+        bool is_entry_point = !position.location->is_language &&
+                              position.frame + 1 == position.trace->depth &&
+                              !position.trace->is_cut;
         if (!is_entry_point &&
             (!module || strncmp(module->name, "libc.so", strlen("libc.so")) != 0)) {
             return false;
@@ -115,7 +121,7 @@ static void put_callers(line_writer *line, const report *subject, trace_position
         if (strcmp(name, before) == 0 || is_in_standard_library(position.location)) {
             continue;
         }
-        char *brief = brief_name(name);
+        char *brief = brief_name(name, position.location);
         bool fits =
             put_piece(line, gap, format_string("← %s%s", skips ? "… ← " : "", brief), STYLE_DIM);
         free(brief);
@@ -154,7 +160,7 @@ static void put_whole_stack(const report *subject, const tenure_trace *trace, si
 void put_site(const report *subject, const process_findings *findings, const site *each,
               size_t indent, size_t width, int caller_lines, FILE *out) {
     line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
-    put_piece(&line, "", brief_name(site_name(each)), STYLE_BOLD);
+    put_piece(&line, "", brief_name(site_name(each), each->position.location), STYLE_BOLD);
     put_place(&line, each->position, findings->program);
     put_marks(&line, each);
     line.spare_lines = caller_lines;

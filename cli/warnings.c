@@ -54,7 +54,9 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
     double seen = (double)findings->peak->live_bytes;
     double resident = (double)findings->last->anonymous_bytes;
     bool saw_little = resident - seen > LEAST_UNSEEN_BYTES && seen < resident / 4;
-    if (!findings->has_only_malloc || (!saw_little && findings->allocated_bytes >= resident / 4)) {
+    bool has_only_malloc =
+        findings->heaps.count == 1 && strcmp(findings->heaps.items->heap, "malloc") == 0;
+    if (!has_only_malloc || (!saw_little && findings->allocated_bytes >= resident / 4)) {
         return;
     }
     const char *allocator = linked_allocator(subject, findings->program);
@@ -75,7 +77,7 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
 
 static void warn_of_missing_symbols(report *subject, const site *each) {
     const tenure_module *module = position_module(each->position);
-    if (!module || each->position.location->path) {
+    if (!module || module->is_source || each->position.location->path) {
         return;
     }
     if (module->build_id[0] && !tenure_module_is_at_hand(subject->symbolizer, module)) {

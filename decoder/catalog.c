@@ -69,7 +69,8 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
         entry = add(names, TYPE_CLASS, record->module);
         entry->module = (tenure_module){.name = catalog_class_name(names, chunk, record->module),
                                         .path = keep(names, record->path),
-                                        .build_id = keep(names, record->build_id)};
+                                        .build_id = keep(names, record->build_id),
+                                        .is_source = record->is_source != 0};
     }
     entry->module.is_unloaded |= record->unloaded != 0;
 }
@@ -97,7 +98,7 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
         raw_chunk_read_constant(chunk, TYPE_METHOD, key, &method);
         const char *name = symbol_text(names, chunk, method.name);
         const tenure_module *module = catalog_module(names, method.module);
-        bool is_address = strncmp(name, "0x", 2) == 0;
+        bool is_address = !(module && module->is_source) && strncmp(name, "0x", 2) == 0;
         entry = add(names, TYPE_METHOD, key);
         entry->function = (tenure_function){
             .module = module,
@@ -114,8 +115,8 @@ static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_tra
     for (size_t i = 0; i < trace->public.depth; i++) {
         frame_record frame = {0};
         raw_chunk_read_record(chunk, in, chunk->types.known[TYPE_STACK_FRAME], &frame);
-        trace->frames[i] =
-            (tenure_frame){function_of(names, chunk, frame.method), (uint32_t)frame.address};
+        trace->frames[i] = (tenure_frame){function_of(names, chunk, frame.method),
+                                          (uint32_t)(frame.line ? frame.line : frame.address)};
     }
 }
 
@@ -139,12 +140,15 @@ static void read_trace(catalog *names, raw_chunk *chunk, uint64_t key, stored_tr
 }
 
 const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
-                                       const stack_total_record *record) {
+                                       const stack_total_record *record, size_t heap_index) {
     catalog_entry *entry = find(names, TYPE_STACK_TRACE, record->stack);
     if (!entry) {
         entry = add(names, TYPE_STACK_TRACE, record->stack);
         entry->trace.public = (tenure_trace){
-            .index = names->trace_count++, .heap = catalog_class_name(names, chunk, record->heap)};
+            .index = names->trace_count++,
+            .heap = catalog_class_name(names, chunk, record->heap),
+            .type = record->type ? catalog_class_name(names, chunk, record->type) : NULL,
+            .heap_index = heap_index};
     }
     /* A recorder that was short of memory writes a trace empty, and may write it whole later. */
     if (entry->trace.public.depth == 0) {

@@ -18,7 +18,7 @@ void catalog_free(catalog *names);
 /* A chunk's modules must be noted before its traces, and its traces before its samples. */
 void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *record);
 const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
-                                       const stack_total_record *record);
+                                       const stack_total_record *record, size_t heap_index);
 
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);
 

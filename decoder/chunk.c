@@ -12,6 +12,7 @@ struct tenure_chunk {
     LIST(tenure_sample) samples;
     LIST(tenure_trace_total) totals;
     LIST(tenure_heap_total) heaps;
+    LIST(uint64_t) heap_keys;
     LIST(tenure_thinning) thinnings;
 };
 
@@ -37,20 +38,37 @@ static bool take_process(tenure_chunk *chunk, const any_record *record) {
     return true;
 }
 
-static bool take_total(tenure_chunk *chunk, const any_record *record) {
-    APPEND(chunk->totals) = (tenure_trace_total){
-        .trace = catalog_note_trace(chunk->names, &chunk->raw, &record->total),
-        .allocated_bytes = record->total.allocated_bytes,
-        .allocated_objects = record->total.allocated_objects,
+static bool take_heap(tenure_chunk *chunk, const any_record *record) {
+    const heap_total_record *heap = &record->heap;
+    APPEND(chunk->heap_keys) = heap->heap;
+    APPEND(chunk->heaps) = (tenure_heap_total){
+        .heap = catalog_class_name(chunk->names, &chunk->raw, heap->heap),
+        .parent = heap->parent ? catalog_class_name(chunk->names, &chunk->raw, heap->parent) : NULL,
+        .allocated_bytes = heap->allocated_bytes,
+        .live_bytes = heap->live_bytes,
+        .untested_bytes = heap->untested_bytes,
+        .tested_until_s = (double)heap->tested_until / 1e9,
+        .used_bytes = heap->used_bytes,
+        .committed_bytes = heap->committed_bytes,
+        .collections = heap->collections,
+        .is_collected = heap->is_collected != 0,
+        .has_own_policy = heap->has_own_policy != 0,
     };
     return true;
 }
 
-static bool take_heap(tenure_chunk *chunk, const any_record *record) {
-    APPEND(chunk->heaps) =
-        (tenure_heap_total){catalog_class_name(chunk->names, &chunk->raw, record->heap.heap),
-                            record->heap.allocated_bytes};
-    return true;
+/* Every chunk lists all heaps so far, in one order. */
+static bool take_total(tenure_chunk *chunk, const any_record *record) {
+    size_t heap = 0;
+    while (heap < chunk->heap_keys.count && chunk->heap_keys.items[heap] != record->total.heap) {
+        heap++;
+    }
+    APPEND(chunk->totals) = (tenure_trace_total){
+        .trace = catalog_note_trace(chunk->names, &chunk->raw, &record->total, heap),
+        .allocated_bytes = record->total.allocated_bytes,
+        .allocated_objects = record->total.allocated_objects,
+    };
+    return heap < chunk->heap_keys.count;
 }
 
 static bool take_exited_thread(tenure_chunk *chunk, const any_record *record) {
@@ -76,6 +94,7 @@ static bool take_sample(tenure_chunk *chunk, const any_record *record) {
         .born_s = (double)source->born / 1e9,
         .probability = source->probability,
         .ticket = source->ticket,
+        .collections = (uint32_t)source->collections,
     };
     APPEND(chunk->samples) = sample;
     return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
@@ -146,6 +165,7 @@ void tenure_chunk_close(tenure_chunk *chunk) {
         free(chunk->samples.items);
         free(chunk->totals.items);
         free(chunk->heaps.items);
+        free(chunk->heap_keys.items);
         free(chunk->thinnings.items);
         free(chunk);
     }

@@ -76,6 +76,8 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->live_samples = snapshot->live_samples;
     info->resident_bytes = snapshot->resident_bytes;
     info->anonymous_bytes = snapshot->anonymous_bytes;
+    info->untested_bytes = snapshot->untested_bytes;
+    info->tested_until_s = (double)snapshot->tested_until / 1e9;
     info->interval = snapshot->interval;
     info->interval_integral = snapshot->interval_integral;
     info->dropped_samples = snapshot->dropped_samples;

@@ -132,6 +132,18 @@ static const tenure_location *locate(tenure_symbolizer *symbolizer, const tenure
     return outer;
 }
 
+static const tenure_location *locate_in_source(tenure_symbolizer *symbolizer,
+                                               const tenure_frame *frame) {
+    const tenure_function *function = frame->function;
+    tenure_location *location = own(&symbolizer->owned, NEW(tenure_location));
+    *location = (tenure_location){.function = function->symbol ? function->symbol : "?",
+                                  .has_symbol = true,
+                                  .is_language = true,
+                                  .path = function->module->path[0] ? function->module->path : NULL,
+                                  .line = function->module->path[0] ? frame->address : 0};
+    return location;
+}
+
 const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
     frame_key key = {frame->function, frame->address};
     known_frame *known = NULL;
@@ -139,7 +151,9 @@ const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const ten
     if (!known) {
         known = own(&symbolizer->owned, NEW(known_frame));
         known->key = key;
-        known->location = locate(symbolizer, frame);
+        const tenure_module *module = frame->function->module;
+        known->location =
+            (module && module->is_source ? locate_in_source : locate)(symbolizer, frame);
         HASH_ADD(hh, symbolizer->frames, key, sizeof key, known);
     }
     return known->location;

@@ -19,7 +19,7 @@ typedef struct loader_record {
     uint64_t name;
 } loader_record;
 
-typedef struct class_record { /* a module or a heap */
+typedef struct class_record { /* a module, a heap or a type */
     uint64_t loader, name;
 } class_record;
 
@@ -28,7 +28,7 @@ typedef struct method_record { /* a function; one with no symbol is named 0x and
 } method_record;
 
 typedef struct frame_record {
-    uint64_t method, address, frame_type;
+    uint64_t method, line, address, frame_type;
 } frame_record;
 
 typedef struct thread_record {
@@ -37,7 +37,7 @@ typedef struct thread_record {
 } thread_record;
 
 typedef struct object_record {
-    uint64_t address, heap;
+    uint64_t address, type; /* its heap, if it has no type */
 } object_record;
 
 /* Events */
@@ -52,13 +52,14 @@ typedef struct snapshot_record {
     uint64_t time;
     const char *end; /* one of process_end_names */
     uint64_t live_bytes, live_samples, resident_bytes, anonymous_bytes;
+    uint64_t untested_bytes, tested_until; /* of the heap that has the most */
     double interval, interval_integral;
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks;
 } snapshot_record;
 
 typedef struct sample_record {
     uint64_t time, thread, stack, born, size, age, heap_bytes_at_birth, object, array_elements;
-    uint64_t weight;
+    uint64_t weight, collections;
     double probability, ticket;
 } sample_record;
 
@@ -70,7 +71,7 @@ typedef struct thinning_record {
 typedef struct module_record {
     uint64_t time, module;
     const char *path, *build_id;
-    uint64_t unloaded;
+    uint64_t unloaded, is_source;
 } module_record;
 
 typedef struct exited_thread_record {
@@ -78,11 +79,13 @@ typedef struct exited_thread_record {
 } exited_thread_record;
 
 typedef struct stack_total_record {
-    uint64_t time, stack, heap, allocated_bytes, allocated_objects;
+    uint64_t time, stack, heap, type, allocated_bytes, allocated_objects;
 } stack_total_record;
 
 typedef struct heap_total_record {
-    uint64_t time, heap, allocated_bytes;
+    uint64_t time, heap, parent, allocated_bytes, live_bytes;
+    uint64_t untested_bytes, tested_until; /* the birth of the oldest of those, or the time */
+    uint64_t used_bytes, committed_bytes, is_collected, collections, has_own_policy;
 } heap_total_record;
 
 extern const char *const process_end_names[PROCESS_ENDS];

@@ -61,7 +61,7 @@ typedef enum type_id {
 typedef enum field_form { FIELD_INLINE, FIELD_KEY, FIELD_ARRAY } field_form;
 
 /* A field with no member in its record is written as zero, or null. */
-enum { NO_MEMBER = -1, MAX_SCHEMA_FIELDS = 16 };
+enum { NO_MEMBER = -1 };
 
 typedef struct field_schema {
     const char *name;

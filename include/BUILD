@@ -2,19 +2,16 @@ load("//bazel:rules.bzl", "tenure_library")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files([
-    "tenure.h",
-    "tenure_reader.h",
-])
+exports_files(glob(["*.h"]))
 
-tenure_library(
-    name = "tenure",
-    hdrs = ["tenure.h"],
+[tenure_library(
+    name = name,
+    hdrs = [name + ".h"],
     includes = ["."],
-)
-
-tenure_library(
-    name = "tenure_reader",
-    hdrs = ["tenure_reader.h"],
-    includes = ["."],
-)
+    deps = deps,
+) for name, deps in {
+    "tenure": [],
+    "tenure_boehm": [":tenure"],
+    "tenure_lua": [":tenure"],
+    "tenure_reader": [],
+}.items()]

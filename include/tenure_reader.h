@@ -61,6 +61,8 @@ typedef struct tenure_chunk_info {
     uint64_t cut_stacks;  /* samples whose outermost frames are missing */
     uint64_t lost_stacks; /* times that there was no memory for a stack */
     uint64_t failed_chunks;
+    uint64_t untested_bytes; /* these two as in tenure_heap_total, for the heap that has the most */
+    double tested_until_s;
 } tenure_chunk_info;
 
 /* `path` is a recording's folder, a process's folder, or a file of one or more chunks. Checks every
@@ -84,6 +86,7 @@ typedef struct tenure_module {
     const char *name, *path;
     const char *build_id; /* in hexadecimal; empty if it has none */
     bool is_unloaded;
+    bool is_source; /* a file of the runtime's language */
 } tenure_module;
 
 typedef struct tenure_thread {
@@ -100,14 +103,16 @@ typedef struct tenure_function {
 
 typedef struct tenure_frame {
     const tenure_function *function;
-    uint32_t address; /* in the module's file, inside the call */
+    uint32_t address; /* in the module's file, inside the call; in a source file, the line */
 } tenure_frame;
 
 typedef struct tenure_trace {
     size_t index; /* counts the process's traces from 0, in the order in which they were read */
     const char *heap;
+    const char *type; /* of the objects; NULL if the runtime named none */
     size_t depth;
     bool is_cut;
+    size_t heap_index; /* for tenure_chunk_heap */
 } tenure_trace;
 
 /* Innermost first. */
@@ -129,7 +134,8 @@ typedef struct tenure_sample {
     uint64_t size;
     double born_s;
     double probability;
-    double ticket; /* see tenure_thinning */
+    double ticket;        /* see tenure_thinning */
+    uint32_t collections; /* that it has survived */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */
@@ -138,10 +144,17 @@ typedef struct tenure_trace_total {
     uint64_t allocated_bytes, allocated_objects;
 } tenure_trace_total;
 
-/* Since the start, whether or not the traces are still there. */
 typedef struct tenure_heap_total {
     const char *heap;
-    uint64_t allocated_bytes;
+    const char *parent; /* NULL, or the heap that it is carved from, and that counts in its place */
+    uint64_t allocated_bytes; /* since the start, whether or not the traces are still there */
+    uint64_t live_bytes;
+    uint64_t untested_bytes; /* not reported, since they have not been through a collection yet */
+    uint64_t used_bytes, committed_bytes; /* the heap's own figures; 0 if it gave none */
+    double tested_until_s;                /* samples that were born before this are reported */
+    uint64_t collections;
+    bool is_collected;
+    bool has_own_policy; /* its probabilities are the embedder's, not the interval's */
 } tenure_heap_total;
 
 /* To compare an earlier chunk with this one, lower each of its samples' probability to
@@ -210,6 +223,7 @@ typedef struct tenure_symbolizer tenure_symbolizer;
 typedef struct tenure_location {
     const char *function; /* demangled; with no symbol, such as "libz.so.1+0x3a10" */
     bool has_symbol;
+    bool is_language;                           /* a runtime's frame, not a native one */
     const char *path;                           /* of the source file; NULL if unknown */
     unsigned line;                              /* 0 if unknown */
     const struct tenure_location *inlined_into; /* NULL for the frame's own function */

@@ -66,7 +66,8 @@ static void start(void) {
 
 void background_start_if_wanted(bool host_has_threads) {
     int64_t mode = recorder.settings.options.background;
-    if (mode == TENURE_BACKGROUND_ALWAYS || (mode == TENURE_BACKGROUND_AUTO && host_has_threads)) {
+    if (recorder.hooks_rotate && (mode == TENURE_BACKGROUND_ALWAYS ||
+                                  (mode == TENURE_BACKGROUND_AUTO && host_has_threads))) {
         start();
     }
 }
@@ -114,16 +115,6 @@ void tenure_thread_created(void) {
     if (!background.is_running) {
         in_control(start_for_threads);
     }
-}
-
-void tenure_poll(void) {
-    if (recorder.phase != PHASE_RECORDING || background.is_running ||
-        this_thread.activity != IN_HOST) {
-        return;
-    }
-    this_thread.activity = IN_HOOK;
-    rotate_if_due(recorder_age_ns());
-    this_thread.activity = IN_HOST;
 }
 
 static void pause_thread(void) {

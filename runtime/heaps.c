@@ -1,42 +1,126 @@
+/* Opening, closing and sweeping heaps. */
 #include "runtime/heaps.h"
 
 #include <string.h>
 
 #include "runtime/recorder.h"
+#include "sampler/sweep.h"
 
-/* Heaps outlive recordings, so a handle never dangles. An entry is complete before it is counted.
- */
+/* Heaps outlive recordings, so a handle never dangles. An entry keeps its name for good. */
 static tenure_heap heaps[MAX_HEAPS];
-static _Atomic uint16_t heap_count;
+static _Atomic int heap_count;
 
-const char *heap_name(uint16_t heap_id) {
-    return heap_id < heap_count ? heaps[heap_id].name : NULL;
+tenure_heap *heap_with_id(int id) {
+    return id >= 0 && id < heap_count ? &heaps[id] : NULL;
 }
 
-static tenure_heap *find_or_add(const char *name, size_t length) {
-    uint16_t id = 0;
-    while (id < heap_count && strcmp(heaps[id].name, name) != 0) {
-        id++;
+static bool is_plain(const tenure_heap_options *options) {
+    return !options->collected && !options->walk_stack && !options->parent;
+}
+
+static tenure_heap *open_heap(const char *name, const tenure_heap_options *options) {
+    tenure_heap *closed = NULL;
+    for (tenure_heap *each = heaps; each < heaps + heap_count; each++) {
+        if (strcmp(each->name, name) == 0) {
+            if (each->is_open && is_plain(&each->options) && is_plain(options)) {
+                return each;
+            }
+            closed = closed || each->is_open ? closed : each;
+        }
     }
-    if (id == MAX_HEAPS) {
+    if (!closed && heap_count == MAX_HEAPS) {
         return NULL;
     }
-    if (id == heap_count) {
-        heaps[id].id = id;
-        memcpy(heaps[id].name, name, length + 1);
+    tenure_heap *heap = closed ? closed : &heaps[heap_count];
+    heap->options = *options;
+    heap->has_own_policy = false;
+    heap->is_open = true;
+    if (!closed) {
+        heap->id = (uint16_t)heap_count;
+        memcpy(heap->name, name, strlen(name) + 1);
         heap_count++;
     }
-    return &heaps[id];
+    return heap;
 }
 
 tenure_heap *tenure_heap_open(const char *name, const tenure_heap_options *options) {
-    size_t length = name ? strlen(name) : 0;
-    if (length == 0 || length >= sizeof heaps->name ||
-        (options && !settings_understands(options, options->struct_size, sizeof *options)) ||
-        !sampler_lock(&recorder.sampler)) {
+    static const tenure_heap_options plain = TENURE_HEAP_OPTIONS_INIT;
+    options = options ? options : &plain;
+    if (!name || !*name || strlen(name) >= sizeof heaps->name ||
+        !settings_understands(options, options->struct_size, sizeof *options) ||
+        options->young_collections > MAX_YOUNG_COLLECTIONS || !sampler_lock(&recorder.sampler)) {
         return NULL;
     }
-    tenure_heap *heap = find_or_add(name, length);
+    tenure_heap *heap = open_heap(name, options);
     sampler_unlock(&recorder.sampler);
     return heap;
+}
+
+tenure_status tenure_heap_close(tenure_heap *heap) {
+    if (!is_usable(heap)) {
+        return TENURE_BAD_HEAP;
+    }
+    /* Under the lock, so that no sample is added behind the sweep, nor the entry opened again. */
+    bool is_locked = sampler_lock(&recorder.sampler);
+    heap->is_open = false;
+    heap->used_bytes = heap->committed_bytes = 0;
+    sample_table_kill_range(&recorder.sampler.table, heap, 0, SIZE_MAX);
+    if (is_locked) {
+        sampler_unlock(&recorder.sampler);
+    }
+    return TENURE_OK;
+}
+
+void tenure_heap_set_usage(tenure_heap *heap, uint64_t used_bytes, uint64_t committed_bytes) {
+    if (is_usable(heap)) {
+        heap->used_bytes = used_bytes;
+        heap->committed_bytes = committed_bytes;
+    }
+}
+
+/* Collections */
+
+static bool is_collected(const tenure_heap *heap) {
+    return is_usable(heap) && heap->options.collected;
+}
+
+void tenure_collection_begins(tenure_heap *heap) {
+    if (is_collected(heap)) {
+        collection_begin(&recorder.sampler.table, heap);
+    }
+}
+
+tenure_status tenure_sweep_begin(tenure_heap *heap, bool young_only, unsigned workers) {
+    if (!is_collected(heap)) {
+        return TENURE_BAD_HEAP;
+    }
+    sweep_begin(&recorder.sampler.table, heap, young_only, workers);
+    return TENURE_OK;
+}
+
+size_t tenure_sweep_work(tenure_heap *heap, tenure_fate fate, void *context) {
+    return is_collected(heap) && fate ? sweep_work(&recorder.sampler.table, heap, fate, context)
+                                      : 0;
+}
+
+void tenure_sweep_end(tenure_heap *heap) {
+    if (is_collected(heap)) {
+        sweep_end(heap);
+    }
+}
+
+static tenure_status sweep_alone(tenure_heap *heap, bool young_only, tenure_fate fate,
+                                 void *context) {
+    tenure_status status = tenure_sweep_begin(heap, young_only, 1);
+    tenure_sweep_work(heap, fate, context);
+    tenure_sweep_end(heap);
+    return status;
+}
+
+tenure_status tenure_sweep(tenure_heap *heap, tenure_fate fate, void *context) {
+    return sweep_alone(heap, false, fate, context);
+}
+
+tenure_status tenure_sweep_young(tenure_heap *heap, tenure_fate fate, void *context) {
+    return sweep_alone(heap, true, fate, context);
 }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <stdint.h>
-
-struct tenure_heap {
-    uint16_t id;
-    char name[64];
-};
+#include "sampler/heap.h"
 
 /* NULL past the last heap. */
-const char *heap_name(uint16_t heap_id);
+tenure_heap *heap_with_id(int id);
+
+static inline bool is_usable(const tenure_heap *heap) {
+    return heap && heap->is_open;
+}

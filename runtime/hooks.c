@@ -1,65 +1,90 @@
-/* The slow paths behind the header's inline functions. */
+/* The slow path of an allocation, by each of the three ways to decide on a sample. */
+#include <string.h>
 
 #include "base/chance.h"
 #include "runtime/background.h"
 #include "runtime/heaps.h"
+#include "runtime/language.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
 
-static void join_recording(uint32_t epoch) {
-    uint64_t seed = recorder.thread_seeds++;
-    this_thread.epoch = epoch;
-    this_thread.id = 0;
-    this_thread.gap.random = random_next(&seed);
+/* What a gap is drawn with while nothing is recorded. It stays valid if a recording starts. */
+enum { IDLE_INTERVAL = 64 * 1024 };
+
+/* An allocator with a countdown of its own gets through bytes far faster than malloc does. */
+enum { BUSY_OWN_COUNTDOWN = 16 * BUSY_COUNTDOWN };
+
+_Static_assert(sizeof(byte_gap) == sizeof((tenure_gap){0}.state), "a tenure_gap holds a byte_gap");
+
+static void join_recording(void) {
+    uint32_t epoch = recorder.epoch;
+    if (this_thread.epoch != epoch) {
+        uint64_t seed = recorder.thread_seeds++;
+        this_thread.epoch = epoch;
+        this_thread.id = 0;
+        this_thread.gap.random = random_next(&seed);
+    }
 }
 
 /* The time is stored only after a pause, so that busy threads do not fight over it. */
-static uint32_t longest_countdown(int64_t now_ns) {
+static uint32_t longest_countdown(int64_t now_ns, uint32_t while_busy) {
     if (now_ns - recorder.pause_ended_ns < 2 * NS_PER_MS) {
-        return BUSY_COUNTDOWN;
+        return while_busy;
     }
     recorder.pause_ended_ns = now_ns;
     return CALM_COUNTDOWN;
 }
 
-static sample_odds draw(size_t size, int64_t now_ns) {
-    uint32_t epoch = recorder.epoch;
-    if (this_thread.epoch != epoch) {
-        join_recording(epoch);
-    }
-    double interval = recorder.sampler.control.interval;
-    sample_odds odds = gap_decide(&this_thread.gap, tenure_countdown, size, interval);
-    tenure_countdown = gap_draw(&this_thread.gap, interval, longest_countdown(now_ns));
-    return odds;
-}
-
 static void attend_to_rotation(int64_t now_ns) {
-    if (!background_is_running()) {
+    if (background_is_running()) {
+        if (rotation_sees_jump()) {
+            background_wake();
+        }
+    } else if (recorder.hooks_rotate) {
         rotate_if_due(now_ns);
-    } else if (rotation_sees_jump()) {
-        background_wake();
     }
 }
 
-__attribute__((noinline)) static bool offer(const tenure_heap *heap, const void *object,
-                                            size_t size, const void *caller) {
-    int64_t now_ns = recorder_age_ns();
-    sample_odds odds = draw(size, now_ns);
-    bool is_sampled = odds.probability > 0 && object;
-    if (this_thread.activity != IN_HOST || !heap) {
+static bool take_sample(sampled_object *object, int64_t now_ns) {
+    const tenure_heap_options *options = &object->heap->options;
+    object->awaits_frames = options->walk_stack && options->walks_at_safepoint;
+    this_thread.awaits_frames |= object->awaits_frames;
+    tenure_stack *language = object->awaits_frames ? NULL : walk_language_stack(object->heap);
+    object->language = language;
+    thread_exit_watch_in_hook();
+    bool was_kept = sampler_record(
+        &recorder.sampler, (sampling_thread){&this_thread.stack, &this_thread.id}, object, now_ns);
+    language_stack_give_back(language);
+    return was_kept;
+}
+
+static bool offer(sampled_object object, int64_t now_ns) {
+    bool is_sampled = object.odds.probability > 0 && object.address;
+    if (!is_usable(object.heap) || !enter_hook()) {
         recorder.sampler.dropped_samples += is_sampled && this_thread.activity != IN_OWN_WORK;
         return false;
     }
-    this_thread.activity = IN_HOOK;
-    if (is_sampled) {
-        thread_exit_watch_in_hook();
-        is_sampled = sampler_record(
-            &recorder.sampler, (sampling_thread){&this_thread.stack, &this_thread.id},
-            &(sampled_object){heap->id, (uintptr_t)object, size, odds, (uintptr_t)caller}, now_ns);
-    }
+    is_sampled = is_sampled && take_sample(&object, now_ns);
     attend_to_rotation(now_ns);
-    this_thread.activity = IN_HOST;
+    leave_hook();
     return is_sampled;
+}
+
+#define OBJECT                                                \
+    .heap = heap, .address = (uintptr_t)object, .size = size, \
+    .moves_at_start = heap ? heap->moves : 0,                 \
+    .caller = (uintptr_t)(caller ? caller : __builtin_return_address(0))
+
+/* By the thread's countdown */
+
+__attribute__((noinline)) static bool count_down(sampled_object object) {
+    int64_t now_ns = recorder_age_ns();
+    double interval = recorder.sampler.control.interval;
+    join_recording();
+    object.odds = gap_decide(&this_thread.gap, tenure_countdown, object.size, interval);
+    tenure_countdown =
+        gap_draw(&this_thread.gap, interval, longest_countdown(now_ns, BUSY_COUNTDOWN));
+    return offer(object, now_ns);
 }
 
 __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void *object,
@@ -70,42 +95,66 @@ __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void
         this_thread.gap.length = 0;
         return false;
     }
-    return offer(heap, object, size, caller ? caller : __builtin_return_address(0));
+    return count_down((sampled_object){OBJECT});
 }
 
-void tenure_record_free(tenure_heap *heap, const void *object) {
-    if (heap) {
-        uint8_t activity = this_thread.activity;
-        this_thread.activity = IN_HOOK;
-        sampler_release(&recorder.sampler, heap->id, (uintptr_t)object);
-        this_thread.activity = activity;
-    }
+/* By the allocator's own countdown */
+
+static byte_gap load_gap(const tenure_gap *gap) {
+    byte_gap state;
+    memcpy(&state, gap->state, sizeof state);
+    join_recording();
+    state.random = state.random ? state.random : random_next(&this_thread.gap.random);
+    return state;
 }
 
-static bool is_sample(const tenure_heap *heap, const void *object) {
-    return heap && tenure_maybe_sampled(object) &&
-           sample_table_contains(&recorder.sampler.table, heap->id, (uintptr_t)object);
+static void draw_gap(tenure_gap *gap, byte_gap *state, int64_t now_ns) {
+    uint64_t countdown = recorder.phase == PHASE_OFF
+                             ? gap_draw(state, IDLE_INTERVAL, BUSY_COUNTDOWN)
+                             : gap_draw(state, recorder.sampler.control.interval,
+                                        longest_countdown(now_ns, BUSY_OWN_COUNTDOWN));
+    gap->bytes = countdown > 0 ? countdown - 1 : 0;
+    memcpy(gap->state, state, sizeof *state);
 }
 
-void tenure_move(tenure_heap *heap, const void *object, const void *new_address) {
-    sampler *samples = &recorder.sampler;
-    if (!is_sample(heap, object)) {
-        return;
+__attribute__((noinline)) bool tenure_gap_alloc(tenure_heap *heap, tenure_gap *gap,
+                                                const void *object, size_t size,
+                                                const void *caller) {
+    if (!gap) {
+        return tenure_record_alloc(NULL, object, size, NULL);
     }
-    if (this_thread.activity != IN_HOST) { /* this thread may hold the lock */
-        samples->dropped_samples +=
-            sample_table_release(&samples->table, heap->id, (uintptr_t)object);
-        return;
+    if (size <= gap->bytes) {
+        gap->bytes -= size;
+        return false;
     }
-    this_thread.activity = IN_HOOK;
-    sampler_move(samples, heap->id, (uintptr_t)object, (uintptr_t)new_address);
-    this_thread.activity = IN_HOST;
+    sampled_object offered = {OBJECT};
+    int64_t now_ns = recorder_age_ns();
+    byte_gap state = load_gap(gap);
+    uint64_t countdown =
+        gap->bytes < state.first_countdown ? gap->bytes + 1 : state.first_countdown;
+    offered.odds = gap_decide(&state, countdown, size, recorder.sampler.control.interval);
+    draw_gap(gap, &state, now_ns);
+    return recorder.phase != PHASE_OFF && offer(offered, now_ns);
 }
 
-void tenure_round_up(tenure_heap *heap, const void *object, size_t usable_size) {
-    if (is_sample(heap, object) && this_thread.activity == IN_HOST) {
-        this_thread.activity = IN_HOOK;
-        sampler_round_up(&recorder.sampler, heap->id, (uintptr_t)object, usable_size);
-        this_thread.activity = IN_HOST;
+/* By the embedder's own policy */
+
+__attribute__((noinline)) bool tenure_record_sample(tenure_heap *heap, const void *object,
+                                                    size_t size, double probability,
+                                                    const void *caller) {
+    if (recorder.phase == PHASE_OFF) {
+        return false;
     }
+    if (!(probability >= 1e-30 && probability <= 1)) {
+        recorder.sampler.dropped_samples++;
+        return false;
+    }
+    if (is_usable(heap) && !heap->has_own_policy) {
+        heap->has_own_policy = true;
+    }
+    sampled_object offered = {OBJECT};
+    join_recording();
+    offered.odds = odds_within_interval(&this_thread.gap.random, probability, size,
+                                        recorder.sampler.control.interval);
+    return offer(offered, recorder_age_ns());
 }

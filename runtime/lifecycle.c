@@ -5,6 +5,8 @@
 
 #include "base/chance.h"
 #include "runtime/background.h"
+#include "runtime/delivery.h"
+#include "runtime/heaps.h"
 #include "runtime/last_error.h"
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"
@@ -25,6 +27,9 @@ static bool begin_sampling(uint64_t seed) {
     recorder.start_ns = os_monotonic_ns();
     recorder.wall_start_ns = os_wall_ns();
     reseed(seed);
+    for (int id = 0; heap_with_id(id); id++) {
+        heap_with_id(id)->allocated_bytes = 0;
+    }
     return sampler_open(&recorder.sampler, MAX_LIVE_SAMPLES, tenure_filter);
 }
 
@@ -40,6 +45,7 @@ static void begin_recording(uint64_t seed) {
     recorder.last_chunk_ns = 0;
     recorder.failed_chunks = 0;
     recorder.has_ended = false;
+    recorder.hooks_rotate = !options->rotates_only_on_poll;
     recorder.pid = os_process_id();
     recorder.phase = PHASE_RECORDING;
 }
@@ -72,7 +78,7 @@ static void after_fork_in_parent(void) {
 
 static void record_child(void) {
     uint64_t seed = recorder.thread_seeds + (fork_count << 32);
-    recording_folder_adopt_in_child(&recorder.folder);
+    recording_folder_identify(&recorder.folder);
     recorder.was_forked = true;
     if (begin_sampling(seed)) {
         begin_recording(seed);
@@ -93,6 +99,7 @@ static void after_fork_in_child(void) {
     recorder.control = recorder.rotation = (timed_lock){0};
     if (own_work_begin(&work, &recorder.control)) {
         sampler_close_after_fork(&recorder.sampler);
+        language_stack_pool_reset(&recorder.language_stacks);
         if (was_recording) {
             record_child();
         }
@@ -122,7 +129,8 @@ static tenure_status take_options(const tenure_options *options) {
     if (list && !settings_take_list(chosen, list)) {
         return fail_with(TENURE_BAD_OPTION, "in " SETTINGS_VARIABLE ", %s", chosen->error);
     }
-    int error = recording_folder_open(&recorder.folder, chosen->directory);
+    recording_folder_identify(&recorder.folder);
+    int error = has_sink() ? 0 : recording_folder_open(&recorder.folder, chosen->directory);
     return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", chosen->directory,
                              os_error_text(error))
                  : TENURE_OK;
@@ -206,6 +214,7 @@ tenure_status tenure_stop(void) {
     }
     tenure_status status = is_recording_this_process() ? stop() : TENURE_NOT_RECORDING;
     own_work_end(&work);
+    announce_rotation();
     return explain(status);
 }
 

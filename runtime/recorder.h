@@ -15,6 +15,12 @@ typedef enum recorder_phase {
     PHASE_RECORDING,
 } recorder_phase;
 
+typedef struct rotation_news {
+    void (*callback)(void *context, const tenure_rotation *rotation);
+    void *context;
+    tenure_rotation rotation;
+} rotation_news;
+
 /* Locks are taken in this order: control, rotation, the sampler's. */
 typedef struct recorder_state {
     _Atomic recorder_phase phase;
@@ -25,6 +31,9 @@ typedef struct recorder_state {
     _Atomic int pid; /* differs from the caller's in a child that skipped the fork handlers */
     sampler sampler;
     schedule schedule;
+    language_stack_pool language_stacks;
+    _Atomic bool hooks_rotate;
+    _Atomic bool has_news;
 
     timed_lock control; /* for starting and stopping, the background thread too */
     unsigned starts;
@@ -40,13 +49,14 @@ typedef struct recorder_state {
     int64_t wall_start_ns;
     int64_t last_chunk_ns; /* 0 before the first */
     uint64_t failed_chunks;
+    rotation_news news;
     bool was_forked;
     bool has_ended; /* the last chunk is written */
 } recorder_state;
 
 typedef enum thread_activity {
     IN_HOST,
-    IN_HOOK,     /* so an allocation comes from a signal handler */
+    IN_HOOK,     /* so an allocation comes from a signal handler or a runtime's callback */
     IN_OWN_WORK, /* so an allocation is tenure's own, in dlopen or pthread_create */
 } thread_activity;
 
@@ -59,6 +69,7 @@ typedef struct thread_state {
     volatile uint8_t activity; /* a thread_activity */
     bool is_watched;           /* tenure will hear of its exit */
     bool is_exiting;
+    bool awaits_frames; /* some of its samples do */
 } thread_state;
 
 extern recorder_state recorder;
@@ -66,4 +77,17 @@ extern __thread thread_state this_thread __attribute__((tls_model("initial-exec"
 
 static inline int64_t recorder_age_ns(void) {
     return os_monotonic_ns() - recorder.start_ns;
+}
+
+/* False if the thread is inside tenure already, and so may hold the sampler's lock. */
+static inline bool enter_hook(void) {
+    bool is_outside = this_thread.activity == IN_HOST;
+    if (is_outside) {
+        this_thread.activity = IN_HOOK;
+    }
+    return is_outside;
+}
+
+static inline void leave_hook(void) {
+    this_thread.activity = IN_HOST;
 }

@@ -12,10 +12,9 @@ static _Atomic bool has_key;
 static void on_thread_exit(void *unused) {
     (void)unused;
     this_thread.is_exiting = true;
-    if (this_thread.epoch == recorder.epoch && this_thread.activity == IN_HOST) {
-        this_thread.activity = IN_HOOK;
+    if (this_thread.epoch == recorder.epoch && enter_hook()) {
         sampler_note_thread_exit(&recorder.sampler, this_thread.id);
-        this_thread.activity = IN_HOST;
+        leave_hook();
     }
     background_note_thread_exit();
 }

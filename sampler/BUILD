@@ -5,6 +5,7 @@ tenure_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//bench:__pkg__",
         "//checkpoint:__pkg__",
         "//runtime:__pkg__",
         "//tests:__subpackages__",

@@ -3,9 +3,12 @@
 #include "base/chance.h"
 
 uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown) {
-    gap->interval = (float)interval;
-    gap->length =
-        1 + (uint64_t)(gap->interval * exponential_quantile(random_uniform(&gap->random)));
+    /* Going on with a gap, where that is right, makes a seed's samples the same in every run. */
+    if (gap->length == 0 || gap->interval != (float)interval) {
+        gap->interval = (float)interval;
+        gap->length =
+            1 + (uint64_t)(gap->interval * exponential_quantile(random_uniform(&gap->random)));
+    }
     gap->first_countdown =
         gap->length < longest_countdown ? (uint32_t)gap->length : longest_countdown;
     if (interval == 0) {
@@ -20,18 +23,25 @@ sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double in
     }
     uint64_t to_sample_point = gap->length - (gap->first_countdown - countdown);
     if (gap->interval > 0 && size < to_sample_point) {
+        gap->length = to_sample_point - size;
         return (sample_odds){0};
     }
+    gap->length = 0;
     double probability = sampling_probability((double)size, gap->interval);
-    double ticket = probability * random_uniform(&gap->random);
-    if ((float)interval > gap->interval) { /* it has risen since the draw: thin at once */
-        probability = sampling_probability((double)size, interval);
-    }
-    sample_odds odds = {.probability = (float)probability, .ticket = (float)ticket};
+    /* If the interval has risen since the draw, thin at once. */
+    return odds_within_interval(&gap->random, probability, size,
+                                (float)interval > gap->interval ? interval : 0);
+}
+
+sample_odds odds_within_interval(uint64_t *random, double probability, size_t size,
+                                 double interval) {
+    double ticket = probability * random_uniform(random);
+    probability = least(probability, sampling_probability((double)size, interval));
     if (ticket >= probability) {
         return (sample_odds){0};
     }
     /* Rounding must not close the gap between the two. */
+    sample_odds odds = {.probability = (float)probability, .ticket = (float)ticket};
     odds.ticket = odds.ticket < odds.probability ? odds.ticket : odds.probability * 0.999999F;
     return odds;
 }

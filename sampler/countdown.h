@@ -17,7 +17,7 @@ enum { BUSY_COUNTDOWN = 128 * 1024, CALM_COUNTDOWN = 2048 };
 /* All zero until the thread's first allocation. */
 typedef struct byte_gap {
     uint64_t random;
-    uint64_t length; /* bytes from the draw to the sample point; at least 1 once drawn */
+    uint64_t length; /* from the start of the countdown to the sample point; 0: used up */
     float interval;  /* in force at the draw */
     uint32_t first_countdown;
 } byte_gap;
@@ -27,8 +27,13 @@ typedef struct sample_odds {
     float ticket;      /* uniform below the probability: the sample stays while this holds */
 } sample_odds;
 
-/* Draws the next gap, and returns what the thread's countdown is to start from. */
+/* Call after each decision. Draws the next gap if this one is used up, and returns what the
+ * thread's countdown is to start from. */
 uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown);
 
 /* Decides on an object for which the countdown, now at `countdown`, was too short. */
 sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double interval);
+
+/* Draws the ticket of an object that was picked with `probability`, and thins it to `interval`. */
+sample_odds odds_within_interval(uint64_t *random, double probability, size_t size,
+                                 double interval);

@@ -1,24 +1,18 @@
-/* The live samples, in slots that never move, in blocks of 64 with a mask of the occupied ones.
+/* The live samples, in slots that never move, in blocks of 64.
  *
- * Releasing takes no lock and may run beside anything: a free never waits. Every other call needs
- * one lock, which the caller holds. Whoever turns a slot's serial to 0 owns its removal.
- *
- * The index that finds a slot by address has buckets of one cache line. An entry that does not fit
- * goes to the next bucket and is counted in each that it passed, so a removal leaves no tombstone
- * and nothing is ever rehashed.
- *
- * In front of it stands the filter that the inline free reads: a bit for each 16 bytes of address,
- * modulo 16 MiB, so that neighbours share a cache line. A sample's bit is always set. Other bits
- * may be too, since only the lock's holder can clear one without racing an insertion. */
+ * A slot's address is its one word of truth: whoever swaps it for 0 has killed the sample, and a
+ * sweep moves a sample by swapping it for another. Both take no lock, and only leave a mark in the
+ * block. All upkeep is left to the holder of the caller's lock, so a free never waits, and a sweep
+ * is safe wherever that holder is frozen. A function needs the lock unless it says otherwise. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "sampler/countdown.h"
+#include "sampler/heap.h"
+#include "sampler/sample_index.h"
 
 enum { SAMPLES_PER_BLOCK = 64 };
+
+#define NO_SLOT SIZE_MAX
 
 typedef struct sample_details {
     uint64_t size;
@@ -27,27 +21,44 @@ typedef struct sample_details {
     struct stack *stack;
     sample_odds odds;
     uint32_t thread_id;
+    uint32_t born_in_collection; /* how many of its heap's had begun */
 } sample_details;
 
 typedef struct sample {
-    uint64_t serial; /* new for each sample and each move */
+    uint64_t key; /* new for each sample, and for each address that it is seen at */
     uintptr_t address;
     sample_details details;
 } sample;
 
-/* All zero is a table that holds nothing and can be released from. */
+/* All that is read without the lock, packed so that a sweep streams through it. */
+typedef struct sample_block {
+    _Atomic uint64_t dead, moved; /* masks of the slots that await upkeep */
+    _Atomic uint64_t newest_serial;
+    uint64_t occupied;        /* a mask, like the next, for the lock's holder alone */
+    uint64_t awaiting_frames; /* until their thread's next safe point */
+    _Atomic uint16_t heap_ids[SAMPLES_PER_BLOCK];
+    _Atomic uintptr_t addresses[SAMPLES_PER_BLOCK]; /* 0 unless the sample is live */
+    _Atomic uint64_t serials[SAMPLES_PER_BLOCK];    /* in order of birth */
+} sample_block;
+
+typedef struct sample_slot {
+    sample last_seen;
+    uintptr_t indexed_address;
+} sample_slot;
+
+/* All zero is a table that holds nothing, and can be searched and swept. */
 typedef struct sample_table {
-    struct sample_slot *slots;
-    _Atomic uint64_t *occupied; /* a mask for each block */
-    struct index_bucket *_Atomic buckets;
-    uint64_t *filter;
+    sample_index index;
+    sample_block *blocks;
+    sample_slot *slots;
+    _Atomic uint64_t *has_dead; /* a bit for each block */
     size_t capacity;
-    size_t block_count;
-    size_t bucket_mask;
     size_t mapped_size;
-    size_t open_block; /* where a slot was last found */
-    uint64_t last_serial;
-    _Atomic size_t count;
+    _Atomic size_t used_blocks; /* none past these has ever held a sample */
+    size_t open_block;          /* none before it has room */
+    uint64_t last_key;
+    _Atomic uint64_t last_serial;
+    _Atomic size_t count;       /* these two include the dead that await upkeep */
     _Atomic int64_t live_bytes; /* the sum of the weights */
 } sample_table;
 
@@ -55,40 +66,49 @@ static inline double sample_weight(const sample_details *details) {
     return (double)details->size / details->odds.probability;
 }
 
+static inline uint64_t slot_bit(size_t slot) {
+    return UINT64_C(1) << slot % SAMPLES_PER_BLOCK;
+}
+
+static inline _Atomic uintptr_t *slot_address(const sample_table *table, size_t slot) {
+    return &table->blocks[slot / SAMPLES_PER_BLOCK].addresses[slot % SAMPLES_PER_BLOCK];
+}
+
+static inline sample_details *slot_details(const sample_table *table, size_t slot) {
+    return &table->slots[slot].last_seen.details;
+}
+
 /* `filter` has TENURE_FILTER_WORDS words. The table's memory is never given back, since another
- * thread can be releasing at any time. */
+ * thread can be freeing at any time. */
 bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter);
 
-/* Replaces any sample with that key, whose free must have been missed. False if the table is full.
- */
-bool sample_table_insert(sample_table *table, uint16_t heap_id, uintptr_t address,
-                         const sample_details *details);
+/* Replaces any sample with that key, whose free must have been missed. NO_SLOT if the table is
+ * full. */
+size_t sample_table_insert(sample_table *table, const tenure_heap *heap, uintptr_t address,
+                           const sample_details *details);
 
-/* Both return whether the object was a sample. */
-bool sample_table_release(sample_table *table, uint16_t heap_id, uintptr_t address);
-bool sample_table_move(sample_table *table, uint16_t heap_id, uintptr_t from, uintptr_t to);
+/* Takes no lock. It can miss a sample while the heap has unindexed moves. */
+size_t sample_table_find(const sample_table *table, const tenure_heap *heap, uintptr_t address);
 
-/* Raises a sample's size and keeps its probability. Returns the gain in weight, and gives its stack
- * if there is any. */
-double sample_table_round_up(sample_table *table, uint16_t heap_id, uintptr_t address, size_t size,
-                             struct stack **owner);
+/* These take no lock, and return whether they killed a sample. */
+bool sample_table_kill(sample_table *table, size_t slot, uintptr_t address);
+bool sample_table_kill_range(sample_table *table, const tenure_heap *heap, uintptr_t start,
+                             size_t size);
 
-/* Clears the address's bit in the filter, unless a sample needs it. */
-void sample_table_tidy_filter(sample_table *table, uintptr_t address);
+/* Says that some blocks from `first` up to `end` have new marks in `dead`. Takes no lock. */
+void sample_table_flag_dead(sample_table *table, size_t first, size_t end);
 
-/* These two take no lock. */
-bool sample_table_needs_bit(const sample_table *table, uintptr_t address);
-bool sample_table_contains(const sample_table *table, uint16_t heap_id, uintptr_t address);
+/* The upkeep. The first is cheap when there is nothing to do. */
+void sample_table_bury_dead(sample_table *table);
+void sample_table_index_moves(sample_table *table, tenure_heap *heap);
+
+void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr_t to);
+void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float probability);
 
 /* Returns how many it copied. */
-size_t sample_table_copy_block(const sample_table *table, size_t block,
-                               sample copies[SAMPLES_PER_BLOCK]);
+size_t sample_table_copy_block(sample_table *table, size_t block, sample copies[SAMPLES_PER_BLOCK]);
 
-/* Drops a quarter of the samples or slightly more, and lowers the probability of the others, as if
- * all had been taken at a larger interval. Returns that interval. */
-double sample_table_thin(sample_table *table);
-
-void sample_table_release_all(sample_table *table);
+void sample_table_clear(sample_table *table);
 
 /* The same for a forked child, in which other threads' calls have stopped half-way. */
 void sample_table_wipe(sample_table *table);

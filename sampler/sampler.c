@@ -1,11 +1,14 @@
 #include "sampler/sampler.h"
 
+#include "sampler/thinning.h"
+
 enum { UNCONFIGURED_MEMORY = 1 << 20 };
 
 static void forget_names(sampler *self) {
     self->is_open = false;
     arena_clear(&self->memory);
-    self->stacks = (stack_table){.memory = &self->memory};
+    self->stacks = (stack_table){.memory = &self->memory, .names = &self->names};
+    self->names = (name_table){.memory = &self->memory};
     self->modules = (module_registry){.memory = &self->memory};
     self->threads = (thread_registry){.memory = &self->memory};
 }
@@ -20,7 +23,7 @@ bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     self->earliest_birth_ns = 0;
     self->totals = (sampler_totals){0};
     interval_reset(&self->control);
-    bool opened = self->table.buckets || sample_table_init(&self->table, capacity, filter);
+    bool opened = self->table.index.buckets || sample_table_init(&self->table, capacity, filter);
     self->is_open = opened;
     sampler_unlock(self);
     return opened;
@@ -38,7 +41,7 @@ void sampler_configure(sampler *self, uint64_t fixed_interval, double budget_per
 
 void sampler_close(sampler *self) {
     if (sampler_lock(self)) {
-        sample_table_release_all(&self->table);
+        sample_table_clear(&self->table);
         forget_names(self);
         sampler_unlock(self);
     }
@@ -50,14 +53,43 @@ void sampler_close_after_fork(sampler *self) {
     forget_names(self);
 }
 
-static stack *take_stack(sampler *self, sampling_thread thread, const sampled_object *object) {
+void sampler_apply_language(sampler *self, const tenure_heap *heap, const tenure_stack *language,
+                            uint32_t *thread_id) {
+    int64_t now_ns = self->earliest_birth_ns;
+    language_stack_merge(language, &self->modules, &self->names, now_ns, &self->scratch);
+    if (language->has_fiber) {
+        *thread_id = thread_registry_note_fiber(
+            &self->threads, (fiber_key){heap->id, language->fiber}, language->fiber_name, now_ns);
+    }
+}
+
+static void take_stack(sampler *self, known_stack *known, const sampled_object *object,
+                       sample_details *details) {
     stack_key *key = &self->scratch;
-    key->heap_id = object->heap_id;
-    unwind_stack(&self->rules, &self->modules, thread.stack, object->caller, key);
-    stack *taken = stack_table_intern(&self->stacks, key);
-    self->totals.lost_stacks += taken && key->depth == 0;
+    key->heap_id = object->heap->id;
+    key->type_id = 0;
+    if (!object->language || language_stack_wants_native(object->language)) {
+        unwind_stack(&self->rules, &self->modules, known, object->caller, key);
+    }
+    if (object->language) {
+        sampler_apply_language(self, object->heap, object->language, &details->thread_id);
+    }
+    details->stack = stack_table_intern(&self->stacks, key);
+    self->totals.lost_stacks += details->stack && key->depth == 0;
     self->totals.cut_stacks += key->is_cut && key->depth > 0;
-    return taken;
+}
+
+/* If this thread was frozen while a collection moved objects, its address may be stale, and the
+ * next sweep must not be asked about it. */
+static size_t insert_unless_stale(sampler *self, const sampled_object *object,
+                                  const sample_details *details) {
+    const tenure_heap *heap = object->heap;
+    size_t slot = heap->is_open && heap->moves == object->moves_at_start
+                      ? sample_table_insert(&self->table, heap, object->address, details)
+                      : NO_SLOT;
+    bool is_stale = heap->moves != object->moves_at_start &&
+                    sample_table_kill(&self->table, slot, object->address);
+    return is_stale ? NO_SLOT : slot;
 }
 
 static bool record(sampler *self, sampling_thread thread, const sampled_object *object,
@@ -70,25 +102,27 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
         .size = object->size,
         .born_ns = now_ns,
         .heap_bytes_at_birth = self->table.live_bytes,
-        .stack = take_stack(self, thread, object),
         .odds = object->odds,
         .thread_id = *thread.id,
+        .born_in_collection = object->heap->collections_begun,
     };
-    if (!details.stack ||
-        !sample_table_insert(&self->table, object->heap_id, object->address, &details)) {
+    take_stack(self, thread.stack, object, &details);
+    size_t slot = details.stack ? insert_unless_stale(self, object, &details) : NO_SLOT;
+    if (slot == NO_SLOT) {
         self->dropped_samples++;
         return false;
     }
+    self->table.blocks[slot / SAMPLES_PER_BLOCK].awaiting_frames |=
+        object->awaits_frames ? slot_bit(slot) : 0;
     details.stack->used_at_ns = now_ns;
     details.stack->allocated_bytes += sample_weight(&details);
     details.stack->allocated_objects += 1.0 / details.odds.probability;
-    self->totals.allocated_bytes[object->heap_id] += sample_weight(&details);
+    object->heap->allocated_bytes = object->heap->allocated_bytes + sample_weight(&details);
 
     if (self->table.count >= self->table.capacity) {
-        interval_note_thinning(&self->control, sample_table_thin(&self->table), now_ns);
-        return sample_table_contains(&self->table, object->heap_id, object->address);
+        interval_note_thinning(&self->control, thin_samples(&self->table), now_ns);
     }
-    return true;
+    return *slot_address(&self->table, slot) != 0;
 }
 
 bool sampler_record(sampler *self, sampling_thread thread, const sampled_object *object,
@@ -106,36 +140,6 @@ int64_t sampler_draw_line(sampler *self, int64_t now_ns) {
     int64_t line_ns = now_ns > self->earliest_birth_ns ? now_ns : self->earliest_birth_ns;
     self->earliest_birth_ns = line_ns + 1;
     return line_ns;
-}
-
-void sampler_release(sampler *self, uint16_t heap_id, uintptr_t address) {
-    sample_table_release(&self->table, heap_id, address);
-    /* If the lock is taken, the bit stays until it stops another free. */
-    if (!sample_table_needs_bit(&self->table, address) && lock_try(&self->lock)) {
-        sample_table_tidy_filter(&self->table, address);
-        sampler_unlock(self);
-    }
-}
-
-void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to) {
-    if (!sampler_lock(self)) {
-        self->dropped_samples += sample_table_release(&self->table, heap_id, from);
-        return;
-    }
-    sample_table_move(&self->table, heap_id, from, to);
-    sampler_unlock(self);
-}
-
-void sampler_round_up(sampler *self, uint16_t heap_id, uintptr_t address, size_t size) {
-    if (sampler_lock(self)) {
-        stack *owner = NULL;
-        double gain = sample_table_round_up(&self->table, heap_id, address, size, &owner);
-        if (owner) {
-            owner->allocated_bytes += gain;
-            self->totals.allocated_bytes[heap_id] += gain;
-        }
-        sampler_unlock(self);
-    }
 }
 
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id) {

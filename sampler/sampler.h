@@ -5,15 +5,13 @@
 #include "base/lock.h"
 #include "sampler/interval.h"
 #include "sampler/sample_table.h"
+#include "stacks/language_stack.h"
 #include "stacks/stack_table.h"
 #include "stacks/thread_registry.h"
-
-enum { MAX_HEAPS = 256 };
 
 typedef struct sampler_totals {
     uint64_t cut_stacks;
     uint64_t lost_stacks; /* for want of memory */
-    double allocated_bytes[MAX_HEAPS];
 } sampler_totals;
 
 /* All zero is a closed sampler. Times count from the start of the recording. */
@@ -28,6 +26,7 @@ typedef struct sampler {
     stack_table stacks;
     module_registry modules;
     thread_registry threads;
+    name_table names;
     int64_t earliest_birth_ns; /* for the next sample */
     stack_key scratch;
     rule_cache rules;
@@ -40,11 +39,14 @@ typedef struct sampling_thread {
 } sampling_thread;
 
 typedef struct sampled_object {
-    uint16_t heap_id;
+    tenure_heap *heap;
     uintptr_t address;
     size_t size;
     sample_odds odds;
     uintptr_t caller;
+    const tenure_stack *language; /* or NULL */
+    bool awaits_frames;
+    uint32_t moves_at_start; /* the heap's, when the hook was entered */
 } sampled_object;
 
 /* Opens with room for `capacity` samples; later openings keep the first capacity. Samples every
@@ -67,11 +69,11 @@ bool sampler_record(sampler *self, sampling_thread thread, const sampled_object 
  * from all later ones, even those whose threads have read the clock already. */
 int64_t sampler_draw_line(sampler *self, int64_t now_ns);
 
-/* Never waits for the lock. */
-void sampler_release(sampler *self, uint16_t heap_id, uintptr_t address);
+/* Call with the lock held. Merges the language's frames into the scratch stack, and takes its fiber
+ * for the thread. */
+void sampler_apply_language(sampler *self, const tenure_heap *heap, const tenure_stack *language,
+                            uint32_t *thread_id);
 
-void sampler_move(sampler *self, uint16_t heap_id, uintptr_t from, uintptr_t to);
-void sampler_round_up(sampler *self, uint16_t heap_id, uintptr_t address, size_t size);
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id);
 
 static inline bool sampler_lock(sampler *self) {

@@ -10,5 +10,8 @@ tenure_library(
         "//sampler:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//include:tenure",
+    ],
 )

@@ -31,27 +31,24 @@ static const uint32_t *choose_witness(const code_object *object) {
     return object->build.bytes ? (const void *)object->build.bytes : size_of_file;
 }
 
-__attribute__((noinline, no_sanitize_address)) static module *add(module_registry *registry,
-                                                                  const code_object *object) {
+static module *find(module_registry *registry, uint64_t tag) {
+    module *noted = NULL;
+    HASH_FIND(hh, registry->loaded, &tag, sizeof tag, noted);
+    return noted;
+}
+
+/* Takes over `path`. */
+static module *add(module_registry *registry, uint64_t tag, char *path, bool is_source) {
     arena *memory = registry->memory;
-    module *added = arena_allocate(memory, sizeof *added);
+    module *added = path ? arena_allocate(memory, sizeof *added) : NULL;
     if (!added) {
+        arena_free_string(memory, path);
         return NULL;
     }
-    added->id = ++registry->last_id;
-    added->is_program = object->loader_name[0] == '\0';
-    added->path = copy_path(memory, object->loader_name);
-    added->tag = object->tag;
-    added->start = object->start;
-    added->witness = choose_witness(object);
-    added->witness_value = *added->witness;
-    if (object->build.bytes) {
-        added->build_id_size = object->build.size;
-        memcpy(added->build_id_bytes, object->build.bytes, object->build.size);
-    }
-    if (added->path) {
-        HASH_ADD(hh, registry->loaded, tag, sizeof added->tag, added);
-    }
+    added->id = (registry->last_id += 2) + is_source;
+    added->path = path;
+    added->tag = tag;
+    HASH_ADD(hh, registry->loaded, tag, sizeof added->tag, added);
     if (!HASH_WAS_ADDED(added)) {
         module_registry_free(registry, added);
         return NULL;
@@ -59,11 +56,54 @@ __attribute__((noinline, no_sanitize_address)) static module *add(module_registr
     return added;
 }
 
+__attribute__((noinline, no_sanitize_address)) static module *
+add_object(module_registry *registry, const code_object *object) {
+    module *added =
+        add(registry, object->tag, copy_path(registry->memory, object->loader_name), false);
+    if (!added) {
+        return NULL;
+    }
+    added->is_program = object->loader_name[0] == '\0';
+    added->start = object->start;
+    added->witness = choose_witness(object);
+    added->witness_value = *added->witness;
+    if (object->build.bytes) {
+        added->build_id_size = object->build.size;
+        memcpy(added->build_id_bytes, object->build.bytes, object->build.size);
+    }
+    return added;
+}
+
 uint32_t module_registry_note(module_registry *registry, const code_object *object) {
-    module *noted = NULL;
-    HASH_FIND(hh, registry->loaded, &object->tag, sizeof object->tag, noted);
-    noted = noted ? noted : add(registry, object);
+    module *noted = find(registry, object->tag);
+    noted = noted ? noted : add_object(registry, object);
     return noted ? noted->id : 0;
+}
+
+static uint64_t source_tag(uint16_t heap_id, const char *file) {
+    return XXH3_64bits_withSeed(file, strlen(file), heap_id);
+}
+
+uint32_t module_registry_note_source(module_registry *registry, uint16_t heap_id, const char *file,
+                                     int64_t now_ns) {
+    uint64_t tag = source_tag(heap_id, file);
+    module *noted = find(registry, tag);
+    if (!noted && arena_has_room(registry->memory)) {
+        noted = add(registry, tag, arena_copy_string(registry->memory, file), true);
+    }
+    if (!noted) {
+        return 0;
+    }
+    noted->used_at_ns = now_ns;
+    return noted->id;
+}
+
+void module_registry_unload_source(module_registry *registry, uint16_t heap_id, const char *file) {
+    module *noted = find(registry, source_tag(heap_id, file));
+    if (noted) {
+        noted->was_unloaded = true;
+        noted->tag = ~noted->tag; /* so that no look-up finds it; its bucket does not change */
+    }
 }
 
 void module_registry_pin(module_registry *registry) {
@@ -94,6 +134,9 @@ bool module_registry_locate(const module_registry *registry, uintptr_t address,
 
 bool module_is_loaded(const module *noted) {
     struct dl_find_object found;
+    if (is_source_module(noted->id)) {
+        return !noted->was_unloaded;
+    }
     return noted->is_program || (_dl_find_object((void *)noted->start, &found) == 0 &&
                                  (uintptr_t)found.dlfo_map_start == noted->start &&
                                  os_word_equals(noted->witness, noted->witness_value));

@@ -5,10 +5,16 @@
 #include "base/arena_hash.h"
 #include "stacks/code_object.h"
 
-/* Nothing in it changes once it is noted. */
+/* A source file of a language counts as a module too. Those have the odd ids. */
+static inline bool is_source_module(uint32_t module_id) {
+    return module_id % 2 != 0;
+}
+
 typedef struct module {
     uint32_t id;
     bool is_program;
+    bool was_unloaded; /* for a source file, like the next */
+    int64_t used_at_ns;
     char *path;
     uint8_t build_id_bytes[BUILD_ID_MAX];
     size_t build_id_size;
@@ -31,7 +37,7 @@ typedef struct located_code {
 typedef struct module_registry {
     arena *memory;
     located_code pinned[PINNED_MODULES];
-    module *loaded; /* by tag; iterates by rising id */
+    module *loaded; /* by tag */
     uint32_t last_id;
 } module_registry;
 
@@ -42,6 +48,11 @@ bool module_registry_locate(const module_registry *registry, uintptr_t address, 
 
 /* Returns the module's id, or 0 if there is no memory for it. */
 uint32_t module_registry_note(module_registry *registry, const code_object *object);
+
+/* The same for a source file of one heap's language. */
+uint32_t module_registry_note_source(module_registry *registry, uint16_t heap_id, const char *file,
+                                     int64_t now_ns);
+void module_registry_unload_source(module_registry *registry, uint16_t heap_id, const char *file);
 
 /* Safe while other threads unload. */
 bool module_is_loaded(const module *noted);

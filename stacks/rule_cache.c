@@ -31,7 +31,7 @@ static void ask(void *argument) {
     *asked->answer = rule_learner_learn(asked->learner, asked->object, asked->address);
 }
 
-__attribute__((noinline)) static const unwind_rule *
+__attribute__((noinline)) static const cached_rule *
 learn(rule_cache *cache, uint16_t *set, const code_object *object, uintptr_t address) {
     /* Only a fork competes for this lock, and its handlers may be waiting for this thread. */
     if (!cache->learner || !lock_try(&cache->learning)) {
@@ -45,17 +45,35 @@ learn(rule_cache *cache, uint16_t *set, const code_object *object, uintptr_t add
     side_stack_call(&cache->learning_stack, ask,
                     &(question){cache->learner, object, address, &learnt->rule});
     lock_release(&cache->learning);
-    return &learnt->rule;
+    return learnt;
+}
+
+static const cached_rule *find_or_learn(rule_cache *cache, const code_object *object,
+                                        uintptr_t address) {
+    uint64_t key = address ^ object->tag;
+    /* A function is mostly called from where it was before, and the guess saves a cache miss. */
+    const cached_rule *guess = &cache->rules[cache->followers[cache->last_found]];
+    if (guess->key == key) {
+        return guess;
+    }
+    uint16_t *set = cache->sets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RULE_CACHE_SETS];
+    for (int way = 0; way < RULE_CACHE_WAYS; way++) {
+        if (cache->rules[set[way]].key == key) {
+            return &cache->rules[set[way]];
+        }
+    }
+    return learn(cache, set, object, address);
 }
 
 const unwind_rule *rule_cache_find(rule_cache *cache, const code_object *object,
                                    uintptr_t address) {
-    uint64_t key = address ^ object->tag;
-    uint16_t *set = cache->sets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RULE_CACHE_SETS];
-    for (int way = 0; way < RULE_CACHE_WAYS; way++) {
-        if (cache->rules[set[way]].key == key) {
-            return &cache->rules[set[way]].rule;
-        }
+    const cached_rule *found = find_or_learn(cache, object, address);
+    if (!found) {
+        return NULL;
     }
-    return learn(cache, set, object, address);
+    uint16_t place = (uint16_t)(found - cache->rules);
+    cache->followers[cache->last_found] = place;
+    cache->last_found = place;
+    __builtin_prefetch(&cache->rules[cache->followers[cache->followers[place]]]);
+    return &found->rule;
 }

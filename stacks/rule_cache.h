@@ -18,7 +18,8 @@ typedef struct rule_cache {
      * of one stack then lie side by side. */
     _Alignas(64) cached_rule rules[MAX_RULES];
     uint16_t sets[RULE_CACHE_SETS][RULE_CACHE_WAYS]; /* places in the ring, newest first */
-    uint16_t newest;
+    uint16_t followers[MAX_RULES]; /* the place that was asked for next, the last time */
+    uint16_t newest, last_found;
     const rule_learner *_Atomic learner;
     uintptr_t coroutine_bottom; /* the return address that makecontext plants */
     timed_lock learning;        /* held across fork, or the child could inherit libunwind's mutex */

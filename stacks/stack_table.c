@@ -16,6 +16,26 @@ static stack *find(stack_table *table, const stack_key *key) {
     return found;
 }
 
+static void count_use(name_table *names, uint32_t name_id, int change) {
+    interned_name *name = name_id ? name_table_find(names, name_id) : NULL;
+    if (name) {
+        name->uses += (uint32_t)change;
+    }
+}
+
+static void count_names(stack_table *table, const stack *user, int change) {
+    count_use(table->names, user->type_id, change);
+    for (const stack_frame *frame = user->frames; frame < user->frames + user->depth; frame++) {
+        count_use(table->names, is_source_module(frame->module_id) ? frame->function_start : 0,
+                  change);
+    }
+}
+
+void stack_copy_key(const stack *source, stack_key *key) {
+    memcpy(key, (const char *)source + KEY_AT,
+           offsetof(stack_key, frames) + source->depth * sizeof(stack_frame));
+}
+
 static stack *add(stack_table *table, const stack_key *key) {
     arena *memory = table->memory;
     stack *added = arena_allocate(memory, size_at_depth(key->depth));
@@ -29,17 +49,18 @@ static stack *add(stack_table *table, const stack_key *key) {
         arena_free(memory, added, size_at_depth(key->depth));
         return NULL;
     }
+    count_names(table, added, +1);
     return added;
 }
 
 stack *stack_table_intern(stack_table *table, stack_key *key) {
     stack *interned = find(table, key);
-    /* The last quarter is for threads, modules, overflow stacks and the arena's own waste. */
-    if (!interned && table->memory->used < table->memory->limit / 4 * 3) {
+    if (!interned && arena_has_room(table->memory)) {
         interned = add(table, key);
     }
     if (!interned) {
         key->depth = 0;
+        key->type_id = 0;
         key->is_cut = true;
         interned = find(table, key);
     }
@@ -48,6 +69,7 @@ stack *stack_table_intern(stack_table *table, stack_key *key) {
 
 void stack_table_remove(stack_table *table, stack *removed) {
     arena *memory = table->memory;
+    count_names(table, removed, -1);
     HASH_DEL(table->stacks, removed);
     arena_free(memory, removed, size_at_depth(removed->depth));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena_hash.h"
+#include "stacks/name_table.h"
 #include "stacks/unwinder.h"
 
 typedef struct stack {
@@ -17,18 +18,22 @@ typedef struct stack {
     UT_hash_handle hh;
     uint16_t heap_id; /* from here on, laid out as a stack_key */
     uint16_t is_cut;
+    uint32_t type_id;
     uint32_t depth;
     stack_frame frames[];
 } stack;
 
 typedef struct stack_table {
     arena *memory;
+    name_table *names;
     stack *stacks; /* by key; iterates by rising id */
     uint64_t last_id;
 } stack_table;
 
-/* When the arena is nearly full, a new stack loses its frames, in `key` too, and so joins the one
- * overflow stack of its heap. NULL if even that does not fit. */
+/* When the arena is nearly full, a new stack loses its frames and its type, in `key` too, and so
+ * joins the one overflow stack of its heap. NULL if even that does not fit. */
 stack *stack_table_intern(stack_table *table, stack_key *key);
+
+void stack_copy_key(const stack *source, stack_key *key);
 
 void stack_table_remove(stack_table *table, stack *removed);

@@ -10,15 +10,14 @@ static sampled_thread *find(thread_registry *registry, uint32_t id) {
     return thread;
 }
 
-static sampled_thread *add_calling_thread(thread_registry *registry) {
+static sampled_thread *add(thread_registry *registry, int os_id) {
     arena *memory = registry->memory;
     sampled_thread *thread = arena_allocate(memory, sizeof *thread);
     if (!thread) {
         return NULL;
     }
     thread->facts.id = thread->facts.name_id = ++registry->last_id;
-    thread->facts.os_id = os_thread_id();
-    os_thread_name(thread->facts.name);
+    thread->facts.os_id = os_id;
     HASH_ADD(hh, registry->threads, facts.id, sizeof thread->facts.id, thread);
     if (!HASH_WAS_ADDED(thread)) {
         arena_free(memory, thread, sizeof *thread);
@@ -27,18 +26,22 @@ static sampled_thread *add_calling_thread(thread_registry *registry) {
     return thread;
 }
 
-static void refresh_name(thread_registry *registry, thread_facts *facts) {
-    char name[OS_THREAD_NAME_MAX];
-    os_thread_name(name);
+static void set_name(thread_registry *registry, thread_facts *facts, const char *name) {
     if (strcmp(name, facts->name) != 0) {
-        memcpy(facts->name, name, sizeof name);
+        memcpy(facts->name, name, strlen(name) + 1);
         facts->name_id = ++registry->last_id;
     }
 }
 
+static void refresh_name(thread_registry *registry, thread_facts *facts) {
+    char name[OS_THREAD_NAME_MAX];
+    os_thread_name(name);
+    set_name(registry, facts, name);
+}
+
 uint32_t thread_registry_note(thread_registry *registry, uint32_t id, int64_t now_ns) {
     sampled_thread *thread = find(registry, id);
-    thread = thread ? thread : add_calling_thread(registry);
+    thread = thread ? thread : add(registry, os_thread_id());
     if (!thread) {
         return 0;
     }
@@ -57,6 +60,38 @@ void thread_registry_note_exit(thread_registry *registry, uint32_t id) {
     sampled_thread *thread = find(registry, id);
     if (thread) {
         refresh_name(registry, &thread->facts);
+        thread->is_exiting = true;
+    }
+}
+
+static sampled_thread *find_fiber(thread_registry *registry, fiber_key fiber) {
+    sampled_thread *thread = NULL;
+    HASH_FIND(by_fiber, registry->fibers, &fiber, sizeof fiber, thread);
+    return thread;
+}
+
+uint32_t thread_registry_note_fiber(thread_registry *registry, fiber_key fiber, const char *name,
+                                    int64_t now_ns) {
+    arena *memory = registry->memory;
+    sampled_thread *thread = find_fiber(registry, fiber);
+    if (!thread && arena_has_room(memory) && (thread = add(registry, 0))) {
+        thread->fiber = fiber;
+        HASH_ADD(by_fiber, registry->fibers, fiber, sizeof fiber, thread);
+        thread->is_exiting = !thread->by_fiber.tbl; /* its exit could not be heard of */
+    }
+    if (!thread) {
+        return 0;
+    }
+    set_name(registry, &thread->facts, name);
+    thread->sampled_at_ns = now_ns;
+    return thread->facts.id;
+}
+
+void thread_registry_note_fiber_exit(thread_registry *registry, fiber_key fiber) {
+    arena *memory = registry->memory;
+    sampled_thread *thread = find_fiber(registry, fiber);
+    if (thread) {
+        HASH_DELETE(by_fiber, registry->fibers, thread);
         thread->is_exiting = true;
     }
 }

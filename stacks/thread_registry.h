@@ -5,11 +5,18 @@
 #include "base/arena_hash.h"
 #include "base/os.h"
 
+enum { THREAD_NAME_MAX = 48 };
+
+/* A runtime's own thread or fiber. */
+typedef struct fiber_key {
+    uint64_t heap_id, number;
+} fiber_key;
+
 typedef struct thread_facts {
     uint32_t id;
     uint32_t name_id; /* a new number at each change of name */
-    int os_id;
-    char name[OS_THREAD_NAME_MAX];
+    int os_id;        /* 0 for a fiber */
+    char name[THREAD_NAME_MAX];
 } thread_facts;
 
 typedef struct sampled_thread {
@@ -18,12 +25,14 @@ typedef struct sampled_thread {
     uint32_t samples;
     int64_t sampled_at_ns;
     int64_t named_at_ns;
-    UT_hash_handle hh;
+    fiber_key fiber;
+    UT_hash_handle hh, by_fiber;
 } sampled_thread;
 
 typedef struct thread_registry {
     arena *memory;
     sampled_thread *threads; /* by id; iterates by rising id */
+    sampled_thread *fibers;  /* those of them that are fibers, and have not exited */
     uint32_t last_id;
 } thread_registry;
 
@@ -33,5 +42,10 @@ uint32_t thread_registry_note(thread_registry *registry, uint32_t id, int64_t no
 
 /* Call on the exiting thread. */
 void thread_registry_note_exit(thread_registry *registry, uint32_t id);
+
+/* The same two for a fiber. */
+uint32_t thread_registry_note_fiber(thread_registry *registry, fiber_key fiber, const char *name,
+                                    int64_t now_ns);
+void thread_registry_note_fiber_exit(thread_registry *registry, fiber_key fiber);
 
 void thread_registry_remove(thread_registry *registry, sampled_thread *thread);

@@ -7,7 +7,9 @@
 
 enum { MAX_FRAMES = 256 };
 
-/* Addresses are those in the module's file. Generated code has module 0 and no address. */
+/* Addresses are those in the module's file. Generated code has module 0 and no address. A frame of
+ * a language has a source file as its module, its line as the address and its name's id as the
+ * start. */
 typedef struct stack_frame {
     uint32_t module_id;
     uint32_t address; /* inside the call instruction */
@@ -17,7 +19,8 @@ typedef struct stack_frame {
 /* All that makes one stack differ from another. Its first `stack_key_size` bytes count. */
 typedef struct stack_key {
     uint16_t heap_id;
-    uint16_t is_cut; /* the outermost frames are missing */
+    uint16_t is_cut;  /* the outermost frames are missing */
+    uint32_t type_id; /* a name, or 0 */
     uint32_t depth;
     stack_frame frames[MAX_FRAMES]; /* innermost first */
 } stack_key;

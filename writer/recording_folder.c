@@ -38,7 +38,7 @@ static int map_ledger(recording_folder *folder, uint32_t user) {
     return 0;
 }
 
-void recording_folder_adopt_in_child(recording_folder *folder) {
+void recording_folder_identify(recording_folder *folder) {
     folder->process = process_identify_self();
     folder->request = request_name(folder->process);
     folder->own_name = (file_name){0};
@@ -55,7 +55,6 @@ int recording_folder_open(recording_folder *folder, const char *directory) {
     if (os_access(folder->root, W_OK) == -EACCES && os_access(handed_over, W_OK) == 0) {
         memcpy(folder->root, handed_over, sizeof handed_over);
     }
-    recording_folder_adopt_in_child(folder);
     error = os_make_writable_folder(folder->root);
     return error ? error : map_ledger(folder, os_user_id());
 }

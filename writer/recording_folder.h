@@ -17,8 +17,9 @@ typedef struct recording_folder {
 int recording_folder_open(recording_folder *folder, const char *directory);
 void recording_folder_close(recording_folder *folder);
 
-/* A forked child keeps the root, and gets a folder of its own with its first chunk. */
-void recording_folder_adopt_in_child(recording_folder *folder);
+/* Call first, and again in a forked child, which keeps the root. The process gets a folder of its
+ * own with its first chunk. */
+void recording_folder_identify(recording_folder *folder);
 
 /* Returns the descriptor of an empty file that readers do not see. */
 int recording_folder_begin_chunk(recording_folder *folder);

@@ -1,0 +1,11 @@
+/* Asking a runtime for its frames. */
+#pragma once
+
+#include "runtime/recorder.h"
+
+/* Call inside a hook, and give the result back to its pool. NULL if the heap has no callback, or
+ * too many threads are in theirs. */
+tenure_stack *walk_language_stack(const tenure_heap *heap);
+
+/* At a safe point: completes the samples that this thread has taken since the last. */
+void give_awaited_frames(void);

@@ -1,0 +1,33 @@
+/* One heap whose objects are sampled. */
+#pragma once
+
+#include <tenure.h>
+
+enum { MAX_HEAPS = 1024, MAX_YOUNG_COLLECTIONS = 15 };
+
+/* A sweep that is under way. */
+typedef struct sweep_plan {
+    _Atomic size_t next_block;
+    size_t end_block;
+    size_t workers;
+    uint64_t after_serial, last_serial; /* it visits the samples between these */
+} sweep_plan;
+
+struct tenure_heap {
+    /* Not 0 while sweeps have moved samples that the index and the filter do not know of. It comes
+     * first, since the inline free reads it. */
+    _Atomic uint32_t unindexed_moves;
+    _Atomic uint32_t moves; /* changes whenever a collection may have moved objects */
+    uint16_t id;
+    _Atomic bool is_open;
+    _Atomic bool has_own_policy;
+    char name[64];
+    tenure_heap_options options;
+    _Atomic uint64_t used_bytes, committed_bytes;
+    _Atomic double allocated_bytes; /* in this recording */
+
+    _Atomic uint32_t collections_begun, collections_finished;
+    uint64_t
+        serial_at_collection[MAX_YOUNG_COLLECTIONS + 1]; /* a ring, by the collection's number */
+    sweep_plan sweep;
+};

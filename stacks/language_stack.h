@@ -1,0 +1,46 @@
+/* The frames that a runtime pushes, copied as text, so that its callback runs under no lock. */
+#pragma once
+
+#include <tenure.h>
+
+#include "stacks/name_table.h"
+#include "stacks/thread_registry.h"
+#include "stacks/unwinder.h"
+
+enum { MAX_LANGUAGE_FRAMES = 128, NO_NATIVE_FRAMES = -1 };
+
+typedef struct pushed_frame {
+    uint16_t function, file; /* places in the text */
+    uint32_t line;
+} pushed_frame;
+
+struct tenure_stack {
+    _Atomic bool is_taken;
+    bool is_cut, has_fiber;
+    int native_at; /* before which frame the native ones go */
+    unsigned depth;
+    size_t text_size;
+    uint64_t fiber;
+    char fiber_name[THREAD_NAME_MAX];
+    pushed_frame frames[MAX_LANGUAGE_FRAMES];
+    char text[12 * 1024];
+};
+
+/* They are too big for a host's stack. All zero is a pool with none taken. */
+typedef struct language_stack_pool {
+    tenure_stack stacks[16];
+} language_stack_pool;
+
+/* NULL if all are taken. */
+tenure_stack *language_stack_take(language_stack_pool *pool);
+void language_stack_give_back(tenure_stack *stack);
+void language_stack_pool_reset(language_stack_pool *pool);
+
+/* A walk that pushed nothing is better served by the native frames than by none. */
+static inline bool language_stack_wants_native(const tenure_stack *stack) {
+    return stack->native_at != NO_NATIVE_FRAMES || stack->depth == 0;
+}
+
+/* Puts the language's frames around the native ones that `key` has, or in their place. */
+void language_stack_merge(const tenure_stack *stack, module_registry *modules, name_table *names,
+                          int64_t now_ns, stack_key *key);
