@@ -1,5 +1,1 @@
-exports_files([
-    "exports.map",
-    "tenure.pc",
-    "tenure-reader.pc",
-])
+exports_files(["exports.map"] + glob(["*.pc"]))

@@ -42,6 +42,20 @@ def tenure_shared_library(name, exports, linkopts = [], additional_linker_inputs
         **kwargs
     )
 
+def adapter_library(name, linkopts = [], **kwargs):
+    """A shared library of its package's sources, which finds libtenure.so.0 beside itself."""
+    tenure_shared_library(
+        name = name,
+        srcs = native.glob(["*.c", "*.h"]),
+        exports = "exports.map",
+        additional_linker_inputs = ["//runtime:libtenure.so.0"],
+        # An allocator's exceptions pass through, and the compiler must not reason about malloc.
+        copts = SOURCE_COPTS + ["-fexceptions", "-fno-builtin"],
+        linkopts = ["$(location //runtime:libtenure.so.0)", "-Wl,-rpath,$$ORIGIN"] + linkopts,
+        visibility = ["//:__pkg__"],
+        **kwargs
+    )
+
 def _static_library_impl(ctx):
     objects = [
         object

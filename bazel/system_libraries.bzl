@@ -11,6 +11,10 @@ genrule(name = "{name}_missing", outs = ["{name}_missing.h"],
 cc_library(name = "{name}", hdrs = ["{name}_missing.h"])
 """
 
+def _include_folder(ctx, name):
+    flags = ctx.execute(["pkg-config", "--cflags-only-I", name]).stdout.strip()
+    return flags.split(" ")[0][len("-I"):] or "missing"
+
 def _system_libraries_impl(ctx):
     lines = [
         'load("@rules_cc//cc:defs.bzl", "cc_library")',
@@ -23,6 +27,8 @@ def _system_libraries_impl(ctx):
         result = ctx.execute(["pkg-config", "--libs", name])
         flags = [flag for flag in result.stdout.strip().split(" ") if flag]
         lines.append((_MISSING if result.return_code else _FOUND).format(name = name, linkopts = flags))
+    ctx.symlink(_include_folder(ctx, "lua5.4"), "lua")
+    lines.append('cc_library(name = "lua_headers", hdrs = glob(["lua/*.h"]), includes = ["lua"])')
     ctx.file("BUILD", "\n".join(lines) + "\n")
 
 _system_libraries = repository_rule(

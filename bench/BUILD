@@ -7,6 +7,15 @@ tenure_program(
     deps = ["//base/offline"],
 )
 
+tenure_program(
+    name = "sweep",
+    srcs = ["sweep.c"],
+    deps = [
+        "//base",
+        "//sampler",
+    ],
+)
+
 cc_binary(
     name = "churn",
     srcs = ["workloads/churn.c"],

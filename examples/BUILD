@@ -2,18 +2,28 @@ load("//bazel:rules.bzl", "tenure_program")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
-exports_files(glob(["*.c"]))
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "*.c",
+        "*.lua",
+    ]),
+)
 
 tenure_program(
     name = "leaky_server",
     srcs = ["leaky_server.c"],
 )
 
-tenure_program(
-    name = "pool",
-    srcs = ["pool.c"],
+[tenure_program(
+    name = name,
+    srcs = [name + ".c"],
     deps = ["//:tenure"],
-)
+) for name in [
+    "arena",
+    "copying_collector",
+    "pool",
+]]
 
 tenure_program(
     name = "list_samples",

@@ -1,7 +1,7 @@
 # Tags:
 #   unsanitized  cannot run under a sanitizer, which replaces malloc and adds frames
 #   threads      runs under ThreadSanitizer too
-#   extra        needs a server or a JDK, so only scripts/test --all runs it
+#   extra        needs a server, a JDK or another runtime, so only scripts/test --all runs it
 load(":rules.bzl", "tenure_test")
 
 RECORDINGS = glob(["recordings/*.jfr"])
@@ -40,8 +40,16 @@ tenure_test(
     deps = ["//tests/support:recording"],
 ) for name in [
     "embedding_test",
+    "language_test",
     "retention_test",
+    "runtime_hooks_test",
 ]]
+
+tenure_test(
+    name = "sweep_test",
+    tags = ["threads"],
+    deps = ["//tests/support:recording"],
+)
 
 tenure_test(
     name = "threads_test",
@@ -112,8 +120,8 @@ tenure_test(
 tenure_test(
     name = "installation_test",
     data = RECORDINGS + [
-        "//examples:list_samples.c",
-        "//examples:pool.c",
+        "//:docs/embedding.md",
+        "//examples:sources",
         "//tests/programs:scenarios",
     ],
     tags = [
@@ -131,6 +139,31 @@ tenure_test(
     ],
     tags = [
         "exclusive",
+        "unsanitized",
+    ],
+)
+
+[tenure_test(
+    name = name,
+    data = [
+        "//examples:sources",
+        "//tests/programs:" + source,
+        "//tests/programs:scenarios",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+) for name, source in {
+    "boehm_test": "collected.c",
+    "lua_test": "lua_host.c",
+}.items()]
+
+tenure_test(
+    name = "boehm_hosts_test",
+    tags = [
+        "exclusive",
+        "extra",
         "unsanitized",
     ],
 )

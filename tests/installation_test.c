@@ -1,15 +1,5 @@
 /* The installed files, moved elsewhere, and used as the docs say. */
-#include <stdlib.h>
-
 #include "tests/support/harness.h"
-
-static void install_in(const char *folder) {
-    output_of(
-        "cp -rL $ROOT/dist '%s' && chmod -R u+w '%s' && cd '%s/lib' && "
-        "ln -s libtenure.so.0 libtenure.so && ln -s libtenure_reader.so.0 libtenure_reader.so",
-        folder, folder, folder);
-    setenv("PKG_CONFIG_PATH", text("%s/lib/pkgconfig", folder), 1);
-}
 
 static void check_pool_example(const char *link_flags) {
     install_in("moved");
@@ -30,6 +20,37 @@ static void the_pool_example_links_to_the_static_library(void **state) {
     assert_lacks(output_of("ldd a.out"), "tenure");
 }
 
+static void the_arena_example_is_not_counted_twice_under_run(void **state) {
+    install_in("moved");
+    output_of("cc -g $ROOT/examples/arena.c $(pkg-config --cflags --libs tenure) && "
+              "moved/bin/tenure run -o recording --interval 16k --seed 1 ./a.out");
+    json_t *process = only_process_in("--skip 'arena_*' recording");
+    assert_near(number_of(process, "live_bytes"), 1000 * 16392, 0.12);
+    assert_string_equal(string_of(site_in(process, "parse_upload"), "verdict"), "growing");
+    assert_near(number_of(site_in(process, "parse_upload"), "live_bytes"), 12e6, 0.18);
+    assert_int_equal(number_of(site_in(process, "parse_query"), "live_bytes"), 0);
+    assert_contains(output_of("$TENURE report recording"), "heap arena, inside malloc: ");
+    assert_contains(output_of("$TENURE report recording"), "uses 12.0 MB of 16.4 MB");
+}
+
+static void the_copying_collector_s_leak_alone_is_growing(void **state) {
+    install_in("moved");
+    output_of("cc -O2 $ROOT/examples/copying_collector.c $(pkg-config --cflags --libs tenure) && "
+              "TENURE_OPTIONS=directory=recording,interval=32k,rotate=50ms,seed=1 ./a.out");
+    json_t *process = only_process_in("recording");
+    assert_only_leak(process, "open_session", 100000 * 256);
+    assert_string_equal(string_of(site_in(process, "open_session"), "type"), "Session");
+    assert_int_equal(number_of(item_of(site_in(process, "open_session"), "stack", 0), "line"), 3);
+}
+
+static void the_manual_s_code_is_the_examples_code(void **state) {
+    const char *quoted = "sed -n '/^```\\(c\\|lua\\)$/,/^```$/{/^```/d; s/^ *//; /./p}' "
+                         "$ROOT/docs/embedding.md";
+    assert_true(count_of(output_of("%s", quoted), "\n") > 30);
+    assert_string_equal(
+        run("%s | grep -vxFf <(sed 's/^ *//' $ROOT/examples/*.{c,lua})", quoted).out, "");
+}
+
 static void the_reader_example_lists_samples(void **state) {
     install_in("moved");
     const char *listed =
@@ -48,6 +69,8 @@ static void the_headers_compile_as_c99_and_cxx17(void **state) {
     const char *compilers[] = {"cc -x c -std=c99", "c++ -x c++ -std=c++17"};
     for (size_t i = 0; i < COUNT(compilers); i++) {
         outcome result = run("printf '#include <tenure.h>\\n#include <tenure_reader.h>\\n"
+                             "#include <tenure_boehm.h>\\n#include "
+                             "<tenure_lua.h>\\ntenure_heap_options h = TENURE_HEAP_OPTIONS_INIT;"
                              "tenure_options o = TENURE_OPTIONS_INIT;' | %s -pedantic -Wall "
                              "-Wextra -I$ROOT/dist/include -fsyntax-only -",
                              compilers[i]);
@@ -56,9 +79,10 @@ static void the_headers_compile_as_c99_and_cxx17(void **state) {
 }
 
 static void the_libraries_need_libc_alone_and_keep_their_names_to_themselves(void **state) {
-    assert_string_equal(output_of("objdump -p $ROOT/dist/lib/libtenure{.so.0,_preload.so} | "
-                                  "awk '/NEEDED/ && !/ld-linux/ {print $2}' | sort -u"),
-                        "libc.so.6\nlibtenure.so.0\n");
+    assert_string_equal(
+        output_of("objdump -p $ROOT/dist/lib/libtenure{.so.0,_preload.so,_boehm.so.0,_lua.so.0} | "
+                  "awk '/NEEDED/ && !/ld-linux/ {print $2}' | sort -u"),
+        "libc.so.6\nlibtenure.so.0\n");
     const char *exported =
         output_of("cd $ROOT/dist/lib && { nm -Dg --defined-only libtenure{,_reader}.so.0; "
                   "nm -g --defined-only libtenure.a; } | awk 'NF == 3 {print $3}'");
@@ -74,6 +98,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_pool_example_links_to_the_shared_library),
         TEST(the_pool_example_links_to_the_static_library),
+        TEST(the_arena_example_is_not_counted_twice_under_run),
+        TEST(the_copying_collector_s_leak_alone_is_growing),
+        TEST(the_manual_s_code_is_the_examples_code),
         TEST(the_reader_example_lists_samples),
         TEST(tenure_runs_from_a_folder_with_a_space),
         TEST(the_headers_compile_as_c99_and_cxx17),

@@ -20,6 +20,23 @@ static void *allocate_in_plugin(void *unused) {
     return unused;
 }
 
+static void walk(void *context, tenure_stack *stack) {
+    tenure_stack_push(stack, "open_session", "lib/server.toy", 12);
+    tenure_stack_set_fiber(stack, 1, "request");
+}
+
+static void jfr_reads_a_language_s_frames_and_types(void **state) {
+    start_recording((tenure_options){0});
+    tenure_heap *heap = OPEN_HEAP("toy", .walk_stack = walk);
+    tenure_alloc(heap, object_number(0), 8);
+    tenure_set_type(heap, object_number(0), "Session");
+    tenure_stop();
+    const char *printed = output_of("jfr print --events OldObjectSample recording/*/*");
+    assert_contains(printed, "server.toy.open_session() line: 12");
+    assert_contains(printed, "Session");
+    assert_contains(printed, "eventThread = \"request\"");
+}
+
 /* An empty chunk, one with an exited thread and an unloaded module, and a large one. */
 static void record_three_chunks(void) {
     next_object = 0;
@@ -68,6 +85,7 @@ static void jfr_reads_the_chunks_joined(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        RECORDING_TEST(jfr_reads_a_language_s_frames_and_types),
         RECORDING_TEST(jfr_reads_each_chunk),
         RECORDING_TEST(jfr_reads_the_chunks_joined),
     };

@@ -7,7 +7,7 @@
 #include "base/chance.h"
 #include "base/os.h"
 #include "sampler/interval.h"
-#include "sampler/sample_table.h"
+#include "sampler/thinning.h"
 #include "tests/support/harness.h"
 
 typedef struct simulation {
@@ -23,12 +23,19 @@ typedef struct simulation {
 static simulation sim;
 
 static void begin(size_t capacity, uint64_t interval, uint64_t seed) {
-    if (sim.table.buckets) {
-        os_unmap(sim.table.buckets, sim.table.mapped_size);
+    if (sim.table.index.buckets) {
+        os_unmap(sim.table.index.buckets, sim.table.mapped_size);
     }
     sim = (simulation){.gap.random = seed, .next_address = 0x10000};
     assert_true(sample_table_init(&sim.table, capacity, sim.filter));
     interval_configure(&sim.control, interval, 0.5);
+}
+
+static tenure_heap heaps[] = {{.id = 0}, {.id = 1}};
+
+static bool release(int heap, uintptr_t address) {
+    return sample_table_kill(&sim.table, sample_table_find(&sim.table, &heaps[heap], address),
+                             address);
 }
 
 /* The thread id carries the site. */
@@ -44,9 +51,9 @@ static uintptr_t offer(size_t size, uint32_t site) {
     if (odds.probability > 0) {
         interval_count_sample(&sim.control, sim.now_ns);
         sample_details details = {.size = size, .odds = odds, .thread_id = site};
-        assert_true(sample_table_insert(&sim.table, 0, address, &details));
+        assert_true(sample_table_insert(&sim.table, heaps, address, &details) != NO_SLOT);
         if (sim.table.count == sim.table.capacity) {
-            interval_note_thinning(&sim.control, sample_table_thin(&sim.table), sim.now_ns);
+            interval_note_thinning(&sim.control, thin_samples(&sim.table), sim.now_ns);
         }
     }
     return address;
@@ -54,7 +61,7 @@ static uintptr_t offer(size_t size, uint32_t site) {
 
 static estimate estimate_of(uint32_t site) {
     estimate total = {0};
-    for (size_t block = 0; block < sim.table.block_count; block++) {
+    for (size_t block = 0; block < sim.table.used_blocks; block++) {
         sample copies[SAMPLES_PER_BLOCK];
         for (size_t i = sample_table_copy_block(&sim.table, block, copies); i-- > 0;) {
             const sample_details *details = &copies[i].details;
@@ -116,7 +123,7 @@ static void check_coverage(const char *name, size_t capacity, uint64_t interval,
             size_t size = 16 + (random_next(&random) % 8192 >> n % 7);
             uintptr_t address = offer(size, site);
             if (random_next(&random) % 3 == 0) {
-                sample_table_release(&sim.table, 0, address);
+                release(0, address);
             } else {
                 truth[site] += (double)size;
             }
@@ -169,7 +176,7 @@ static double run_for(int seconds, size_t bytes_per_ms) {
     for (int ms = 1; ms <= seconds * 1000; ms++) {
         sim.now_ns += NS_PER_MS;
         for (int i = 0; i < 10; i++) {
-            sample_table_release(&sim.table, 0, offer(bytes_per_ms / 10, 0));
+            release(0, offer(bytes_per_ms / 10, 0));
         }
         if (ms % 1000 == 0) {
             interval_relax(&sim.control, true, sim.now_ns);
@@ -218,27 +225,30 @@ static void the_table_agrees_with_a_plain_array(void **state) {
         uint64_t other = (random_next(&random) % KEYS & ~UINT64_C(1)) | (key & 1);
         uint16_t heap = key & 1;
         uintptr_t address = crowded_address(key);
-        assert_true(sample_table_contains(&sim.table, heap, address) == present[key]);
+        size_t slot = sample_table_find(&sim.table, &heaps[heap], address);
+        assert_true((slot != NO_SLOT) == present[key]);
         assert_true(passes_filter(address) || !present[key]);
         if (turn % 3 == 0) {
             sample_details details = {.size = 10, .odds.probability = 1};
-            present[key] = sample_table_insert(&sim.table, heap, address, &details);
+            present[key] =
+                sample_table_insert(&sim.table, &heaps[heap], address, &details) != NO_SLOT;
         } else if (turn % 3 == 1) {
-            assert_true(sample_table_release(&sim.table, heap, address) == present[key]);
-            sample_table_tidy_filter(&sim.table, address);
+            assert_true(release(heap, address) == present[key]);
             present[key] = false;
-        } else if (sample_table_move(&sim.table, heap, address, crowded_address(other))) {
+        } else if (present[key] && !present[other]) {
+            sample_table_move(&sim.table, slot, address, crowded_address(other));
             present[key] = false;
             present[other] = true;
         }
     }
+    sample_table_bury_dead(&sim.table);
     size_t count = 0;
     for (size_t key = 0; key < KEYS; key++) {
         count += present[key];
     }
     assert_int_equal(sim.table.count, count);
     assert_int_equal(sim.table.live_bytes, 10 * count);
-    sample_table_release_all(&sim.table);
+    sample_table_clear(&sim.table);
     for (size_t key = 0; key < KEYS; key++) {
         assert_false(passes_filter(crowded_address(key)));
     }

@@ -167,6 +167,37 @@ bool flag_of(json_t *object, const char *name) {
     return json_is_true(FIELD(object, name, boolean));
 }
 
+static double bytes_before_shutdown(json_t *site) {
+    bool was_emptied = !json_is_null(json_object_get(site, "bytes_before_shutdown"));
+    return number_of(site, was_emptied ? "bytes_before_shutdown" : "live_bytes");
+}
+
+void assert_only_leak(json_t *process, const char *leak, double bytes) {
+    double leaked = 0;
+    double garbage = 0;
+    for (size_t i = 0; i < size_of(process, "sites"); i++) {
+        json_t *site = item_of(process, "sites", i);
+        if (strcmp(string_of(site, "verdict"), "growing") == 0) {
+            assert_string_equal(string_of(site, "site"), leak);
+            leaked += bytes_before_shutdown(site);
+        }
+        garbage +=
+            strcmp(string_of(site, "site"), "format_reply") ? 0 : bytes_before_shutdown(site);
+    }
+    assert_near(leaked, bytes, 0.25);
+    assert_between(garbage, 0, bytes / 100);
+    assert_true(number_of(site_in(process, "format_reply"), "allocated_bytes") > 5 * bytes);
+    assert_string_equal(string_of(site_in(process, "cache_page"), "verdict"), "steady");
+    assert_true(bytes_before_shutdown(site_in(process, "cache_page")) > leaked);
+}
+
+void install_in(const char *folder) {
+    output_of("cp -rL $ROOT/dist '%s' && chmod -R u+w '%s' && cd '%s/lib' && "
+              "for library in *.so.0; do ln -s $library ${library%%.0}; done",
+              folder, folder, folder);
+    setenv("PKG_CONFIG_PATH", text("%s/lib/pkgconfig", folder), 1);
+}
+
 size_t count_of(const char *whole, const char *part) {
     size_t count = 0;
     const char *end = whole + strlen(whole);

@@ -48,6 +48,13 @@ double number_of(json_t *object, const char *name);
 const char *string_of(json_t *object, const char *name);
 bool flag_of(json_t *object, const char *name);
 
+/* That of the sites in its heap `leak` alone grows, and has `bytes` within a quarter; that
+ * cache_page is bigger and steady; and that next to nothing of format_reply's garbage is live. */
+void assert_only_leak(json_t *process, const char *leak, double bytes);
+
+/* Copies the installed files there, and points pkg-config at them. */
+void install_in(const char *folder);
+
 size_t count_of(const char *whole, const char *part);
 
 #define assert_contains(whole, part) check_contains(whole, part, true, __FILE__, __LINE__)

@@ -28,3 +28,8 @@ __attribute__((noipa)) void allocate_by_route(tenure_heap *heap, const void *obj
     }
     NO_TAIL_CALL();
 }
+
+json_t *process_now(void) {
+    assert_int_equal(tenure_rotate(), TENURE_OK);
+    return only_process_in("recording");
+}

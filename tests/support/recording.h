@@ -18,6 +18,13 @@ int stop_and_leave(void **state);
 /* Chunks are written only when the test asks, unless `options` say otherwise. */
 tenure_heap *start_recording(tenure_options options);
 
+#define OPEN_HEAP(name, ...) \
+    tenure_heap_open(        \
+        name, &(tenure_heap_options){.struct_size = sizeof(tenure_heap_options), __VA_ARGS__})
+
+/* Rotates, and reads the one process. */
+json_t *process_now(void);
+
 /* Objects are only keys, so they need no memory. */
 static inline const void *object_number(size_t number) {
     return (const void *)(0x100000 + 32 * number);

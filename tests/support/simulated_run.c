@@ -89,7 +89,7 @@ static void offer(simulated_run *run, trend *target, tenure_sample sample, doubl
             double interval = interval_at(run, run->course == THINNED_TWICE ? time : born);
             sample.probability = (float)sampling_probability((double)sample.size, interval);
             if (sample.ticket < sample.probability) {
-                trend_add_sample(target, &run->line, pick, &sample);
+                trend_add_sample(target, &run->line, pick, &sample, false);
             }
         }
     }

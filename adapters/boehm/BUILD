@@ -1,0 +1,6 @@
+load("//bazel:rules.bzl", "adapter_library")
+
+adapter_library(
+    name = "libtenure_boehm.so.0",
+    deps = ["//include:tenure_boehm"],
+)

@@ -1,0 +1,145 @@
+/* Finding libgc, and following its collections. */
+#include "adapters/boehm/collector.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <tenure_boehm.h>
+
+#define LIBGC "libgc.so.1"
+
+collector_state collector;
+
+static GC_on_collection_event_proc _Atomic hosts_hook;
+static __typeof__(GC_is_marked) *is_marked;
+static __typeof__(GC_get_prof_stats_unsafe) *get_statistics;
+
+static code_range module_of(const void *address) {
+    struct dl_find_object module;
+    if (_dl_find_object((void *)address, &module) != 0) {
+        return (code_range){0};
+    }
+    uintptr_t start = (uintptr_t)module.dlfo_map_start;
+    return (code_range){start, (uintptr_t)module.dlfo_map_end - start};
+}
+
+/* Where to look when libgc is not among the program's own libraries. */
+static void *_Atomic home;
+
+static void *find_in(void *module, const char *name) {
+    void *found = module ? dlsym(module, name) : NULL;
+    return is_within(module_of(&collector), found) ? NULL : found;
+}
+
+void *find_in_libgc(const char *name, const void *caller) {
+    int saved_errno = errno;
+    uint64_t token = tenure_ignore_begin();
+    void *found = dlsym(RTLD_NEXT, name);
+    found = found ? found : find_in(home, name);
+    Dl_info plugin = {0};
+    if (!found && caller && dladdr(caller, &plugin)) { /* it may have a collector of its own */
+        void *module = dlopen(plugin.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+        found = find_in(module, name);
+        home = found ? module : home;
+    }
+    if (!found && caller) { /* the linker leaves libgc out if we define all that is used */
+        home = dlopen(LIBGC, RTLD_LAZY);
+        found = find_in(home, name);
+    }
+    tenure_ignore_end(token);
+    errno = saved_errno;
+    return found;
+}
+
+/* Empty blocks are released by now, and GC_is_marked does not check its argument. */
+static void *fate_of(void *unused, void *object) {
+    (void)unused;
+    return collector.base(object) == object && is_marked(object) ? object : NULL;
+}
+
+static void note_usage(void) {
+    struct GC_prof_stats_s statistics;
+    get_statistics(&statistics, sizeof statistics);
+    tenure_heap_set_usage(collector.heap, statistics.heapsize_full - statistics.free_bytes_full,
+                          statistics.heapsize_full - statistics.unmapped_bytes);
+}
+
+/* This runs under libgc's lock. Finalization marks once more after the world has restarted, so
+ * death is known only at the end of the reclaim phase. */
+static void on_collection_event(GC_EventType event) {
+    if (event == GC_EVENT_MARK_END) {
+        tenure_collection_begins(collector.heap);
+    } else if (event == GC_EVENT_RECLAIM_END) {
+        tenure_sweep(collector.heap, fate_of, NULL);
+        note_usage();
+    }
+    GC_on_collection_event_proc chained = hosts_hook;
+    if (chained) {
+        chained(event);
+    }
+}
+
+#define HELPER(name) ((__typeof__(name) *)find_in_libgc(#name, NULL))
+
+/* tenure's buffers hold samples' addresses, which would keep those objects alive. In the static
+ * library they lie among the host's own data, which must stay a root. */
+static void hide_recorder_from_collector(void) {
+    Dl_info place = {0};
+    code_range recorder = module_of(tenure_last_error());
+    if (dladdr(tenure_last_error(), &place) &&
+        strcmp(basename(place.dli_fname), "libtenure.so.0") == 0) {
+        HELPER(GC_exclude_static_roots)
+        ((void *)recorder.start, (void *)(recorder.start + recorder.size));
+    }
+}
+
+static void set_up(void) {
+    collector.base = HELPER(GC_base);
+    collector.size = HELPER(GC_size);
+    is_marked = HELPER(GC_is_marked);
+    get_statistics = HELPER(GC_get_prof_stats_unsafe);
+    collector.adapter = module_of(&collector);
+    /* Until it has proved to be a libgc that we know, every call is passed on as an inner one. */
+    collector.libgc = (code_range){0, UINTPTR_MAX};
+    if (collector.base && collector.size && is_marked && get_statistics &&
+        HELPER(GC_set_on_collection_event)) {
+        tenure_heap_options how = TENURE_HEAP_OPTIONS_INIT;
+        how.collected = true;
+        how.never_moves = true;
+        collector.heap = tenure_heap_open("boehm", &how);
+        collector.libgc = module_of(collector.base);
+        HELPER(GC_set_on_collection_event)(on_collection_event);
+        hide_recorder_from_collector();
+    }
+    collector.is_set_up = true;
+}
+
+bool set_up_unless_inner(const char *called, const void *caller) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (is_within(module_of(&collector), caller) ||
+        is_within(module_of(find_in_libgc(called, caller)), caller)) {
+        return false;
+    }
+    pthread_once(&once, set_up);
+    return !is_within(collector.libgc, caller);
+}
+
+/* libgc has one hook, which the host may want too. */
+
+INTERPOSED void GC_set_on_collection_event(GC_on_collection_event_proc hook) {
+    set_up_unless_inner(__func__, CALLER);
+    hosts_hook = hook;
+}
+
+INTERPOSED GC_on_collection_event_proc GC_get_on_collection_event(void) {
+    return hosts_hook;
+}
+
+tenure_status tenure_boehm_start(const tenure_options *options) {
+    /* No program takes this one's address, so the look-up finds its real home. */
+    if (!is_within(module_of(&collector), dlsym(RTLD_DEFAULT, "GC_generic_malloc_many"))) {
+        return TENURE_BAD_HEAP;
+    }
+    return tenure_start(options);
+}

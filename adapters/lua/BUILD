@@ -1,0 +1,11 @@
+load("//bazel:rules.bzl", "adapter_library")
+
+# Lua's own functions come from the host. It is installed twice: as a library, and as a module.
+adapter_library(
+    name = "libtenure_lua.so.0",
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../.."],
+    deps = [
+        "//include:tenure_lua",
+        "@tenure_system//:lua_headers",
+    ],
+)

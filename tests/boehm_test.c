@@ -1,0 +1,120 @@
+/* Boehm's collector, preloaded and linked. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/harness.h"
+
+#define COMPILE "cc -O2 -g $ROOT/tests/programs/collected.c "
+#define RECORD "$TENURE run --no-report -o recording --seed 1 "
+
+static void check_service(const char *environment) {
+    output_of(COMPILE "-lgc && %s " RECORD "--interval 32k --rotate 50ms ./a.out service",
+              environment);
+    json_t *process = only_process_in("recording");
+    assert_only_leak(process, "open_session", 16e6);
+    assert_string_equal(string_of(site_in(process, "open_session"), "heap"), "boehm");
+    assert_int_equal(number_of(process, "dropped_samples"), 0);
+}
+
+static void the_leak_alone_is_growing(void **state) {
+    check_service("");
+}
+
+static void also_in_incremental_mode(void **state) {
+    check_service("GC_ENABLE_INCREMENTAL=1");
+}
+
+static void check_entry_points(void) {
+    json_t *process = only_process_in("--skip aligned_by_posix recording");
+    size_t found = 0;
+    for (size_t i = 0; i < size_of(process, "sites"); i++) {
+        json_t *site = item_of(process, "sites", i);
+        const char *name = string_of(site, "site");
+        if (strcmp(string_of(site, "heap"), "boehm") == 0) {
+            assert_string_equal(text("%s %.0f", name, number_of(site, "live_bytes")),
+                                text("%s 10000", name));
+            found++;
+        }
+    }
+    assert_int_equal(found, 22);
+}
+
+static void every_entry_point_is_counted_once(void **state) {
+    output_of(COMPILE "-lgc && " RECORD "./a.out entry-points");
+    check_entry_points();
+}
+
+static void one_call_records_a_program_that_links_it(void **state) {
+    install_in("moved");
+    output_of(COMPILE "-DLINKS_TENURE $(pkg-config --cflags --libs tenure-boehm bdw-gc) && "
+                      "TENURE_OPTIONS=directory=recording ./a.out entry-points");
+    check_entry_points();
+    output_of("rm -r recording && moved/bin/tenure run -o recording ./a.out entry-points");
+    check_entry_points();
+    assert_int_equal(
+        run(COMPILE
+            "-DLINKS_TENURE -lgc $(pkg-config --cflags --libs tenure-boehm) && ./a.out hooks")
+            .status,
+        3);
+}
+
+static void the_static_library_leaves_the_host_s_data_a_root(void **state) {
+    install_in("moved");
+    output_of(COMPILE
+              "-DLINKS_TENURE -Imoved/include -Lmoved/lib -Wl,-rpath,$PWD/moved/lib -rdynamic "
+              "-ltenure_boehm -Wl,--whole-archive moved/lib/libtenure.a -Wl,--no-whole-archive "
+              "-lgc && TENURE_OPTIONS=directory=recording ./a.out entry-points");
+    check_entry_points();
+}
+
+static void a_plugin_keeps_a_collector_of_its_own(void **state) {
+    assert_string_equal(
+        output_of(
+            "echo 'int puts(const char *); void *GC_malloc(long n) { puts(\"own\"); return 0; } "
+            "void every_form(void) { GC_malloc(1); GC_malloc(2); puts(\"done\"); }' | "
+            "cc -x c -shared -fPIC -o own.so - && " RECORD
+            "$ROOT/tests/programs/scenarios plugin ./own.so"),
+        "own\nown\ndone\n");
+    assert_lacks(output_of(RECORD "--no-boehm printenv LD_PRELOAD"), "boehm");
+}
+
+static void a_plugin_s_libgc_is_found(void **state) {
+    output_of("echo '#include <gc.h>\nvoid *kept; void every_form(void) { kept = GC_MALLOC(1000); "
+              "GC_gcollect(); }' | cc -x c -shared -fPIC -o plugin.so - -lgc && " RECORD
+              "$ROOT/tests/programs/scenarios plugin ./plugin.so");
+    assert_int_equal(number_of(site_in(only_process_in("recording"), "every_form"), "live_bytes"),
+                     1000);
+}
+
+static void free_lists_do_not_alias_with_the_host_s_loop(void **state) {
+    output_of(COMPILE "-lgc && " RECORD "--interval 8k ./a.out free-lists");
+    json_t *process = only_process_in("recording");
+    assert_near(number_of(site_in(process, "pop_rarely"), "live_bytes"), 8e6, 0.16);
+    assert_near(number_of(site_in(process, "pop_often"), "live_bytes"), 24e6, 0.1);
+}
+
+static void finalizers_long_jumps_and_the_host_s_hook_all_work(void **state) {
+    const char *printed = output_of(COMPILE "-lgc && " RECORD "./a.out hooks");
+    assert_contains(printed, " 1\n");
+    double finalized_bytes = strtod(printed, NULL);
+    assert_between(finalized_bytes, 90000, 100000); /* a stale pointer can keep a few */
+    json_t *process = only_process_in("recording");
+    assert_true(number_of(site_in(process, "allocate_in_finalizer"), "live_bytes") ==
+                finalized_bytes);
+    assert_between(number_of(site_in(process, "make_finalizable"), "live_objects"), 0, 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(the_leak_alone_is_growing),
+        TEST(also_in_incremental_mode),
+        TEST(every_entry_point_is_counted_once),
+        TEST(one_call_records_a_program_that_links_it),
+        TEST(the_static_library_leaves_the_host_s_data_a_root),
+        TEST(a_plugin_keeps_a_collector_of_its_own),
+        TEST(a_plugin_s_libgc_is_found),
+        TEST(free_lists_do_not_alias_with_the_host_s_loop),
+        TEST(finalizers_long_jumps_and_the_host_s_hook_all_work),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
