@@ -104,6 +104,11 @@ void add_warnings(report *subject) {
                                         tenure_process_chunk(process, 0)->path));
         }
     }
+    uint64_t highest_peak = 0;
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        uint64_t peak = subject->processes.items[i].peak->live_bytes;
+        highest_peak = peak > highest_peak ? peak : highest_peak;
+    }
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         warn_of_losses(subject, findings);
@@ -112,7 +117,7 @@ void add_warnings(report *subject) {
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];
             if (each->verdict.kind == VERDICT_GROWING ||
-                each->peak_bytes >= (double)findings->peak->live_bytes / 20) {
+                each->peak_bytes >= (double)highest_peak / 20) {
                 warn_of_missing_symbols(subject, each);
             }
         }

@@ -120,6 +120,10 @@ static void a_shell_and_its_children_do_not_read_as_killed(void **state) {
     assert_true(count_of(report, "\"exited\",") >= 5);
 }
 
+static void a_small_helper_s_missing_symbols_are_not_mentioned(void **state) {
+    assert_lacks(run("$TENURE run sh -c '" PROGRAMS "scenarios callocs; true'").err, "is stripped");
+}
+
 static void a_failed_exec_is_not_the_end(void **state) {
     assert_int_equal(run("exec " RECORD PROGRAMS "scenarios failed-exec").status, 137);
     assert_string_equal(string_of(only_process_in("recording"), "end"), "cut");
@@ -218,6 +222,7 @@ int main(void) {
         TEST(a_host_gets_a_thread_only_once_it_has_one_of_its_own),
         TEST(fork_and_exec_are_followed),
         TEST(a_shell_and_its_children_do_not_read_as_killed),
+        TEST(a_small_helper_s_missing_symbols_are_not_mentioned),
         TEST(a_failed_exec_is_not_the_end),
         TEST(the_burst_that_kills_a_process_is_on_disk),
         TEST(recording_goes_on_after_privileges_are_dropped),
