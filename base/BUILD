@@ -24,6 +24,7 @@ tenure_library(
         "lock.h",
         "os.h",
         "process.h",
+        "rounding.h",
         "settings.h",
         "side_stack.h",
     ],

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "base/rounding.h"
 
 enum { ALIGNMENT = 16, SLAB_SIZE = 128 * 1024, LARGEST_BLOCK = 1 << 30 };
 
@@ -16,10 +17,6 @@ typedef struct size_class {
     unsigned index;
     size_t size;
 } size_class;
-
-static size_t round_up(size_t size, size_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
 
 /* Four classes for each doubling, so a block wastes a fifth at most. */
 static size_class class_of(size_t size) {

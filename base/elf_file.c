@@ -4,10 +4,7 @@
 #include <string.h>
 
 #include "base/os.h"
-
-static size_t aligned(size_t size, size_t alignment) {
-    return (size + alignment - 1) & ~(alignment - 1);
-}
+#include "base/rounding.h"
 
 build_id elf_find_build_id(const uint8_t *notes, const Elf64_Phdr *segment) {
     size_t alignment = segment->p_align == 8 ? 8 : 4;
@@ -15,7 +12,7 @@ build_id elf_find_build_id(const uint8_t *notes, const Elf64_Phdr *segment) {
         Elf64_Nhdr note;
         memcpy(&note, notes + at, sizeof note);
         size_t name = at + sizeof note;
-        size_t content = aligned(name + note.n_namesz, alignment);
+        size_t content = round_up(name + note.n_namesz, alignment);
         if (content + note.n_descsz > segment->p_filesz) {
             break;
         }
@@ -24,7 +21,7 @@ build_id elf_find_build_id(const uint8_t *notes, const Elf64_Phdr *segment) {
             note.n_descsz >= sizeof(uint32_t) && note.n_descsz <= BUILD_ID_MAX) {
             return (build_id){.bytes = notes + content, .size = note.n_descsz};
         }
-        at = aligned(content + note.n_descsz, alignment);
+        at = round_up(content + note.n_descsz, alignment);
     }
     return (build_id){0};
 }

@@ -4,10 +4,7 @@
 
 #include "base/chance.h"
 #include "base/os.h"
-
-static size_t units_for(size_t amount, size_t unit) {
-    return (amount + unit - 1) / unit;
-}
+#include "base/rounding.h"
 
 static size_t lowest_bit(uint64_t mask) {
     return (size_t)__builtin_ctzll(mask);
@@ -23,7 +20,7 @@ bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter) {
     size_t blocks_at = sample_index_size(slots);
     size_t slots_at = blocks_at + blocks * sizeof(sample_block);
     size_t marks_at = slots_at + slots * sizeof(sample_slot);
-    size_t size = units_for(marks_at + units_for(blocks, 64) * sizeof(uint64_t), OS_PAGE) * OS_PAGE;
+    size_t size = round_up(marks_at + units_for(blocks, 64) * sizeof(uint64_t), OS_PAGE);
     char *memory = slots <= MAX_INDEXED_SLOTS ? os_map(size) : NULL;
     if (!memory) {
         return false;

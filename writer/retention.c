@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/file.h>
 
+#include "base/rounding.h"
 #include "writer/chunk_thinning.h"
 
 enum { BLOCK_SIZE = 4096, CHUNKS_FOR_A_VERDICT = 24 };
@@ -41,10 +42,6 @@ static const stage stages[] = {
     {.takes_ended = false, .keep = 1},
 };
 
-static uint64_t blocks_of(uint64_t size) {
-    return (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
-}
-
 static void note_chunk(void *context, const char *name) {
     inventory *found = context;
     stored_chunk chunk = {0};
@@ -52,7 +49,7 @@ static void note_chunk(void *context, const char *name) {
     struct stat status;
     if (parse_chunk_name(name, &chunk.label) && os_join_path(path, found->path, name) == 0 &&
         os_stat(path, &status) == 0) {
-        chunk.blocks = blocks_of((uint64_t)status.st_size);
+        chunk.blocks = units_for((size_t)status.st_size, BLOCK_SIZE);
         arena_array_append(&found->chunks, &chunk);
     }
 }
@@ -178,7 +175,8 @@ void retention_note_chunk(const recording_folder *folder, uint64_t chunk_size, u
     int ledger = os_open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
     uint64_t cap = max_disk / BLOCK_SIZE;
     /* With no ledger to go by, count the chunks themselves. */
-    bool may_be_over = add_to_ledger(ledger, blocks_of(chunk_size)) || ledger_total(ledger) > cap;
+    bool may_be_over =
+        add_to_ledger(ledger, units_for(chunk_size, BLOCK_SIZE)) || ledger_total(ledger) > cap;
     if (may_be_over && os_flock(ledger, LOCK_EX | LOCK_NB) != -EWOULDBLOCK) {
         uint64_t before = ledger_total(ledger);
         uint64_t counted = make_room(folder, cap, memory);
