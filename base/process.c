@@ -73,6 +73,12 @@ unsigned process_own_thread_count(void) {
     return os_stat("/proc/self/task", &tasks) == 0 ? (unsigned)tasks.st_nlink - 2 : 0;
 }
 
+int64_t process_own_run_delay_ns(void) {
+    char text[64];
+    os_read_text("/proc/self/schedstat", text, sizeof text);
+    return text[0] ? (int64_t)number_after_spaces(text, 1) : 0;
+}
+
 void process_boot_id(char id[BOOT_ID_SIZE]) {
     os_read_text("/proc/sys/kernel/random/boot_id", id, BOOT_ID_SIZE);
 }

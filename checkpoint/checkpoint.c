@@ -159,10 +159,12 @@ static bool write_types(sampler *source, chunk_writer *writer) {
 
 /* Also lets the interval fall, which happens once a rotation. */
 static bool write_counters(sampler *source, chunk_writer *writer, snapshot_record *summary) {
+    int64_t run_delay_ns = process_own_run_delay_ns();
     if (!sampler_lock(source)) {
         return false;
     }
     sample_table_bury_dead(&source->table);
+    interval_note_run_delay(&source->control, run_delay_ns, (int64_t)summary->time);
     interval_relax(&source->control, source->table.count < source->table.capacity / 2,
                    (int64_t)summary->time);
     interval_history history = source->control.history;

@@ -2,8 +2,8 @@
  * mention tenure are all that the recording takes.
  *
  *     cc -O2 copying_collector.c $(pkg-config --cflags --libs tenure)
- *     TENURE_OPTIONS=directory=recording,interval=64k,rotate=0.1s ./a.out && tenure report
- * recording
+ *     TENURE_OPTIONS=directory=recording,interval=64k,rotate=0.1s ./a.out
+ *     tenure report recording
  *
  * Usage: copying_collector [REQUESTS [unrecorded]] */
 #include <pthread.h>
@@ -33,6 +33,7 @@ typedef struct machine {
     const call_frame *frame;
     object *sessions, *cache[CACHE_SLOTS]; /* the roots */
 
+    pthread_barrier_t workers;
     tenure_heap *heap;
     tenure_gap gap;
     char *counted_to; /* the gap's bytes run from here */
@@ -52,21 +53,22 @@ static void *fate(void *context, void *sampled) {
     return ((object *)sampled)->forwarded;
 }
 
-static void *sweep_share(void *context) {
+/* The collector's second worker. */
+static void *help_sweeps(void *context) {
     machine *vm = context;
-    tenure_sweep_work(vm->heap, fate, vm);
+    for (;;) {
+        pthread_barrier_wait(&vm->workers);
+        tenure_sweep_work(vm->heap, fate, vm);
+        pthread_barrier_wait(&vm->workers);
+    }
     return NULL;
 }
 
-/* A real collector has its workers running already. */
 static void sweep_samples(machine *vm) {
-    pthread_t helper;
     tenure_sweep_begin(vm->heap, false, SWEEP_WORKERS);
-    bool has_helper = pthread_create(&helper, NULL, sweep_share, vm) == 0;
-    sweep_share(vm);
-    if (has_helper) {
-        pthread_join(helper, NULL);
-    }
+    pthread_barrier_wait(&vm->workers);
+    tenure_sweep_work(vm->heap, fate, vm);
+    pthread_barrier_wait(&vm->workers);
     tenure_sweep_end(vm->heap);
 }
 
@@ -177,6 +179,11 @@ int main(int argc, char **argv) {
         how.walk_stack = walk;
         how.context = &vm;
         vm.heap = tenure_heap_open("toy", &how);
+        pthread_t helper;
+        pthread_barrier_init(&vm.workers, NULL, SWEEP_WORKERS);
+        if (pthread_create(&helper, NULL, help_sweeps, &vm) != 0) {
+            return 1;
+        }
     }
     long requests = argc > 1 ? strtol(argv[1], NULL, 10) : 6400000;
     for (long number = 0; number < requests; number++) {

@@ -25,7 +25,7 @@ static bool follows_budget(const interval_control *control) {
 }
 
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent) {
-    control->affordable_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
+    control->affordable_rate = control->full_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
     control->credits = BUCKET_SIZE;
     control->fixed_interval = -1;
     if (fixed_interval > 0) {
@@ -36,7 +36,7 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
 
 void interval_reset(interval_control *control) {
     control->interval = 0; /* by itself, since other threads read it without a lock */
-    control->updated_ns = control->relaxed_ns = 0;
+    control->updated_ns = control->relaxed_ns = control->run_delay_ns = 0;
     control->samples_since_relaxed = 0;
     control->history = (interval_history){0};
     interval_configure(control, 0, 1);
@@ -76,6 +76,17 @@ void interval_note_thinning(interval_control *control, double interval, int64_t 
                 (size_t)--history->thinning_count * sizeof(thinning));
     }
     history->thinnings[history->thinning_count++] = (thinning){now_ns, interval};
+}
+
+void interval_note_run_delay(interval_control *control, int64_t run_delay_ns, int64_t now_ns) {
+    const double least_share = 0.125;
+    advance(control, now_ns);
+    if (control->run_delay_ns > 0 && now_ns > control->relaxed_ns) {
+        double waiting =
+            seconds(run_delay_ns - control->run_delay_ns) / seconds(now_ns - control->relaxed_ns);
+        control->affordable_rate = control->full_rate * least(1, most(least_share, 1 - waiting));
+    }
+    control->run_delay_ns = run_delay_ns;
 }
 
 void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns) {

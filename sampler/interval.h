@@ -26,7 +26,9 @@ typedef struct interval_history {
 typedef struct interval_control {
     _Atomic double interval;
     double fixed_interval;  /* the user's; negative to follow the budget */
-    double affordable_rate; /* samples a second */
+    double full_rate;       /* samples a second, for a process that gets a core when it wants one */
+    double affordable_rate; /* the same for this process */
+    int64_t run_delay_ns;   /* at the last rotation; 0 before the first */
     double credits;
     int64_t updated_ns;
     int64_t relaxed_ns;
@@ -44,6 +46,10 @@ void interval_count_sample(interval_control *control, int64_t now_ns);
 
 /* The live samples were thinned as if they had been taken at `interval`. */
 void interval_note_thinning(interval_control *control, double interval, int64_t now_ns);
+
+/* A process that spends part of its time waiting for a core, on a busy machine or under a quota,
+ * gets the budget only for the rest. Call at each rotation, before the next function. */
+void interval_note_run_delay(interval_control *control, int64_t run_delay_ns, int64_t now_ns);
 
 /* Lowers the interval if there is budget to spare. Call at each rotation. */
 void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns);

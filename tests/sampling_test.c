@@ -196,6 +196,20 @@ static void the_interval_follows_the_budget_up_and_slowly_down(void **state) {
     assert_between(run_for(50, 10000), 350, 720);
 }
 
+static void time_spent_waiting_for_a_core_earns_no_budget(void **state) {
+    begin(20000, 0, 5);
+    const struct {
+        int64_t run_delay_s;
+        double rate;
+    } rotations[] = {{1, 700}, {4, 175}, {4, 700}, {8, 87.5}, {0, 700}};
+    for (size_t i = 0; i < COUNT(rotations); i++) {
+        int64_t now_ns = 4 * NS_PER_S * (int64_t)(i + 1);
+        interval_note_run_delay(&sim.control, rotations[i].run_delay_s * NS_PER_S, now_ns);
+        interval_relax(&sim.control, true, now_ns);
+        assert_near(sim.control.affordable_rate, rotations[i].rate, 1e-9);
+    }
+}
+
 static void thinning_keeps_about_three_quarters(void **state) {
     begin(4096, 1, 6);
     while (sim.control.history.thinning_count == 0) {
@@ -264,6 +278,7 @@ int main(void) {
         cmocka_unit_test(intervals_cover_the_truth_as_the_interval_rises),
         cmocka_unit_test(intervals_cover_the_truth_as_the_interval_rises_and_falls),
         cmocka_unit_test(the_interval_follows_the_budget_up_and_slowly_down),
+        cmocka_unit_test(time_spent_waiting_for_a_core_earns_no_budget),
         cmocka_unit_test(thinning_keeps_about_three_quarters),
         cmocka_unit_test(the_table_agrees_with_a_plain_array),
     };

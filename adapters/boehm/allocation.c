@@ -34,8 +34,20 @@ static inline void count(void *object, size_t size, const void *caller) {
 #define DEBUG_BY_SIZE(name) \
     ALLOCATOR(void, name, (size_t size, const char *file, int line), (size, file, line), size)
 
-BY_SIZE(GC_malloc)
-BY_SIZE(GC_malloc_atomic)
+/* The two busiest are only jumps to GC_malloc_kind, which would come through a second wrapper. */
+#define BY_SIZE_AS_KIND(name, kind)                                                       \
+    INTERPOSED void *name(size_t size) {                                                  \
+        if (!is_outer_call(__func__, CALLER)) {                                           \
+            return NEXT(name)(size);                                                      \
+        }                                                                                 \
+        void *object =                                                                    \
+            collector.malloc_kind ? collector.malloc_kind(size, kind) : NEXT(name)(size); \
+        count(object, size, CALLER);                                                      \
+        return object;                                                                    \
+    }
+
+BY_SIZE_AS_KIND(GC_malloc, GC_I_NORMAL)
+BY_SIZE_AS_KIND(GC_malloc_atomic, GC_I_PTRFREE)
 BY_SIZE(GC_malloc_uncollectable)
 BY_SIZE(GC_malloc_atomic_uncollectable)
 BY_SIZE(GC_malloc_stubborn)

@@ -109,6 +109,10 @@ static void set_up(void) {
         how.never_moves = true;
         collector.heap = tenure_heap_open("boehm", &how);
         collector.libgc = module_of(collector.base);
+        if (is_within(collector.libgc, HELPER(GC_malloc)) &&
+            is_within(collector.libgc, HELPER(GC_malloc_atomic))) {
+            collector.malloc_kind = HELPER(GC_malloc_kind);
+        }
         HELPER(GC_set_on_collection_event)(on_collection_event);
         hide_recorder_from_collector();
     }

@@ -26,6 +26,7 @@ typedef struct collector_state {
     tenure_heap *heap;
     __typeof__(GC_base) *base;
     __typeof__(GC_size) *size;
+    __typeof__(GC_malloc_kind) *malloc_kind; /* NULL unless GC_malloc is known to be just that */
 } collector_state;
 
 extern HIDDEN collector_state collector;

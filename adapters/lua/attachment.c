@@ -39,32 +39,48 @@ static void walk(void *context, tenure_stack *stack) {
     }
 }
 
-__attribute__((noinline, cold)) static void record(attachment *self, void *block, size_t size,
-                                                   bool is_new, size_t kind, const void *caller) {
-    self->can_walk = is_new || can_walk_during_resize();
-    note_end_of_marking(self);
-    if (tenure_record_alloc(self->heap, block, size, caller)) {
-        tenure_set_type(self->heap, block, type_name(is_new ? kind : LUA_TNIL));
-    }
-}
-
-static void *allocate_and_count(void *context, void *old, size_t old_size, size_t size) {
-    attachment *self = context;
+/* What the inner allocator does is ignored, or a preloaded tenure would count it as malloc's too.
+ */
+__attribute__((noinline)) static void *allocate_slowly(attachment *self, void *old, size_t old_size,
+                                                       size_t size, const void *caller) {
     if (size == 0) {
         tenure_free(self->heap, old);
         return self->allocate(self->allocator, old, old_size, 0);
     }
-    uint64_t token =
-        tenure_ignore_begin(); /* or a preloaded tenure would count it as malloc's too */
+    uint64_t token = tenure_ignore_begin();
     void *block = self->allocate(self->allocator, old, old_size, size);
     tenure_ignore_end(token);
     if (old && block) {
         tenure_free(self->heap, old);
     }
     if (tenure_sample_due(size)) {
-        record(self, block, size, !old, old_size, __builtin_return_address(0));
+        self->can_walk = !old || can_walk_during_resize();
+        note_end_of_marking(self);
+        if (tenure_record_alloc(self->heap, block, size, caller)) {
+            tenure_set_type(self->heap, block, type_name(old ? LUA_TNIL : old_size));
+        }
     }
     return block;
+}
+
+static void *allocate_and_count(void *context, void *old, size_t old_size, size_t size) {
+    attachment *self = context;
+    if (tenure_maybe_sampled(old) || (size > 0 && (self->is_layered || tenure_sample_due(size)))) {
+        return allocate_slowly(self, old, old_size, size, __builtin_return_address(0));
+    }
+    return self->allocate(self->allocator, old, old_size, size);
+}
+
+/* Whether tenure also sees the allocator underneath, or the malloc that it may draw on. */
+static bool is_counted_below(const attachment *self) {
+    uint64_t token = tenure_ignore_begin();
+    uint64_t untouched = tenure_ignore_begin();
+    void *block = self->allocate(self->allocator, NULL, 0, 1);
+    self->allocate(self->allocator, block, block ? 1 : 0, 0);
+    free(malloc(1));
+    bool is_counted = tenure_ignore_begin() != untouched;
+    tenure_ignore_end(token);
+    return is_counted;
 }
 
 /* Cycles */
@@ -185,6 +201,7 @@ tenure_heap *tenure_lua_attach(lua_State *state) {
     how.context = self;
     self->heap = tenure_heap_open("lua", &how);
     self->allocate = lua_getallocf(state, &self->allocator);
+    self->is_layered = is_counted_below(self);
     lua_setallocf(state, allocate_and_count, self);
     plant_sentinel(state);
     return self->heap;
