@@ -52,10 +52,18 @@ void *find_in_libgc(const char *name, const void *caller) {
     return found;
 }
 
-/* Empty blocks are released by now, and GC_is_marked does not check its argument. */
-static void *fate_of(void *unused, void *object) {
-    (void)unused;
-    return collector.base(object) == object && is_marked(object) ? object : NULL;
+enum { BLOCK_SIZE = 4096, REMEMBERED_BLOCKS = 128 };
+
+/* Empty blocks are released by now, and GC_is_marked does not check its argument. Samples share
+ * blocks, so one check serves many. */
+static void *fate_of(void *context, void *object) {
+    uintptr_t block = (uintptr_t)object / BLOCK_SIZE;
+    uintptr_t *in_use = (uintptr_t *)context + block % REMEMBERED_BLOCKS;
+    if (*in_use != block && collector.base(object) != object) {
+        return NULL;
+    }
+    *in_use = block;
+    return is_marked(object) ? object : NULL;
 }
 
 static void note_usage(void) {
@@ -71,7 +79,7 @@ static void on_collection_event(GC_EventType event) {
     if (event == GC_EVENT_MARK_END) {
         tenure_collection_begins(collector.heap);
     } else if (event == GC_EVENT_RECLAIM_END) {
-        tenure_sweep(collector.heap, fate_of, NULL);
+        tenure_sweep(collector.heap, fate_of, (uintptr_t[REMEMBERED_BLOCKS]){0});
         note_usage();
     }
     GC_on_collection_event_proc chained = hosts_hook;

@@ -63,12 +63,17 @@ __attribute__((noinline)) static void *allocate_slowly(attachment *self, void *o
     return block;
 }
 
+/* A free counts no bytes, which spares a branch that could not be predicted. */
 static void *allocate_and_count(void *context, void *old, size_t old_size, size_t size) {
     attachment *self = context;
-    if (tenure_maybe_sampled(old) || (size > 0 && (self->is_layered || tenure_sample_due(size)))) {
+    if (tenure_maybe_sampled(old) || tenure_sample_due(size)) {
         return allocate_slowly(self, old, old_size, size, __builtin_return_address(0));
     }
     return self->allocate(self->allocator, old, old_size, size);
+}
+
+static void *allocate_and_count_once(void *context, void *old, size_t old_size, size_t size) {
+    return allocate_slowly(context, old, old_size, size, __builtin_return_address(0));
 }
 
 /* Whether tenure also sees the allocator underneath, or the malloc that it may draw on. */
@@ -145,7 +150,8 @@ static int on_close(lua_State *state) {
     self->heap = NULL;
     self->has_marked = true; /* the probe is about to be freed */
     void *context = NULL;
-    if (lua_getallocf(state, &context) == allocate_and_count && context == self) {
+    lua_getallocf(state, &context);
+    if (context == self) {
         lua_setallocf(state, self->allocate, self->allocator);
         free(self);
     } /* otherwise someone has wrapped our allocator, and goes on calling it */
@@ -201,8 +207,8 @@ tenure_heap *tenure_lua_attach(lua_State *state) {
     how.context = self;
     self->heap = tenure_heap_open("lua", &how);
     self->allocate = lua_getallocf(state, &self->allocator);
-    self->is_layered = is_counted_below(self);
-    lua_setallocf(state, allocate_and_count, self);
+    lua_setallocf(state, is_counted_below(self) ? allocate_and_count_once : allocate_and_count,
+                  self);
     plant_sentinel(state);
     return self->heap;
 }

@@ -12,7 +12,7 @@ typedef struct attachment {
     lua_State *probe; /* holds a weak table, which holds the sentinel */
     bool has_marked;  /* in the present cycle */
     bool can_walk;
-    bool is_layered;  /* on an allocator that tenure records too */
+
     bool has_started; /* the module's start awaits its stop */
 } attachment;
 
