@@ -7,6 +7,7 @@
 typedef struct located_trace {
     const trace_tally *sums;
     trace_position site;
+    bool is_suppressed;
 } located_trace;
 
 /* Traces that differ only inside wrappers, and so look the same in a report. */
@@ -18,6 +19,7 @@ typedef struct site_search {
     const process_tally *tally;
     LIST(located_trace) traces;
     LIST(branch) branches; /* each owned by twin traces; those of one function side by side */
+    size_t *site_numbers; /* by the trace's index: one more than its site's place, before sorting */
     owned_memory owned;
 } site_search;
 
@@ -47,7 +49,8 @@ static int compare_functions(const void *first, const void *second) {
         keys[i][2] = module ? module->name : "";
         keys[i][3] = location && location->path ? basename(location->path) : "";
     }
-    int order = 0;
+    int order = ((const located_trace *)first)->is_suppressed -
+                ((const located_trace *)second)->is_suppressed;
     for (int part = 0; part < 4 && order == 0; part++) {
         order = strcmp(keys[0][part], keys[1][part]);
     }
@@ -116,11 +119,14 @@ static branch branch_of(site_search *search, twin_traces twins) {
         .trend = trend_of(search, twins), .callers = callers, .depth = depth, .owner = owner};
 }
 
-static void locate_traces(site_search *search, wrapper_filter *wrappers) {
+static void locate_traces(site_search *search, wrapper_filter *wrappers,
+                          const suppressions *suppressed) {
     for (size_t i = 0; i < search->tally->traces.count; i++) {
         const trace_tally *sums = &search->tally->traces.items[i];
         if (sums->trace) {
-            APPEND(search->traces) = (located_trace){sums, find_site(wrappers, sums->trace)};
+            APPEND(search->traces) =
+                (located_trace){sums, find_site(wrappers, sums->trace),
+                                is_suppressed(suppressed, wrappers->symbolizer, sums->trace)};
         }
     }
     SORT(search->traces, compare_callers);
@@ -182,15 +188,19 @@ static void add_trace(site_sums *sums, const located_trace *located) {
     }
 }
 
-static site sum_site(const process_tally *tally, const branch *branches, size_t count,
-                     size_t number, verdict found) {
-    site_sums sums = {.result.verdict = found};
+/* `number` is among the branches' sites, and `place` among the process's. */
+static site sum_site(site_search *search, const branch *branches, size_t count, size_t number,
+                     size_t place, verdict found) {
+    const process_tally *tally = search->tally;
+    site_sums sums = {
+        .result = {.verdict = found, .is_suppressed = first_trace_of(branches)->is_suppressed}};
     for (const branch *each = branches; each < branches + count; each++) {
         const twin_traces *twins = each->owner;
         if (each->site == number) {
             trend_add(&sums.pooled, each->trend, &tally->line);
             for (const located_trace *twin = twins->first; twin < twins->end; twin++) {
                 add_trace(&sums, twin);
+                search->site_numbers[twin->site.trace->index] = place + 1;
             }
         }
     }
@@ -242,6 +252,7 @@ static void add_up(process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
         rates[each->is_nested] += each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+        findings->lost_bytes += each->is_nested || each->is_suppressed ? 0 : each->reach.lost_bytes;
     }
     findings->growth_rate = fmax(rates[false], rates[true]);
     for (size_t i = 0; i < findings->heaps.count; i++) {
@@ -250,14 +261,27 @@ static void add_up(process_findings *findings) {
     }
 }
 
+static void add_reach(site_search *search, reach_query query, process_findings *findings) {
+    query.trace_count = search->tally->traces.count;
+    query.site_of_trace = own(&search->owned, allocate(query.trace_count, sizeof(site_reach *)));
+    for (size_t i = 0; i < query.trace_count; i++) {
+        size_t number = search->site_numbers[i];
+        query.site_of_trace[i] = number ? &findings->sites.items[number - 1].reach : NULL;
+    }
+    query.heap_count = findings->heaps.count;
+    query.heaps = findings->searches = allocate(query.heap_count, sizeof(heap_reach));
+    find_reach(&query);
+}
+
 bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                process_findings *findings) {
+                const suppressions *suppressed, process_findings *findings) {
     process_tally tally;
     if (!tally_process(reader, process, &tally)) {
         return false;
     }
     site_search search = {.tally = &tally};
-    locate_traces(&search, wrappers);
+    search.site_numbers = own(&search.owned, allocate(tally.traces.count, sizeof(size_t)));
+    locate_traces(&search, wrappers, suppressed);
     judge court = prepare_judge(&search);
     *findings = (process_findings){.process = process,
                                    .last = tally.last,
@@ -272,10 +296,13 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
         verdict verdicts[MAX_SITES_PER_FUNCTION];
         size_t count = group_branches(search.branches.items + first, end - first, &court, verdicts);
         for (size_t i = 0; i < count; i++) {
-            APPEND(findings->sites) =
-                sum_site(&tally, search.branches.items + first, end - first, i, verdicts[i]);
+            site summed = sum_site(&search, search.branches.items + first, end - first, i,
+                                   findings->sites.count, verdicts[i]);
+            APPEND(findings->sites) = summed;
         }
     }
+    add_reach(&search, (reach_query){.reader = reader, .process = process, .wrappers = wrappers},
+              findings);
     SORT(findings->sites, compare_sites);
     free(search.traces.items);
     free(search.branches.items);
@@ -289,7 +316,9 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
 void findings_free(process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         free(findings->sites.items[i].threads.items);
+        chain_free(&findings->sites.items[i].reach.steps);
     }
+    free(findings->searches);
     free(findings->sites.items);
     free(findings->heaps.items);
 }

@@ -1,6 +1,8 @@
 /* What a report says about one process: its sites, each with its size and its verdict. */
 #pragma once
 
+#include "analysis/reach.h"
+#include "analysis/suppressions.h"
 #include "analysis/tally.h"
 #include "analysis/verdict.h"
 #include "analysis/wrappers.h"
@@ -20,6 +22,8 @@ typedef struct site {
     bool is_collected, is_nested; /* its heap is, or is carved from another */
     double mean_collections;      /* that its live bytes have survived */
     thread_shares threads;        /* the one with the most bytes first */
+    site_reach reach;
+    bool is_suppressed;
 } site;
 
 typedef struct process_findings {
@@ -27,6 +31,8 @@ typedef struct process_findings {
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
     heap_totals heaps;
+    heap_reach *searches;   /* one for each heap */
+    double lost_bytes;      /* but for nested heaps and suppressed sites */
     double allocated_bytes; /* but for nested heaps */
     bool could_be_judged;
     double smallest_visible_leak;
@@ -34,9 +40,9 @@ typedef struct process_findings {
     LIST(site) sites;   /* the growing ones by rate, and then the others by live bytes */
 } process_findings;
 
-/* False if none of the process's chunks can be read. */
+/* False if none of the process's chunks can be read. Suppressed traces are sites of their own. */
 bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                process_findings *findings);
+                const suppressions *suppressed, process_findings *findings);
 void findings_free(process_findings *findings);
 
 const char *site_name(const site *subject);

@@ -5,6 +5,7 @@
 
 #include "base/os.h"
 #include "base/rounding.h"
+#include "base/sort.h"
 
 enum { ALIGNMENT = 16, SLAB_SIZE = 128 * 1024, LARGEST_BLOCK = 1 << 30 };
 
@@ -122,36 +123,6 @@ void arena_array_free(arena_array *array) {
     *array = (arena_array){.memory = array->memory, .item_size = array->item_size};
 }
 
-static void swap_items(const arena_array *array, size_t first, size_t second) {
-    char *a = arena_array_at(array, first);
-    char *b = arena_array_at(array, second);
-    for (size_t i = 0; i < array->item_size; i++) {
-        char kept = a[i];
-        a[i] = b[i];
-        b[i] = kept;
-    }
-}
-
-static void sift_down(const arena_array *array, size_t parent, size_t end,
-                      bool (*is_before)(const void *, const void *)) {
-    for (size_t child = 2 * parent + 1; child < end; parent = child, child = 2 * parent + 1) {
-        if (child + 1 < end &&
-            is_before(arena_array_at(array, child), arena_array_at(array, child + 1))) {
-            child++;
-        }
-        if (!is_before(arena_array_at(array, parent), arena_array_at(array, child))) {
-            return;
-        }
-        swap_items(array, parent, child);
-    }
-}
-
 void arena_array_sort(arena_array *array, bool (*is_before)(const void *, const void *)) {
-    for (size_t parent = array->count / 2; parent-- > 0;) {
-        sift_down(array, parent, array->count, is_before);
-    }
-    for (size_t end = array->count; end-- > 1;) {
-        swap_items(array, 0, end);
-        sift_down(array, 0, end, is_before);
-    }
+    sort_items(array->items, array->count, array->item_size, is_before);
 }

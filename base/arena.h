@@ -52,5 +52,4 @@ static inline void *arena_array_at(const arena_array *array, size_t index) {
     return (char *)array->items + index * array->item_size;
 }
 
-/* Sorts in place; qsort would call malloc. */
 void arena_array_sort(arena_array *array, bool (*is_before)(const void *, const void *));

@@ -1,6 +1,7 @@
 #include "base/elf_file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/os.h"
@@ -24,6 +25,14 @@ build_id elf_find_build_id(const uint8_t *notes, const Elf64_Phdr *segment) {
         at = round_up(content + note.n_descsz, alignment);
     }
     return (build_id){0};
+}
+
+build_id_text build_id_as_text(build_id id) {
+    build_id_text hexadecimal = {""};
+    for (size_t i = 0; i < id.size; i++) {
+        snprintf(hexadecimal.text + 2 * i, 3, "%02x", id.bytes[i]);
+    }
+    return hexadecimal;
 }
 
 static bool read_exactly(const elf_file *file, void *bytes, size_t size, uint64_t offset) {
@@ -67,7 +76,7 @@ static bool find_symbols(elf_file *file, const Elf64_Ehdr *header) {
            read_section(file, header, file->symbols.sh_link, &file->names);
 }
 
-bool elf_open(elf_file *file, const char *path, build_id expected) {
+static bool open_file(elf_file *file, const char *path, build_id expected) {
     *file = (elf_file){.descriptor = os_open(path, O_RDONLY)};
     if (file->descriptor < 0) {
         return false;
@@ -83,12 +92,18 @@ bool elf_open(elf_file *file, const char *path, build_id expected) {
     return usable;
 }
 
+/* The link still leads to the program after an upgrade has replaced its file. */
+bool elf_open_module(elf_file *file, const char *path, bool is_program, build_id expected) {
+    return (is_program && open_file(file, "/proc/thread-self/exe", expected)) ||
+           open_file(file, path, expected);
+}
+
 void elf_close(const elf_file *file) {
     os_close(file->descriptor);
 }
 
-void elf_list_functions(const elf_file *file, void (*visit)(void *context, const Elf64_Sym *symbol),
-                        void *context) {
+void elf_list_symbols(const elf_file *file, unsigned type,
+                      void (*visit)(void *context, const Elf64_Sym *symbol), void *context) {
     enum { BATCH = 1024 };
     Elf64_Sym batch[BATCH];
     size_t total = file->symbols.sh_size / sizeof *batch;
@@ -99,7 +114,7 @@ void elf_list_functions(const elf_file *file, void (*visit)(void *context, const
             return;
         }
         for (const Elf64_Sym *symbol = batch; symbol < batch + count; symbol++) {
-            if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
+            if (ELF64_ST_TYPE(symbol->st_info) == type && symbol->st_shndx != SHN_UNDEF &&
                 symbol->st_size > 0) {
                 visit(context, symbol);
             }

@@ -11,6 +11,8 @@
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <time.h>
 
 typedef struct call_arguments {
@@ -33,21 +35,34 @@ static long kernel_call(long number, call_arguments arguments) {
 
 enum { KERNEL_SIGSET_SIZE = sizeof(uint64_t) };
 
-static void *map(void *start, size_t size, int protection, int flags, int file) {
-    long mapped = CALL(mmap, (long)start, (long)size, protection, flags | MAP_PRIVATE, file);
+static void *map(size_t size, int protection, int flags, int file) {
+    long mapped = CALL(mmap, 0, (long)size, protection, flags, file);
     return mapped < 0 ? NULL : (void *)mapped;
 }
 
 void *os_map(size_t size) {
-    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS, -1);
+    return map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
+void *os_map_sparse(size_t size) {
+    return map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+}
+
+void *os_map_shared(size_t size) {
+    return map(size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+}
+
+void *os_remap(void *start, size_t size, size_t new_size) {
+    long mapped = CALL(mremap, (long)start, (long)size, (long)new_size, MREMAP_MAYMOVE);
+    return mapped < 0 ? NULL : (void *)mapped;
 }
 
 void *os_map_file_unreadable(int file) {
-    return map(NULL, OS_PAGE, PROT_NONE, 0, file);
+    return map(OS_PAGE, PROT_NONE, MAP_PRIVATE, file);
 }
 
 void *os_map_file(int file, size_t size) {
-    return map(NULL, size, PROT_READ, 0, file);
+    return map(size, PROT_READ, MAP_PRIVATE, file);
 }
 
 void os_unmap(void *start, size_t size) {
@@ -59,6 +74,14 @@ void os_zero(void *start, size_t size) {
     if (!whole_pages || CALL(madvise, (long)start, (long)size, MADV_DONTNEED) != 0) {
         memset(start, 0, size);
     }
+}
+
+int os_make_readable(uintptr_t start, size_t size) {
+    return (int)CALL(mprotect, (long)start, (long)size, PROT_READ);
+}
+
+int os_residence(uintptr_t start, size_t size, uint8_t *pages) {
+    return (int)CALL(mincore, (long)start, (long)size, (long)pages);
 }
 
 bool os_is_readable(uintptr_t address) {
@@ -145,6 +168,36 @@ void os_restore_signals(uint64_t mask) {
 
 void os_leave_descriptor_table(void) {
     CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
+}
+
+int os_clone_quietly(void) {
+    return (int)CALL(clone, 0);
+}
+
+int os_reap(int pid, int *status) {
+    return (int)CALL(wait4, pid, (long)status, WNOHANG | __WALL);
+}
+
+void os_kill(int pid) {
+    CALL(kill, pid, SIGKILL);
+}
+
+void os_die_after(int64_t ns) {
+    const uint64_t default_action[4] = {0};
+    struct itimerval timer = {.it_value = {ns / NS_PER_S, ns % NS_PER_S / 1000}};
+    CALL(rt_sigaction, SIGALRM, (long)default_action, 0, KERNEL_SIGSET_SIZE);
+    os_restore_signals(~(UINT64_C(1) << (SIGALRM - 1)));
+    CALL(setitimer, ITIMER_REAL, (long)&timer);
+}
+
+void os_forbid_core_dump(void) {
+    CALL(prctl, PR_SET_DUMPABLE, 0);
+}
+
+void os_exit(int status) {
+    for (;;) {
+        CALL(exit_group, status);
+    }
 }
 
 int os_open(const char *path, int flags) {

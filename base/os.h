@@ -19,11 +19,16 @@ enum { OS_SHARED_FOLDER = 0755, OS_PRIVATE_FOLDER = 0700 };
 
 /* Memory */
 
-void *os_map(size_t size); /* zeroed; NULL on failure */
+void *os_map(size_t size);        /* zeroed; NULL on failure */
+void *os_map_sparse(size_t size); /* for what is mostly never touched */
+void *os_map_shared(size_t size); /* the same, shared with children */
+void *os_remap(void *start, size_t size, size_t new_size);
 void *os_map_file_unreadable(int file);
 void *os_map_file(int file, size_t size);
 void os_unmap(void *start, size_t size);
 void os_zero(void *start, size_t size); /* and gives whole pages back */
+int os_make_readable(uintptr_t start, size_t size);
+int os_residence(uintptr_t start, size_t size, uint8_t *pages); /* as mincore */
 bool os_is_readable(uintptr_t address);
 bool os_word_equals(const uint32_t *address, uint32_t expected); /* false if it is unmapped */
 
@@ -49,6 +54,15 @@ void os_wake_all(_Atomic uint32_t *word);
 uint64_t os_block_signals(void); /* returns the mask to restore */
 void os_restore_signals(uint64_t mask);
 void os_leave_descriptor_table(void); /* gives this thread an empty one of its own */
+
+/* Clones */
+
+int os_clone_quietly(void); /* as fork, but with no handlers, and no signal when the child ends */
+int os_reap(int pid, int *status); /* 0 while it runs */
+void os_kill(int pid);
+void os_die_after(int64_t ns); /* by SIGALRM */
+void os_forbid_core_dump(void);
+__attribute__((noreturn)) void os_exit(int status);
 
 /* Files. Block signals around a call that writes: it then takes back the SIGXFSZ that it raised. */
 

@@ -63,7 +63,8 @@ process_memory process_own_memory(void) {
     os_read_text("/proc/thread-self/statm", text, sizeof text);
     uint64_t resident = text[0] ? number_after_spaces(text, 1) : 0;
     uint64_t shared = text[0] ? number_after_spaces(text, 2) : 0;
-    return (process_memory){.resident_bytes = resident * OS_PAGE,
+    return (process_memory){.virtual_bytes = number_after_spaces(text, 0) * OS_PAGE,
+                            .resident_bytes = resident * OS_PAGE,
                             .anonymous_bytes = (resident - shared) * OS_PAGE};
 }
 

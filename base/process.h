@@ -11,6 +11,7 @@ typedef struct process_identity {
 } process_identity;
 
 typedef struct process_memory {
+    uint64_t virtual_bytes;
     uint64_t resident_bytes;
     uint64_t anonymous_bytes; /* the part of it that no file backs */
 } process_memory;

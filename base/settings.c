@@ -50,6 +50,8 @@ static const quantity quantities[] = {
      "a size from 16k to 1T, such as 64M"},
     {"max-memory", offsetof(tenure_options, max_memory), size_units, 4 * MIB, 1024 * GIB, false,
      "a size from 4M to 1T, such as 32M"},
+    {"search-deadline", offsetof(tenure_options, search_seconds), time_units, 0.001, 86400, false,
+     "a duration from 1ms to 24h, such as 60s"},
     {NULL, 0, NULL, 0, 0, false, NULL},
 };
 
@@ -71,6 +73,7 @@ void settings_init(settings *target) {
     *target = (settings){
         .options = {.struct_size = sizeof(tenure_options),
                     .budget_percent = 0.5,
+                    .search_seconds = 60,
                     .max_disk = (uint64_t)(64 * MIB),
                     .max_memory = (uint64_t)(32 * MIB)},
         .directory = "tenure-recording",
@@ -107,6 +110,10 @@ static double parse_quantity(const char *text, const unit *units) {
         }
     }
     return -1;
+}
+
+double parse_size(const char *text) {
+    return parse_quantity(text, size_units);
 }
 
 static double load(const tenure_options *options, const quantity *field) {
@@ -156,6 +163,28 @@ static bool take_background(settings *target, const char *text) {
     return fail(target, "background is '%.60s', but must be auto, always or never", text);
 }
 
+/* -1 for a word that is neither. A bare name has the value "". */
+static int parse_switch(const char *text) {
+    char spelling[16];
+    snprintf(spelling, sizeof spelling, " %.12s ", text);
+    return strcasestr("  1 on yes true ", spelling)   ? 1
+           : strcasestr(" 0 off no false ", spelling) ? 0
+                                                      : -1;
+}
+
+static bool take_paths(settings *target, const char *name, const char *text, bool is_negated) {
+    int is_on = parse_switch(text);
+    if (is_on < 0) {
+        return fail(target, "%s is '%.60s', but must be on or off", name, text);
+    }
+    target->options.paths = is_on != is_negated ? TENURE_PATHS_AT_EXIT : TENURE_PATHS_NEVER;
+    return true;
+}
+
+static bool is_switch(const char *name) {
+    return strcmp(name, "paths") == 0 || strcmp(name, "no-paths") == 0;
+}
+
 static bool take_seed(settings *target, const char *text) {
     uint64_t seed = 0;
     bool valid = *text != '\0';
@@ -185,9 +214,12 @@ bool settings_take_value(settings *target, const char *name, const char *value) 
     if (strcmp(name, "seed") == 0) {
         return take_seed(target, value);
     }
+    if (is_switch(name)) {
+        return take_paths(target, name, value, strcmp(name, "paths") != 0);
+    }
     return fail(target,
                 "there is no option '%.60s'; there are directory, interval, budget, rotate, "
-                "max-disk, max-memory, background and seed",
+                "max-disk, max-memory, background, seed, paths and search-deadline",
                 name);
 }
 
@@ -229,11 +261,11 @@ bool settings_take_list(settings *target, const char *list) {
         char value[OS_PATH_MAX] = "";
         const char *entry = at;
         at = read_word(at, "=,", name, sizeof name);
-        if (!at || *at != '=') {
+        if (!at || (*at != '=' && !is_switch(plain_name(name)))) {
             return fail(target, "expected NAME=VALUE at '%.60s'; quote a value that has a comma",
                         entry);
         }
-        at = read_word(at + 1, ",", value, sizeof value);
+        at = read_word(at + (*at == '='), ",", value, sizeof value);
         if (!at) {
             return fail(target, "the value of %s is too long or lacks its closing quote", name);
         }
@@ -274,7 +306,11 @@ bool settings_take_struct(settings *target, const tenure_options *options) {
     if (options->background < 0 || options->background > TENURE_BACKGROUND_NEVER) {
         return fail(target, "background must be a tenure_background");
     }
+    if (options->paths < 0 || options->paths > TENURE_PATHS_NEVER) {
+        return fail(target, "paths must be a tenure_paths");
+    }
     target->options.background = options->background;
+    target->options.paths = options->paths;
     target->options.seed = options->seed;
     target->options.lasts_until_exit = options->lasts_until_exit;
     target->options.rotates_only_on_poll = options->rotates_only_on_poll || options->sink;

@@ -26,6 +26,9 @@ bool settings_take_value(settings *target, const char *name, const char *value);
  * backslash takes the next character as it is. */
 bool settings_take_list(settings *target, const char *list);
 
+/* Such as "1.5 MB". Negative for anything else. */
+double parse_size(const char *text);
+
 /* Whether the bytes of a public struct past the `known_size` of this library are all zero, and
  * so ask for nothing that it lacks. */
 bool settings_understands(const void *public_struct, size_t struct_size, size_t known_size);

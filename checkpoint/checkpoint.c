@@ -67,14 +67,15 @@ static bool count_sample(checkpointer *self, const sample *live, uint64_t time) 
     return is_reported;
 }
 
-static void write_object(chunk_writer *writer, const sample *live) {
+static void write_object(chunk_writer *writer, const sample *live, const written_path *path) {
     const stack *owner = live->details.stack;
     uint64_t type = owner->type_id ? type_key(owner->type_id) : heap_key(owner->heap_id);
-    chunk_write_constant(writer, TYPE_OLD_OBJECT, live->key, &(object_record){live->address, type});
+    chunk_write_constant(writer, TYPE_OLD_OBJECT, path->object,
+                         &(object_record){live->address, type, path->referrer});
 }
 
 static void write_sample(checkpointer *self, chunk_writer *writer, const sample *live,
-                         uint64_t time) {
+                         const written_path *path, uint64_t time) {
     const sample_details *details = &live->details;
     chunk_write_event(writer, EVENT_SAMPLE,
                       &(sample_record){
@@ -85,7 +86,9 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
                           .size = details->size,
                           .age = time - (uint64_t)details->born_ns,
                           .heap_bytes_at_birth = (uint64_t)details->heap_bytes_at_birth,
-                          .object = live->key,
+                          .object = path->object,
+                          .root = path->root,
+                          .reach = path->reach,
                           .array_elements = NOT_AN_ARRAY,
                           .weight = rounded(sample_weight(details)),
                           .collections = collections_survived(heap_of(self, live), live),
@@ -97,7 +100,8 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
 static bool write_samples(checkpointer *self, sampler *source, chunk_writer *writer,
                           snapshot_record *summary) {
     for (size_t block = 0; block < source->table.used_blocks; block++) {
-        sample copies[SAMPLES_PER_BLOCK];
+        sample_copy copies[SAMPLES_PER_BLOCK];
+        written_path paths[SAMPLES_PER_BLOCK];
         if (!sampler_lock(source)) {
             return false;
         }
@@ -106,13 +110,17 @@ static bool write_samples(checkpointer *self, sampler *source, chunk_writer *wri
 
         size_t count = 0;
         for (size_t i = 0; i < copied; i++) {
-            if (count_sample(self, &copies[i], summary->time)) {
-                write_object(writer, &copies[i]);
+            if (count_sample(self, &copies[i].copy, summary->time)) {
+                paths[count] =
+                    path_writer_add_sample(&self->paths, &copies[i].copy, copies[i].slot);
                 copies[count++] = copies[i];
             }
         }
         for (size_t i = 0; i < count; i++) {
-            write_sample(self, writer, &copies[i], summary->time);
+            write_object(writer, &copies[i].copy, &paths[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            write_sample(self, writer, &copies[i].copy, &paths[i], summary->time);
         }
         summary->live_samples += count;
     }
@@ -132,6 +140,7 @@ static void write_heaps(checkpointer *self, const checkpoint_facts *facts, chunk
         }
         write_class(writer, heap->total.heap, facts->heap_with_id((int)id)->name);
         chunk_write_event(writer, EVENT_HEAP_TOTAL, &heap->total);
+        path_writer_add_heap(&self->paths, (uint16_t)id);
     }
 }
 
@@ -220,7 +229,9 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
     *summary = (snapshot_record){.time = (uint64_t)time_ns,
                                  .tested_until = (uint64_t)time_ns,
                                  .end = process_end_names[facts->end],
-                                 .failed_chunks = facts->failed_chunks};
+                                 .failed_chunks = facts->failed_chunks,
+                                 .has_search = facts->search != NULL};
+    self->paths = path_writer_begin(facts->search, writer, &source->table.last_key);
     /* Samples need threads and stacks, stacks need functions, and functions need modules. Each
      * step finds out what the next one must write, and what it can shed. */
     if (!has_heaps || !thread_roster_update(&self->threads, source, time_ns) ||

@@ -3,6 +3,7 @@
  * at a time may use a checkpointer. */
 #pragma once
 
+#include "checkpoint/path_writer.h"
 #include "checkpoint/stack_blobs.h"
 #include "checkpoint/thread_roster.h"
 
@@ -19,6 +20,7 @@ typedef struct checkpointer {
     module_roster modules;
     stack_blobs blobs;
     arena_array heaps; /* of heap_view, by id */
+    path_writer paths; /* for the chunk that is being written */
 } checkpointer;
 
 /* What the sampler does not know. */
@@ -27,6 +29,7 @@ typedef struct checkpoint_facts {
     process_record process;
     process_end end;
     uint64_t failed_chunks;
+    const path_search *search;            /* one that has just ended, or NULL */
     tenure_heap *(*heap_with_id)(int id); /* NULL past the last heap */
 } checkpoint_facts;
 

@@ -120,10 +120,8 @@ static void offer_symbol(void *context, const Elf64_Sym *symbol) {
 
 static void name_from_module(naming *search, const module *owner) {
     build_id expected = {owner->build_id_bytes, owner->build_id_size};
-    /* The link still leads to the program after an upgrade has replaced its file. */
-    if ((owner->is_program && elf_open(&search->file, "/proc/thread-self/exe", expected)) ||
-        elf_open(&search->file, owner->path, expected)) {
-        elf_list_functions(&search->file, offer_symbol, search);
+    if (elf_open_module(&search->file, owner->path, owner->is_program, expected)) {
+        elf_list_symbols(&search->file, STT_FUNC, offer_symbol, search);
         elf_close(&search->file);
     }
 }

@@ -21,6 +21,10 @@ static inline uint64_t type_key(uint32_t name_id) {
     return name_id ? 8 * (uint64_t)name_id + 4 : 0;
 }
 
+static inline uint64_t holder_type_key(uint64_t holder_key) {
+    return 8 * holder_key + 5;
+}
+
 enum {
     LOADER_NAME_KEY = 8,
     DESCRIPTOR_KEY = 16,

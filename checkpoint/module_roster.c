@@ -1,6 +1,5 @@
 #include "checkpoint/module_roster.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "checkpoint/keys.h"
@@ -51,17 +50,14 @@ typedef struct module_writing {
 } module_writing;
 
 static void write_module(const module_writing *writing, const module *noted) {
-    char build_id_text[2 * BUILD_ID_MAX + 1] = "";
-    for (size_t i = 0; i < noted->build_id_size; i++) {
-        snprintf(build_id_text + 2 * i, 3, "%02x", noted->build_id_bytes[i]);
-    }
+    build_id_text build = build_id_as_text((build_id){noted->build_id_bytes, noted->build_id_size});
     const char *name = basename(noted->path);
     write_class(writing->writer, module_key(noted->id), name[0] ? name : "unnamed");
     chunk_write_event(writing->writer, EVENT_MODULE,
                       &(module_record){.time = writing->time,
                                        .module = module_key(noted->id),
                                        .path = noted->path,
-                                       .build_id = build_id_text,
+                                       .build_id = build.text,
                                        .unloaded = writing->is_unloaded,
                                        .is_source = is_source_module(noted->id)});
 }

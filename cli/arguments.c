@@ -1,5 +1,8 @@
 #include "cli/arguments.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include <string.h>
 
 #include "cli/terminal.h"
@@ -27,4 +30,11 @@ const char *only_operand(int argc, char **argv, const char *what) {
         complain("%s takes one %s, so '%s' is one too many", argv[0], what, argv[optind + 1]);
     }
     return optind + 1 == argc ? argv[optind] : NULL;
+}
+
+char *trimmed(char *value) {
+    for (size_t end = strlen(value); end > 0 && isspace((unsigned char)value[end - 1]);) {
+        value[--end] = '\0';
+    }
+    return value + strspn(value, " \t\r\n");
 }

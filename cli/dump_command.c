@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <tenure_reader.h>
 #include <unistd.h>
 
 #include "base/offline/memory.h"
@@ -9,14 +10,17 @@
 #include "cli/terminal.h"
 #include "format/layout.h"
 
-enum { PATIENCE_S = 5 };
+enum { PATIENCE_S = 5, SEARCH_PATIENCE_S = 65, PATHS = 256 };
 
 static const char help[] =
-    "Usage: tenure dump PID\n\n"
+    "Usage: tenure dump PID [--paths]\n\n"
     "Has a recorded process write a chunk now, waits for it, and prints its path.\n"
     "A process with one thread answers only while it allocates, unless it was started with\n"
     "--background always.\n\n"
-    "Exit status: 0; 2 for a wrong call; 3 if no chunk was written.\n";
+    "  --paths  search for who holds the memory first. The process pauses only while it is "
+    "cloned\n\n"
+    "Exit status: 0; 2 for a wrong call; 3 if no chunk was written, or no heap could be "
+    "searched.\n";
 
 /* The folder of the ledger that the process keeps mapped. NULL, with a complaint, if it has none.
  */
@@ -47,6 +51,7 @@ static char *find_recording(int pid) {
 
 typedef struct chunk_search {
     process_identity process;
+    bool needs_search;
     unsigned count;
     chunk_label newest;
 } chunk_search;
@@ -63,14 +68,15 @@ static void note_folder(void *context, const char *name) {
 static void note_chunk(void *context, const char *name) {
     chunk_search *search = context;
     chunk_label label;
-    if (parse_chunk_name(name, &label) && label.time_us > search->newest.time_us) {
+    if (parse_chunk_name(name, &label) && (label.has_search || !search->needs_search) &&
+        label.time_us > search->newest.time_us) {
         search->newest = label;
     }
 }
 
 /* Its path, which names no file if the process has written none. */
-static char *newest_chunk(const char *root, process_identity process) {
-    chunk_search search = {.process = process};
+static char *newest_chunk(const char *root, process_identity process, request_kind kind) {
+    chunk_search search = {.process = process, .needs_search = kind == REQUEST_PATHS};
     os_list_folder(root, note_folder, &search);
     char *folder = format_string(
         "%s/%s", root, process_folder_name((process_folder_label){process, search.count}).text);
@@ -91,8 +97,63 @@ static bool await_answer(const char *request, process_identity process) {
     return unlink(request) != 0;
 }
 
-static int request_chunk(const char *root, const char *request, process_identity process) {
-    char *before = newest_chunk(root, process);
+/* The newest chunk of that kind, once it is another than `before`, or when patience ends. */
+static char *await_chunk(const char *root, process_identity process, request_kind kind,
+                         const char *before) {
+    int64_t deadline_ns =
+        os_monotonic_ns() + (kind == REQUEST_PATHS ? SEARCH_PATIENCE_S * NS_PER_S : 0);
+    show_progress("Waiting for the search");
+    for (;; usleep(50000)) {
+        bool may_come = process_is_running(process) && os_monotonic_ns() < deadline_ns;
+        char *newest = newest_chunk(root, process, kind);
+        if (!may_come || strcmp(before, newest) != 0) {
+            show_progress(NULL);
+            return newest;
+        }
+        free(newest);
+    }
+}
+
+/* Complains of each heap that could not be searched, and returns whether any could. */
+static bool check_search(const char *path) {
+    tenure_reader *reader = tenure_reader_open(path);
+    const tenure_process *process = tenure_reader_process(reader, 0);
+    tenure_chunk *chunk =
+        process ? tenure_chunk_open(reader, tenure_process_chunk(process, 0)) : NULL;
+    bool has_answer = false;
+    const tenure_heap_total *heap = NULL;
+    for (size_t i = 0; chunk && (heap = tenure_chunk_heap(chunk, i)); i++) {
+        if (heap->search && heap->search->problem) {
+            complain("the search of the heap %s failed: %s", heap->heap, heap->search->problem);
+        }
+        has_answer |= heap->search && !heap->search->problem && heap->allocated_bytes > 0;
+    }
+    tenure_chunk_close(chunk);
+    tenure_reader_close(reader);
+    return has_answer;
+}
+
+static void explain_silence(const char *root, process_identity process, request_kind kind,
+                            bool answered) {
+    if (!process_is_running(process)) {
+        complain("process %d ended before it wrote a chunk", process.pid);
+    } else if (answered && kind == REQUEST_PATHS) {
+        complain("process %d began the search, but has written no chunk with it in %d s; the "
+                 "report will use it once it has",
+                 process.pid, SEARCH_PATIENCE_S);
+    } else if (answered) {
+        complain("process %d could not write a chunk in %s", process.pid, root);
+    } else {
+        complain("process %d did not answer in %d s: with one thread it answers only while it "
+                 "allocates, unless it is started with --background always%s",
+                 process.pid, PATIENCE_S,
+                 kind == REQUEST_PATHS ? "; a runtime may have to reach a safe point" : "");
+    }
+}
+
+static int request_chunk(const char *root, const char *request, process_identity process,
+                         request_kind kind) {
+    char *before = newest_chunk(root, process, kind);
     int file = open(request, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (file < 0) {
         complain("cannot leave a request in %s: %s", root, strerror(errno));
@@ -101,28 +162,28 @@ static int request_chunk(const char *root, const char *request, process_identity
     }
     close(file);
     bool answered = await_answer(request, process);
-    char *after = newest_chunk(root, process);
+    char *after =
+        answered ? await_chunk(root, process, kind, before) : newest_chunk(root, process, kind);
     bool is_written = strcmp(before, after) != 0;
     if (is_written) {
         put_text(stdout, after);
         putchar('\n');
-    } else if (answered) {
-        complain("process %d could not write a chunk in %s", process.pid, root);
-    } else if (!process_is_running(process)) {
-        complain("process %d ended before it wrote a chunk", process.pid);
     } else {
-        complain("process %d did not answer in %d s: with one thread it answers only while it "
-                 "allocates, unless it is started with --background always",
-                 process.pid, PATIENCE_S);
+        explain_silence(root, process, kind, answered);
     }
+    bool succeeded = is_written && (kind != REQUEST_PATHS || check_search(after));
     free(before);
     free(after);
-    return is_written ? STATUS_OK : STATUS_NOTHING_READ;
+    return succeeded ? STATUS_OK : STATUS_NOTHING_READ;
 }
 
 int dump_command(int argc, char **argv) {
-    static const struct option options[] = {HELP_OPTION, {0}};
-    int option = next_option(argc, argv, ":h", options);
+    static const struct option options[] = {{"paths", no_argument, NULL, PATHS}, HELP_OPTION, {0}};
+    request_kind kind = REQUEST_CHUNK;
+    int option = 0;
+    while ((option = next_option(argc, argv, ":h", options)) == PATHS) {
+        kind = REQUEST_PATHS;
+    }
     if (option == OPTION_HELP) {
         fputs(help, stdout);
         return STATUS_OK;
@@ -142,8 +203,8 @@ int dump_command(int argc, char **argv) {
         return STATUS_NOTHING_READ;
     }
     process_identity process = process_identify((int)pid);
-    char *request = format_string("%s/%s", root, request_name(process).text);
-    int status = request_chunk(root, request, process);
+    char *request = format_string("%s/%s", root, request_name(process, kind).text);
+    int status = request_chunk(root, request, process, kind);
     free(request);
     free(root);
     return status;

@@ -2,6 +2,12 @@
 
 #include "cli/terminal.h"
 
+void report_options_free(report_options *options) {
+    free(options->skipped.items);
+    free(options->debug_folders.items);
+    suppressions_free(&options->suppressed);
+}
+
 void report_open(report *result, const char *path, const report_options *options) {
     show_progress("Reading the recording");
     *result = (report){.path = path,
@@ -13,7 +19,7 @@ void report_open(report *result, const char *path, const report_options *options
     for (size_t i = 0; (process = tenure_reader_process(result->reader, i)); i++) {
         process_findings findings;
         if (process->is_tenure && process->start_unix_ns >= options->started_after_unix_ns &&
-            find_sites(result->reader, process, &wrappers, &findings)) {
+            find_sites(result->reader, process, &wrappers, &options->suppressed, &findings)) {
             APPEND(result->processes) = findings;
         }
     }

@@ -15,6 +15,7 @@ typedef struct observed_end {
 typedef struct report_options {
     LIST(const char *) skipped; /* each list ends in NULL, or is empty */
     LIST(const char *) debug_folders;
+    suppressions suppressed;
     int64_t started_after_unix_ns; /* leaves out older processes */
     observed_end observed;
     bool lists_all;
@@ -28,6 +29,8 @@ typedef struct report {
     LIST(process_findings) processes;
     LIST(char *) warnings;
 } report;
+
+void report_options_free(report_options *options);
 
 /* Close the report even if it has no process. */
 void report_open(report *result, const char *path, const report_options *options);

@@ -1,42 +1,29 @@
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/gate.h"
 #include "cli/reading.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
 static const char help[] =
     "Usage: tenure report PATH [OPTION...]\n\n"
-    "Says which code's memory is growing, and how sure that is.\n" PATH_HELP "\n"
-    "  --json             write every process and site as JSON\n"
-    "  --all              list every process and site, with whole stacks\n"
-    "  --fail-on growing  exit with status 1 if a site is growing\n"
-    "  --skip PATTERN     take the functions that match, such as 'pool_*', as wrappers of malloc\n"
-    "  --debug-dir DIR    look for debug files in DIR too\n\n"
+    "Says which code's memory is growing, how sure that is, and who holds it.\n" PATH_HELP "\n"
+    "  --json                write every process and site as JSON\n"
+    "  --all                 list every process and site, with whole stacks and chains\n" GATE_HELP
+    "  --skip PATTERN        take the functions that match, such as 'pool_*', as wrappers of "
+    "malloc\n"
+    "  --debug-dir DIR       look for debug files in DIR too\n\n"
     "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call; 3 if nothing could be read.\n";
 
-enum { JSON = 256, ALL, FAIL_ON, SKIP, DEBUG_DIR };
+enum { JSON = 256, ALL, SKIP, DEBUG_DIR };
 
 typedef struct report_call {
     report_options options;
-    bool wants_json, fails_on_growing, wants_help;
+    gate limits;
+    bool wants_json, wants_help;
 } report_call;
-
-static bool take_fail_on(report_call *call, char *list) {
-    char *rest = NULL;
-    const char *word = strtok_r(list, ", ", &rest);
-    while (word && strcasecmp(word, "growing") == 0) {
-        call->fails_on_growing = true;
-        word = strtok_r(NULL, ", ", &rest);
-    }
-    if (word || !call->fails_on_growing) {
-        complain("--fail-on is '%s', but must be growing", word ? word : "");
-        return false;
-    }
-    return true;
-}
 
 static bool take_debug_folder(report_call *call, const char *path) {
     struct stat status;
@@ -52,7 +39,7 @@ static bool take_options(report_call *call, int argc, char **argv) {
     static const struct option options[] = {
         {"json", no_argument, NULL, JSON},
         {"all", no_argument, NULL, ALL},
-        {"fail-on", required_argument, NULL, FAIL_ON},
+        GATE_OPTIONS,
         {"skip", required_argument, NULL, SKIP},
         {"debug-dir", required_argument, NULL, DEBUG_DIR},
         HELP_OPTION,
@@ -65,7 +52,8 @@ static bool take_options(report_call *call, int argc, char **argv) {
         if (option == SKIP) {
             ADD_TO_OPTIONS(call->options.skipped, optarg);
         }
-        if (option == OPTION_WRONG || (option == FAIL_ON && !take_fail_on(call, optarg)) ||
+        if (option == OPTION_WRONG ||
+            !gate_take_option(&call->limits, &call->options, option, optarg) ||
             (option == DEBUG_DIR && !take_debug_folder(call, optarg))) {
             return false;
         }
@@ -83,13 +71,8 @@ static int write_report(const report_call *call, const report *subject) {
         return STATUS_NOTHING_READ;
     }
     (call->wants_json ? write_json_report : write_text_report)(subject, stdout);
-    for (size_t i = 0; call->fails_on_growing && i < subject->processes.count; i++) {
-        const process_findings *findings = &subject->processes.items[i];
-        if (findings->sites.count > 0 && findings->sites.items->verdict.kind == VERDICT_GROWING) {
-            return STATUS_MATCHED;
-        }
-    }
-    return STATUS_OK;
+    fflush(stdout);
+    return gate_fails(&call->limits, subject) ? STATUS_MATCHED : STATUS_OK;
 }
 
 static int carry_out(report_call *call, int argc, char **argv) {
@@ -114,7 +97,6 @@ static int carry_out(report_call *call, int argc, char **argv) {
 int report_command(int argc, char **argv) {
     report_call call = {0};
     int status = carry_out(&call, argc, argv);
-    free(call.options.skipped.items);
-    free(call.options.debug_folders.items);
+    report_options_free(&call.options);
     return status;
 }

@@ -45,6 +45,56 @@ static json_t *threads_json(const thread_shares *shares) {
 
 #define SET(name, value) json_object_set_new(object, name, value)
 
+static json_t *text_or_null(const char *text) {
+    return text && *text ? json_string(text) : json_null();
+}
+
+static json_t *root_json(const site_reach *reach) {
+    if (!reach->root) {
+        return json_null();
+    }
+    json_t *object = json_pack("{s:s}", "kind", reach->root->kind);
+    SET("name", text_or_null(reach->root_name));
+    SET("module", text_or_null(reach->root->module ? reach->root->module->name : NULL));
+    SET("bytes", whole(reach->root_bytes));
+    return object;
+}
+
+static json_t *chain_json(const chain *steps) {
+    json_t *listed = json_array();
+    for (size_t i = 0; i < steps->count; i++) {
+        const chain_step *step = &steps->items[i];
+        json_t *object = json_pack("{s:s?}", "name", step->name);
+        SET("count", whole((double)step->count));
+        SET("object_bytes", whole_if(step->size, (double)step->size));
+        SET("field", text_or_null(step->field));
+        SET("gap", json_boolean(step->is_gap));
+        json_array_append_new(listed, object);
+    }
+    return listed;
+}
+
+static void add_reach(json_t *object, const site_reach *reach) {
+    SET("reach", json_string(reach_name(reach->kind)));
+    SET("root", root_json(reach));
+    SET("chain", reach->root ? chain_json(&reach->steps) : json_null());
+    SET("held_bytes", whole_if(reach->was_searched, reach->held_bytes));
+    SET("lost_bytes", whole_if(reach->was_searched, reach->lost_bytes));
+    SET("perhaps_lost_bytes", whole_if(reach->was_searched, reach->unsure_bytes));
+}
+
+static json_t *search_json(heap_reach heap) {
+    if (!heap.latest) {
+        return json_null();
+    }
+    const tenure_heap_search *search = heap.used ? heap.used : heap.latest;
+    json_t *object =
+        json_pack("{s:f, s:f, s:f, s:s?}", "time_s", search->time_s, "pause_s", search->pause_s,
+                  "duration_s", search->duration_s, "problem", search->problem);
+    SET("held_objects", whole_if(heap.used, (double)search->held_objects));
+    return object;
+}
+
 static json_t *site_json(const report *subject, const site *each, bool was_judged) {
     static const char *const verdicts[] = {
         [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
@@ -70,12 +120,12 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
     SET("stack", stack_json(subject, each->position.trace));
     SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
     SET("threads", threads_json(&each->threads));
-    SET("reach", json_string("unknown"));
-    SET("root", json_null());
+    SET("suppressed", json_boolean(each->is_suppressed));
+    add_reach(object, &each->reach);
     return object;
 }
 
-static json_t *heaps_json(const heap_totals *heaps) {
+static json_t *heaps_json(const heap_totals *heaps, const heap_reach *searches) {
     json_t *listed = json_array();
     for (size_t i = 0; i < heaps->count; i++) {
         const tenure_heap_total *heap = &heaps->items[i];
@@ -87,6 +137,7 @@ static json_t *heaps_json(const heap_totals *heaps) {
         SET("collections", whole_if(heap->is_collected, (double)heap->collections));
         SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
         SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
+        SET("search", search_json(searches[i]));
         json_array_append_new(listed, object);
     }
     return listed;
@@ -118,7 +169,7 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
     SET("smallest_visible_leak_bytes",
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));
-    SET("heaps", heaps_json(&findings->heaps));
+    SET("heaps", heaps_json(&findings->heaps, findings->searches));
     SET("sites", sites);
     return object;
 }

@@ -5,8 +5,15 @@
 #include "cli/site_line.h"
 #include "cli/terminal.h"
 
-enum { SCREEN_WIDTH = 100, LIVE_WIDTH = 17, RATE_WIDTH = 11, MOST_PROCESSES = 3, MOST_HEAPS = 4 };
-enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3 };
+enum {
+    SCREEN_WIDTH = 100,
+    REACH_WIDTH = 5,
+    LIVE_WIDTH = 20,
+    RATE_WIDTH = 11,
+    MOST_PROCESSES = 3,
+    MOST_HEAPS = 4
+};
+enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, FEWEST_LOST_SHOWN = 3 };
 
 typedef struct section {
     const char *title;
@@ -103,6 +110,9 @@ static void put_heading(const report *subject, const process_findings *findings,
     if (findings->peak->live_bytes / 2 > last->live_bytes) {
         fprintf(out, " (%s at the peak)", bytes_phrase((double)findings->peak->live_bytes).text);
     }
+    if (findings->lost_bytes > 0) {
+        fprintf(out, ", %s lost", bytes_phrase(findings->lost_bytes).text);
+    }
     if (findings->growth_rate > 0) {
         fprintf(out, ", growing %s/s", bytes_phrase(findings->growth_rate).text);
     } else if (findings->could_be_judged) {
@@ -156,7 +166,11 @@ static bool put_row(const report *subject, const process_findings *findings, con
     char *rate = is_growing(each.site)
                      ? format_string("%s/s", bytes_phrase(each.site->verdict.rate).text)
                      : copy_string("");
-    put_right_aligned(out, live, LIVE_WIDTH);
+    reach_kind reach = each.site->reach.kind;
+    set_style(out, reach == SITE_LOST ? STYLE_ALARM : STYLE_PLAIN);
+    fprintf(out, "%-*s", REACH_WIDTH, reach == SITE_UNKNOWN ? "" : reach_name(reach));
+    set_style(out, STYLE_PLAIN);
+    put_right_aligned(out, live, LIVE_WIDTH - REACH_WIDTH);
     fputc(is_earlier ? '*' : ' ', out);
     put_right_aligned(out, rate, RATE_WIDTH - 1);
     fputs("   ", out);
@@ -169,6 +183,24 @@ static bool put_row(const report *subject, const process_findings *findings, con
 
 static int compare_sizes(const void *a, const void *b) {
     return ORDER(((const row *)b)->size->bytes, ((const row *)a)->size->bytes);
+}
+
+static bool has_lost_bytes(const site *each) {
+    return each->reach.lost_bytes > 0 && !each->is_suppressed;
+}
+
+/* However small, the largest of the sites with lost bytes get rows. Returns how many have one. */
+static size_t bring_lost_forward(row *rows, size_t count, size_t shown) {
+    size_t lost = 0;
+    for (size_t i = 0; i < count && lost < FEWEST_LOST_SHOWN; i++) {
+        lost += has_lost_bytes(rows[i].site);
+        if (i >= shown && has_lost_bytes(rows[i].site)) {
+            row displaced = rows[shown];
+            rows[shown++] = rows[i];
+            rows[i] = displaced;
+        }
+    }
+    return shown;
 }
 
 static void put_title(const section *part, bool has_rows, FILE *out) {
@@ -207,6 +239,7 @@ static bool put_section(const report *subject, const process_findings *findings,
                part->least_share * (double)findings->peak->live_bytes) {
         shown++;
     }
+    shown = bring_lost_forward(rows.items, rows.count, shown);
     put_title(part, shown > 0, out);
     bool has_footnote = false;
     double rest = 0;
@@ -247,6 +280,33 @@ static void put_footing(const process_findings *findings, FILE *out) {
     }
 }
 
+static void put_age_of_search(const process_findings *findings, FILE *out) {
+    double oldest_s = INFINITY;
+    bool was_tried = false;
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const heap_reach *heap = &findings->searches[i];
+        was_tried |= heap->latest != NULL;
+        oldest_s = heap->used && findings->heaps.items[i].live_bytes
+                       ? fmin(oldest_s, heap->used->time_s)
+                       : oldest_s;
+    }
+    const tenure_chunk_info *last = findings->last;
+    if (isfinite(oldest_s) && last->has_search && last->end != TENURE_END_NONE &&
+        last->time_s - oldest_s < 1) {
+        fputs("Held and lost are as at the end.\n", out);
+    } else if (isfinite(oldest_s)) {
+        fprintf(out, "Held and lost are as at %s, %s before the last checkpoint.\n",
+                duration_phrase(oldest_s).text, duration_phrase(last->time_s - oldest_s).text);
+    } else if (!was_tried && findings->process->end == TENURE_END_RUNNING) {
+        fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
+                findings->process->pid);
+    } else if (!was_tried && findings->growth_rate > 0) {
+        fputs("Who holds it is not known: that takes an exit, or 'tenure dump PID --paths' while "
+              "it runs.\n",
+              out);
+    }
+}
+
 static void put_process(const report *subject, const process_findings *findings, FILE *out) {
     put_heading(subject, findings, out);
     for (size_t i = 0; i < findings->heaps.count && (i < MOST_HEAPS || subject->options->lists_all);
@@ -264,6 +324,7 @@ static void put_process(const report *subject, const process_findings *findings,
                 duration_phrase(findings->span_end->time_s).text);
     }
     put_footing(findings, out);
+    put_age_of_search(findings, out);
 }
 
 /* The whole */

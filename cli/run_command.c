@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/gate.h"
 #include "cli/launch.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
@@ -22,46 +23,53 @@ static const char help[] =
     "  --background WHEN     write from a thread of tenure's: auto, always or never\n"
     "                        (auto: once the program has threads)\n"
     "  --seed N              for sampling (random)\n"
+    "  --paths, --no-paths   search for who holds the memory at exit, or never\n"
+    "                        (at exit; with --no-report, only for 'tenure dump --paths')\n"
+    "  --search-deadline TIME  after which that search is given up (60s)\n" GATE_HELP
     "  --no-boehm            leave Boehm's collector unrecorded, and its names undefined\n\n"
-    "TENURE_OPTIONS takes the options with values, as in interval=64k,rotate=5s. Flags win.\n"
-    "Exit status: the program's; 125 if tenure failed; 126 if the program cannot be run;\n"
-    "127 if it was not found.\n";
+    "TENURE_OPTIONS takes the recorder's options, as in interval=64k,rotate=5s,paths. Flags win.\n"
+    "Exit status: the program's; 1 if it succeeded and --fail-on matched; 125 if tenure failed;\n"
+    "126 if the program cannot be run; 127 if it was not found.\n";
 
-enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, FIRST_SETTING };
-
-static const char *const setting_names[] = {"budget",     "interval",   "rotate", "max-disk",
-                                            "max-memory", "background", "seed"};
-
-enum { SETTING_COUNT = sizeof setting_names / sizeof *setting_names };
+enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, SETTING };
 
 typedef struct run_call {
-    const char *values[SETTING_COUNT]; /* NULL if the flag was not given */
+    LIST(char *) entries; /* for TENURE_OPTIONS, from the flags */
     bool reports, wants_help, skips_boehm;
     settings checked; /* its directory is empty until one is named */
+    report_options options;
+    gate limits;
 } run_call;
 
 static bool take_setting(run_call *call, const char *name, char *value) {
-    for (size_t end = strlen(value); end > 0 && value[end - 1] == ' ';) {
-        value[--end] = '\0';
-    }
-    if (!settings_take_value(&call->checked, name, value + strspn(value, " "))) {
+    const char *plain = value ? trimmed(value) : "";
+    if (!settings_take_value(&call->checked, name, plain)) {
         complain("--%s", call->checked.error);
         return false;
     }
+    APPEND(call->entries) = format_string("%s%s%s", name, value ? "=" : "", plain);
     return true;
 }
 
 static bool take_options(run_call *call, int argc, char **argv) {
-    struct option options[SETTING_COUNT + 5] = {
+    static const struct option options[] = {
+        {"budget", required_argument, NULL, SETTING},
+        {"interval", required_argument, NULL, SETTING + 1},
+        {"rotate", required_argument, NULL, SETTING + 2},
+        {"max-disk", required_argument, NULL, SETTING + 3},
+        {"max-memory", required_argument, NULL, SETTING + 4},
+        {"background", required_argument, NULL, SETTING + 5},
+        {"seed", required_argument, NULL, SETTING + 6},
+        {"search-deadline", required_argument, NULL, SETTING + 7},
+        {"paths", no_argument, NULL, SETTING + 8},
+        {"no-paths", no_argument, NULL, SETTING + 9},
         {"output", required_argument, NULL, OUTPUT},
         {"no-report", no_argument, NULL, NO_REPORT},
         {"no-boehm", no_argument, NULL, NO_BOEHM},
+        GATE_OPTIONS,
         HELP_OPTION,
+        {0},
     };
-    for (int i = 0; i < SETTING_COUNT; i++) {
-        options[4 + i] =
-            (struct option){setting_names[i], required_argument, NULL, FIRST_SETTING + i};
-    }
     for (int option; (option = next_option(argc, argv, "+:ho:", options)) != OPTION_END;) {
         call->reports &= option != NO_REPORT;
         call->skips_boehm |= option == NO_BOEHM;
@@ -70,14 +78,17 @@ static bool take_options(run_call *call, int argc, char **argv) {
             complain("%s", call->checked.error);
             return false;
         }
-        if (option >= FIRST_SETTING) {
-            call->values[option - FIRST_SETTING] = optarg;
-        }
+        bool is_setting = option >= SETTING && option < FAIL_ON; /* by its place in the table */
         if (option == OPTION_WRONG ||
-            (option >= FIRST_SETTING &&
-             !take_setting(call, setting_names[option - FIRST_SETTING], optarg))) {
+            !gate_take_option(&call->limits, &call->options, option, optarg) ||
+            (is_setting && !take_setting(call, options[option - SETTING].name, optarg))) {
             return false;
         }
+    }
+    if (!call->reports && (call->limits.fails_on_growing || call->limits.fails_on_lost)) {
+        complain(
+            "--fail-on needs the report: leave out --no-report, or give it to 'tenure report'");
+        return false;
     }
     return true;
 }
@@ -87,11 +98,10 @@ static char *options_for_program(const run_call *call, const char *inherited, co
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "%s%s%s", call->reports ? "budget=5," : "", inherited, *inherited ? "," : "");
-    for (int i = 0; i < SETTING_COUNT; i++) {
-        if (call->values[i]) {
-            fprintf(out, "%s=%s,", setting_names[i], call->values[i]);
-        }
+    fprintf(out, "%s%s%s", call->reports ? "budget=5,paths," : "", inherited,
+            *inherited ? "," : "");
+    for (size_t i = 0; i < call->entries.count; i++) {
+        fprintf(out, "%s,", call->entries.items[i]);
     }
     fputs("directory=\"", out);
     for (; *folder; folder++) {
@@ -117,7 +127,9 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
     return is_prepared;
 }
 
-static void report_on(const char *folder, const char *program, const report_options *options) {
+/* Returns whether --fail-on matched. */
+static bool report_on(const char *folder, const char *program, const run_call *call) {
+    const report_options *options = &call->options;
     report subject;
     report_open(&subject, folder, options);
     if (subject.processes.count > 0) {
@@ -136,32 +148,34 @@ static void report_on(const char *folder, const char *program, const report_opti
                  "unable to write in %s",
                  program, folder);
     }
+    bool fails = gate_fails(&call->limits, &subject);
     report_close(&subject);
+    return fails;
 }
 
-static int record_and_report(const char *folder, char **program) {
-    report_options options = {.started_after_unix_ns = os_wall_ns()};
-    int failure = supervise(program, &options.observed.pid, &options.observed.wait_status);
+static int record_and_report(run_call *call, char **program) {
+    observed_end *observed = &call->options.observed;
+    call->options.started_after_unix_ns = os_wall_ns();
+    int failure = supervise(program, &observed->pid, &observed->wait_status);
     if (failure) {
         return failure;
     }
-    options.observed.unix_ns = os_wall_ns();
-    report_on(folder, program[0], &options);
-    return end_like(options.observed.wait_status);
+    observed->unix_ns = os_wall_ns();
+    bool fails = report_on(call->checked.directory, program[0], call);
+    return fails && observed->wait_status == 0 ? STATUS_MATCHED : end_like(observed->wait_status);
 }
 
-int run_command(int argc, char **argv) {
-    run_call call = {.reports = true};
+static int carry_out(run_call *call, int argc, char **argv) {
     const char *inherited = getenv(SETTINGS_VARIABLE);
     inherited = inherited ? inherited : "";
-    if (!settings_take_list(&call.checked, inherited)) {
-        complain("in " SETTINGS_VARIABLE ", %s", call.checked.error);
+    if (!settings_take_list(&call->checked, inherited)) {
+        complain("in " SETTINGS_VARIABLE ", %s", call->checked.error);
         return STATUS_RUN_FAILED;
     }
-    if (!take_options(&call, argc, argv)) {
+    if (!take_options(call, argc, argv)) {
         return STATUS_RUN_FAILED;
     }
-    if (call.wants_help) {
+    if (call->wants_help) {
         fputs(help, stdout);
         return STATUS_OK;
     }
@@ -170,18 +184,29 @@ int run_command(int argc, char **argv) {
         complain("run needs a program, as in: tenure run -- ./server --port 80");
         return STATUS_RUN_FAILED;
     }
-    char *folder = call.checked.directory;
+    char *folder = call->checked.directory;
     bool is_default_folder = !folder[0];
     if (is_default_folder) {
         snprintf(folder, OS_PATH_MAX, "tenure-%.100s-%d", basename(program[0]), getpid());
     }
     /* In production, a full disk must not keep the service from starting. */
-    if (!prepare_recording(&call, inherited) && call.reports) {
+    if (!prepare_recording(call, inherited) && call->reports) {
         return STATUS_RUN_FAILED;
     }
-    int status = call.reports ? record_and_report(folder, program) : become(program);
+    int status = call->reports ? record_and_report(call, program) : become(program);
     if (is_default_folder) {
         rmdir(folder); /* which works only if nothing was recorded */
     }
+    return status;
+}
+
+int run_command(int argc, char **argv) {
+    run_call call = {.reports = true};
+    int status = carry_out(&call, argc, argv);
+    for (size_t i = 0; i < call.entries.count; i++) {
+        free(call.entries.items[i]);
+    }
+    free(call.entries.items);
+    report_options_free(&call.options);
     return status;
 }

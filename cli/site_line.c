@@ -1,39 +1,6 @@
 #include "cli/site_line.h"
 
-#include "cli/terminal.h"
-
-typedef struct line_writer {
-    FILE *out;
-    size_t indent, width;
-    size_t used; /* of the width */
-    int spare_lines;
-} line_writer;
-
-/* Takes over `text`. False if it has no room left. */
-static bool put_piece(line_writer *line, const char *gap, char *text, text_style style) {
-    char *safe = printable(text);
-    free(text);
-    shorten(safe, line->width);
-    size_t needed = strlen(gap) + text_width(safe);
-    bool fits = line->used + needed <= line->width;
-    if (!fits && line->spare_lines > 0) {
-        line->spare_lines--;
-        fprintf(line->out, "\n%*s", (int)line->indent, "");
-        line->used = 0;
-        needed -= strlen(gap);
-        gap = "";
-        fits = true;
-    }
-    if (fits) {
-        fputs(gap, line->out);
-        set_style(line->out, style);
-        fputs(safe, line->out);
-        set_style(line->out, STYLE_PLAIN);
-        line->used += needed;
-    }
-    free(safe);
-    return fits;
-}
+#include "cli/holder_line.h"
 
 /* A name without what stands between the angle brackets of its templates. */
 static char *brief_name(const char *name, const tenure_location *location) {
@@ -75,6 +42,9 @@ static void put_marks(line_writer *line, const site *each) {
         put_piece(line, "  ", format_string("[%s in %s]", type, heap), STYLE_PLAIN);
     } else if (strcmp(heap, "malloc") != 0) {
         put_piece(line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
+    }
+    if (each->is_suppressed) {
+        put_piece(line, "  ", copy_string("[suppressed]"), STYLE_PLAIN);
     }
     if (module && module->is_unloaded) {
         put_piece(line, "  ", copy_string("[module unloaded]"), STYLE_PLAIN);
@@ -168,6 +138,8 @@ void put_site(const report *subject, const process_findings *findings, const sit
         put_callers(&line, subject, each->position);
     }
     fputc('\n', out);
+    put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach, findings->program,
+                subject->options->lists_all);
     if (subject->options->lists_all) {
         put_whole_stack(subject, each->position.trace, indent, out);
     }

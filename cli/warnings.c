@@ -38,6 +38,24 @@ static void warn_of_losses(report *subject, const process_findings *findings) {
     }
 }
 
+static void warn_of_searches(report *subject, const process_findings *findings) {
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const char *heap = findings->heaps.items[i].heap;
+        heap_reach search = findings->searches[i];
+        if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
+            warn(subject,
+                 format_string(
+                     "%s: who holds the heap %s is unknown, since the search for paths failed: %s",
+                     findings->process->command, heap, search.latest->problem));
+        } else if (search.used && search.used->misses_memory &&
+                   !findings->heaps.items[i].is_collected) {
+            warn(subject, format_string("%s keeps memory from its children (MADV_DONTFORK or "
+                                        "MADV_WIPEONFORK), so nothing can be called lost",
+                                        findings->process->command));
+        }
+    }
+}
+
 static const char *linked_allocator(const report *subject, const tenure_module *program) {
     static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
                                                "tc_malloc", "mi_malloc", "runtime.mallocgc"};
@@ -112,6 +130,7 @@ void add_warnings(report *subject) {
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         warn_of_losses(subject, findings);
+        warn_of_searches(subject, findings);
         warn_of_unseen_memory(subject, findings);
         /* Only for the sites that matter, or every report would ask for libc's symbols. */
         for (size_t j = 0; j < findings->sites.count; j++) {

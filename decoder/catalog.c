@@ -17,6 +17,7 @@ typedef struct catalog_entry {
         tenure_module module;
         tenure_function function;
         tenure_thread thread;
+        tenure_root root;
         stored_trace trace;
         const char *symbol;
     };
@@ -89,6 +90,42 @@ tenure_thread *catalog_thread(catalog *names, raw_chunk *chunk, uint64_t key) {
             (tenure_thread){.name = keep(names, thread.name), .os_id = (int)thread.os_id};
     }
     return entry ? &entry->thread : NULL;
+}
+
+tenure_root *catalog_root(catalog *names, raw_chunk *chunk, uint64_t key) {
+    catalog_entry *entry = find(names, TYPE_ROOT, key);
+    root_record root = {0};
+    if (!entry && raw_chunk_read_constant(chunk, TYPE_ROOT, key, &root)) {
+        text_record kind = {0};
+        raw_chunk_read_constant(chunk, TYPE_ROOT_TYPE, root.kind, &kind);
+        entry = add(names, TYPE_ROOT, key);
+        entry->root = (tenure_root){.kind = keep(names, kind.text), .name = keep(names, root.name)};
+    }
+    return entry ? &entry->root : NULL;
+}
+
+void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *record) {
+    tenure_root *root = catalog_root(names, chunk, record->root);
+    if (root && !root->module) {
+        tenure_module *module = own(&names->owned, NEW(tenure_module));
+        module->path = keep(names, record->path);
+        module->name = basename(module->path);
+        module->build_id = keep(names, record->build_id);
+        root->module = module;
+        root->address = record->address;
+        root->has_symbol = record->has_symbol != 0;
+    }
+}
+
+const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record) {
+    tenure_heap_search *search = own(&names->owned, NEW(tenure_heap_search));
+    *search = (tenure_heap_search){.problem = record->problem ? keep(names, record->problem) : NULL,
+                                   .time_s = (double)record->time / 1e9,
+                                   .pause_s = (double)record->pause / 1e9,
+                                   .duration_s = (double)record->duration / 1e9,
+                                   .held_objects = record->objects,
+                                   .misses_memory = record->misses_memory != 0};
+    return search;
 }
 
 static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint64_t key) {

@@ -1,5 +1,5 @@
-/* The modules, functions, threads and traces of one process. A key keeps its meaning through a
- * recording, so each is decoded once, from the first chunk that is read with it. */
+/* The modules, functions, threads, traces and roots of one process. A key keeps its meaning through
+ * a recording, so each is decoded once, from the first chunk that is read with it. */
 #pragma once
 
 #include <tenure_reader.h>
@@ -20,9 +20,13 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
 const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
                                        const stack_total_record *record, size_t heap_index);
 
+void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *record);
+const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record);
+
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);
 
 /* These return NULL for a key that is not known. */
 const tenure_module *catalog_module(const catalog *names, uint64_t key);
 const tenure_trace *catalog_trace(const catalog *names, uint64_t key);
+tenure_root *catalog_root(catalog *names, raw_chunk *chunk, uint64_t key);
 tenure_thread *catalog_thread(catalog *names, raw_chunk *chunk, uint64_t key);

@@ -1,6 +1,7 @@
 /* An open chunk: tenure's events as samples, totals and thinnings. */
 #include <math.h>
 
+#include "decoder/paths.h"
 #include "decoder/reader.h"
 #include "decoder/values.h"
 
@@ -9,6 +10,7 @@ struct tenure_chunk {
     raw_chunk raw;
     catalog *names;
     const tenure_module *program;
+    chunk_paths paths;
     LIST(tenure_sample) samples;
     LIST(tenure_trace_total) totals;
     LIST(tenure_heap_total) heaps;
@@ -24,6 +26,9 @@ typedef union any_record {
     sample_record sample;
     exited_thread_record exited;
     thinning_record thinning;
+    search_record search;
+    holder_record holder;
+    global_record global;
 } any_record;
 
 /* Each returns false for a record that makes no sense. */
@@ -58,11 +63,34 @@ static bool take_heap(tenure_chunk *chunk, const any_record *record) {
 }
 
 /* Every chunk lists all heaps so far, in one order. */
-static bool take_total(tenure_chunk *chunk, const any_record *record) {
+static size_t heap_index(const tenure_chunk *chunk, uint64_t key) {
     size_t heap = 0;
-    while (heap < chunk->heap_keys.count && chunk->heap_keys.items[heap] != record->total.heap) {
+    while (heap < chunk->heap_keys.count && chunk->heap_keys.items[heap] != key) {
         heap++;
     }
+    return heap;
+}
+
+static bool take_search(tenure_chunk *chunk, const any_record *record) {
+    tenure_heap_total *heap = ITEM_OR_NULL(chunk->heaps, heap_index(chunk, record->search.heap));
+    if (heap) {
+        heap->search = catalog_keep_search(chunk->names, &record->search);
+    }
+    return heap != NULL;
+}
+
+static bool take_global(tenure_chunk *chunk, const any_record *record) {
+    catalog_note_global(chunk->names, &chunk->raw, &record->global);
+    return true;
+}
+
+static bool take_holder(tenure_chunk *chunk, const any_record *record) {
+    paths_note_holder(&chunk->paths, chunk->names, &chunk->raw, &record->holder);
+    return true;
+}
+
+static bool take_total(tenure_chunk *chunk, const any_record *record) {
+    size_t heap = heap_index(chunk, record->total.heap);
     APPEND(chunk->totals) = (tenure_trace_total){
         .trace = catalog_note_trace(chunk->names, &chunk->raw, &record->total, heap),
         .allocated_bytes = record->total.allocated_bytes,
@@ -85,6 +113,18 @@ static bool take_thinning(tenure_chunk *chunk, const any_record *record) {
     return isfinite(interval) && interval > 0;
 }
 
+_Static_assert((int)TENURE_REACH_GARBAGE == (int)REACH_GARBAGE,
+               "the two list the same, in one order");
+
+static tenure_reach reach_named(const char *name) {
+    for (int reach = REACH_HELD; name && reach < SAMPLE_REACHES; reach++) {
+        if (strcmp(name, sample_reach_names[reach]) == 0) {
+            return (tenure_reach)reach;
+        }
+    }
+    return TENURE_REACH_NOT_SEARCHED;
+}
+
 static bool take_sample(tenure_chunk *chunk, const any_record *record) {
     const sample_record *source = &record->sample;
     tenure_sample sample = {
@@ -95,7 +135,12 @@ static bool take_sample(tenure_chunk *chunk, const any_record *record) {
         .probability = source->probability,
         .ticket = source->ticket,
         .collections = (uint32_t)source->collections,
+        .reach = reach_named(source->reach),
     };
+    if (sample.reach == TENURE_REACH_HELD) {
+        sample.root = catalog_root(chunk->names, &chunk->raw, source->root);
+        sample.link = paths_link_to(&chunk->paths, &chunk->raw, source->object);
+    }
     APPEND(chunk->samples) = sample;
     return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
 }
@@ -110,7 +155,8 @@ static const struct {
     [EVENT_MODULE] = {0, take_module},   [EVENT_EXITED_THREAD] = {0, take_exited_thread},
     [EVENT_HEAP_TOTAL] = {0, take_heap}, [EVENT_THINNING] = {0, take_thinning},
     [EVENT_PROCESS] = {1, take_process}, [EVENT_STACK_TOTAL] = {1, take_total},
-    [EVENT_SAMPLE] = {2, take_sample},
+    [EVENT_SEARCH] = {1, take_search},   [EVENT_GLOBAL] = {1, take_global},
+    [EVENT_HOLDER] = {2, take_holder},   [EVENT_SAMPLE] = {2, take_sample},
 };
 
 static const char *take_events(tenure_chunk *chunk) {
@@ -160,6 +206,7 @@ tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *
 
 void tenure_chunk_close(tenure_chunk *chunk) {
     if (chunk) {
+        paths_free(&chunk->paths);
         raw_chunk_free(&chunk->raw);
         unmap_file(&chunk->file);
         free(chunk->samples.items);

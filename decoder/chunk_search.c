@@ -84,6 +84,7 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->cut_stacks = snapshot->cut_stacks;
     info->lost_stacks = snapshot->lost_stacks;
     info->failed_chunks = snapshot->failed_chunks;
+    info->has_search = snapshot->has_search != 0;
 }
 
 static const char *describe_own_chunk(tenure_reader *reader, raw_chunk *chunk, found_chunk *found) {

@@ -85,8 +85,8 @@ static void search_folder(debug_file *best, const tenure_module *module, const c
 }
 
 static int compare_symbols(const void *a, const void *b) {
-    const function_symbol *left = a;
-    const function_symbol *right = b;
+    const sized_symbol *left = a;
+    const sized_symbol *right = b;
     /* Of several names for one function, the last is used: the one with the fewest underscores. */
     return left->start != right->start ? ORDER(left->start, right->start)
                                        : ORDER(strspn(right->name, "_"), strspn(left->name, "_"));
@@ -100,9 +100,10 @@ static void read_symbols(debug_file *file) {
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if (name && (type == STT_FUNC || type == STT_OBJECT) && symbol.st_shndx != SHN_UNDEF &&
             symbol.st_size > 0) {
-            APPEND(file->symbols) = (function_symbol){symbol.st_value, symbol.st_size, name};
+            APPEND(file->symbols) = (sized_symbol){symbol.st_value, symbol.st_size, name};
         }
     }
     SORT(file->symbols, compare_symbols);
@@ -146,6 +147,6 @@ const char *debug_file_symbol_at(const debug_file *file, uint64_t address) {
             end = middle;
         }
     }
-    const function_symbol *symbol = ITEM_OR_NULL(file->symbols, after - 1);
+    const sized_symbol *symbol = ITEM_OR_NULL(file->symbols, after - 1);
     return symbol && address - symbol->start < symbol->size ? symbol->name : NULL;
 }

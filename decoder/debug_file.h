@@ -6,16 +6,16 @@
 
 #include "base/offline/memory.h"
 
-typedef struct function_symbol {
+typedef struct sized_symbol {
     uint64_t start, size;
     const char *name;
-} function_symbol;
+} sized_symbol;
 
 typedef struct debug_file {
     int descriptor;
-    Elf *elf;                      /* NULL if no file has the module's build id */
-    Dwarf *dwarf;                  /* NULL if it has no debug information */
-    LIST(function_symbol) symbols; /* by address */
+    Elf *elf;                   /* NULL if no file has the module's build id */
+    Dwarf *dwarf;               /* NULL if it has no debug information */
+    LIST(sized_symbol) symbols; /* by address */
 } debug_file;
 
 void debug_file_open(debug_file *file, const tenure_module *module, const char *const *folders);

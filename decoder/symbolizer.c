@@ -25,10 +25,17 @@ typedef struct known_frame {
     UT_hash_handle hh;
 } known_frame;
 
+typedef struct known_root {
+    const tenure_root *root;
+    const char *name;
+    UT_hash_handle hh;
+} known_root;
+
 struct tenure_symbolizer {
     LIST(const char *) folders; /* the last is NULL */
     known_file *files;
     known_frame *frames;
+    known_root *roots;
     owned_memory owned;
 };
 
@@ -51,6 +58,7 @@ void tenure_symbolizer_close(tenure_symbolizer *symbolizer) {
     }
     HASH_CLEAR(hh, symbolizer->files);
     HASH_CLEAR(hh, symbolizer->frames);
+    HASH_CLEAR(hh, symbolizer->roots);
     free(symbolizer->folders.items);
     free_owned(&symbolizer->owned);
     free(symbolizer);
@@ -78,6 +86,10 @@ static void strip_variant(char *symbol) {
         if (suffix && suffix > symbol) {
             *suffix = '\0';
         }
+    }
+    char *dot = strrchr(symbol, '.'); /* a function's static variable has a number */
+    if (dot && dot > symbol && dot[1] && dot[1 + strspn(dot + 1, "0123456789")] == '\0') {
+        *dot = '\0';
     }
 }
 
@@ -157,6 +169,23 @@ const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const ten
         HASH_ADD(hh, symbolizer->frames, key, sizeof key, known);
     }
     return known->location;
+}
+
+const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_root *root) {
+    known_root *known = NULL;
+    HASH_FIND_PTR(symbolizer->roots, &root, known);
+    if (known || !root->module) {
+        return known ? known->name : root->name;
+    }
+    const char *symbol =
+        root->has_symbol
+            ? root->name
+            : debug_file_symbol_at(&file_of(symbolizer, root->module)->file, root->address);
+    known = own(&symbolizer->owned, NEW(known_root));
+    known->root = root;
+    known->name = symbol ? readable_name(symbolizer, symbol) : root->name;
+    HASH_ADD_PTR(symbolizer->roots, root, known);
+    return known->name;
 }
 
 bool tenure_module_is_at_hand(tenure_symbolizer *symbolizer, const tenure_module *module) {

@@ -2,7 +2,7 @@
  * mention tenure are all that the recording takes.
  *
  *     cc -O2 copying_collector.c $(pkg-config --cflags --libs tenure)
- *     TENURE_OPTIONS=directory=recording,interval=64k,rotate=0.1s ./a.out
+ *     TENURE_OPTIONS=directory=recording,interval=64k,rotate=0.1s,paths ./a.out
  *     tenure report recording
  *
  * Usage: copying_collector [REQUESTS [unrecorded]] */
@@ -17,6 +17,7 @@ enum { SPACE_SIZE = 96 << 20, CACHE_SLOTS = 8000, SWEEP_WORKERS = 2 };
 typedef struct object {
     struct object *forwarded; /* its new place, once it has been copied */
     struct object *next;
+    const char *type;
     size_t size; /* with the bytes that follow */
 } object;
 
@@ -51,6 +52,25 @@ static void walk(void *context, tenure_stack *stack) {
 static void *fate(void *context, void *sampled) {
     (void)context;
     return ((object *)sampled)->forwarded;
+}
+
+static void list_roots(void *context, tenure_search *search) {
+    const machine *vm = context;
+    tenure_search_root(search, "sessions", vm->sessions);
+    for (int slot = 0; slot < CACHE_SLOTS; slot++) {
+        tenure_search_root(search, "cache", vm->cache[slot]);
+    }
+}
+
+static void list_references(void *context, tenure_search *search, const void *holder) {
+    (void)context;
+    tenure_search_reference(search, "next", ((const object *)holder)->next);
+}
+
+static size_t measure(void *context, const void *holder, const char **type) {
+    (void)context;
+    *type = ((const object *)holder)->type;
+    return ((const object *)holder)->size;
 }
 
 /* The collector's second worker. */
@@ -132,6 +152,7 @@ static object *allocate(machine *vm, size_t size, const char *type) {
     }
     memset(made, 0, size);
     made->size = size;
+    made->type = type;
     return made;
 }
 
@@ -163,6 +184,31 @@ static void handle_request(machine *vm, long number) {
     vm->frame = NULL;
 }
 
+static void record(machine *vm) {
+    if (tenure_start(NULL) != TENURE_OK) {
+        fprintf(stderr, "not recording: %s\n", tenure_last_error());
+    }
+    tenure_heap_options how = TENURE_HEAP_OPTIONS_INIT;
+    how.collected = true;
+    how.walk_stack = walk;
+    how.context = vm;
+    vm->heap = tenure_heap_open("toy", &how);
+
+    tenure_tracer tracer = TENURE_TRACER_INIT;
+    tracer.context = vm;
+    tracer.list_roots = list_roots;
+    tracer.list_references = list_references;
+    tracer.measure = measure;
+    tracer.needs_safepoint = true;
+    tenure_heap_set_tracer(vm->heap, &tracer);
+
+    pthread_t helper;
+    pthread_barrier_init(&vm->workers, NULL, SWEEP_WORKERS);
+    if (pthread_create(&helper, NULL, help_sweeps, vm) != 0) {
+        abort();
+    }
+}
+
 int main(int argc, char **argv) {
     static machine vm;
     vm.space = vm.top = vm.limit = vm.counted_to = malloc(SPACE_SIZE);
@@ -171,23 +217,14 @@ int main(int argc, char **argv) {
         return 1;
     }
     if (argc < 3) {
-        if (tenure_start(NULL) != TENURE_OK) {
-            fprintf(stderr, "not recording: %s\n", tenure_last_error());
-        }
-        tenure_heap_options how = TENURE_HEAP_OPTIONS_INIT;
-        how.collected = true;
-        how.walk_stack = walk;
-        how.context = &vm;
-        vm.heap = tenure_heap_open("toy", &how);
-        pthread_t helper;
-        pthread_barrier_init(&vm.workers, NULL, SWEEP_WORKERS);
-        if (pthread_create(&helper, NULL, help_sweeps, &vm) != 0) {
-            return 1;
-        }
+        record(&vm);
     }
     long requests = argc > 1 ? strtol(argv[1], NULL, 10) : 6400000;
     for (long number = 0; number < requests; number++) {
         handle_request(&vm, number);
+        if (number % 4096 == 0) {
+            tenure_poll(); /* between requests, every object is reachable from the roots or dead */
+        }
     }
     tenure_stop();
     return 0;

@@ -8,6 +8,7 @@ tenure_library(
         "//checkpoint:__pkg__",
         "//cli:__pkg__",
         "//decoder:__pkg__",
+        "//roots:__pkg__",
         "//runtime:__pkg__",
         "//tests:__subpackages__",
         "//writer:__pkg__",

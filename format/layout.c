@@ -23,8 +23,9 @@ file_name user_folder_name(uint32_t user) {
     return make_name("user-%" PRIu32, user);
 }
 
-file_name request_name(process_identity process) {
-    return make_name("%d-%" PRIu64 ".request", process.pid, process.start_ticks);
+file_name request_name(process_identity process, request_kind kind) {
+    return make_name("%d-%" PRIu64 ".%s", process.pid, process.start_ticks,
+                     kind == REQUEST_PATHS ? "paths" : "request");
 }
 
 file_name process_folder_name(process_folder_label label) {
@@ -33,7 +34,8 @@ file_name process_folder_name(process_folder_label label) {
 }
 
 file_name chunk_name(chunk_label label) {
-    return make_name("%015" PRIu64 "-%" PRIu64 CHUNK_SUFFIX, label.time_us, label.live_kib);
+    return make_name("%015" PRIu64 "-%" PRIu64 "%s" CHUNK_SUFFIX, label.time_us, label.live_kib,
+                     label.has_search ? "-paths" : "");
 }
 
 /* Reads a number and steps over the character after it. */
@@ -56,5 +58,6 @@ bool parse_chunk_name(const char *name, chunk_label *label) {
     const char *rest = name;
     label->time_us = next_number(&rest);
     label->live_kib = next_number(&rest);
+    label->has_search = strcmp(rest, "paths" CHUNK_SUFFIX) == 0;
     return strcmp(name, chunk_name(*label).text) == 0;
 }

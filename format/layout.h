@@ -2,8 +2,10 @@
  *
  *     .tenure-UID               the ledger: one byte for each 4 KiB of that user's chunks
  *     PID-START.request         left by `tenure dump`; the process removes it once it has written
+ *     PID-START.paths           the same with --paths; removed once the search has begun
  *     PID-START-N/              a process; N counts its execs, and its restarts of the recording
  *     PID-START-N/TIME-LIVE.jfr a chunk: microseconds since the start, and live KiB
+ *     PID-START-N/TIME-LIVE-paths.jfr   one with the answer of a search
  *     user-UID/                 the same again, for processes that gave up their privileges
  *
  * A recorded process keeps the ledger mapped, which shows its folder in /proc/PID/maps. */
@@ -30,11 +32,14 @@ typedef struct process_folder_label {
 typedef struct chunk_label {
     uint64_t time_us;
     uint64_t live_kib;
+    bool has_search;
 } chunk_label;
+
+typedef enum request_kind { REQUEST_CHUNK, REQUEST_PATHS } request_kind;
 
 file_name ledger_name(uint32_t user);
 file_name user_folder_name(uint32_t user);
-file_name request_name(process_identity process);
+file_name request_name(process_identity process, request_kind kind);
 file_name process_folder_name(process_folder_label label);
 file_name chunk_name(chunk_label label);
 

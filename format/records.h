@@ -9,9 +9,28 @@ enum { FORMAT_VERSION = 1 };
 
 typedef enum process_end { END_NONE, END_EXIT, END_EXEC, END_STOP, PROCESS_ENDS } process_end;
 
+/* What a search for paths found out about a sample. */
+typedef enum sample_reach {
+    REACH_NOT_SEARCHED,
+    REACH_HELD,
+    REACH_LOST,
+    REACH_UNSURE,
+    REACH_GARBAGE, /* the next collection will free it */
+    SAMPLE_REACHES
+} sample_reach;
+
+typedef enum root_kind {
+    ROOT_GLOBAL,
+    ROOT_THREAD_LOCAL,
+    ROOT_STACK,
+    ROOT_MAPPING,
+    ROOT_RUNTIME,
+    ROOT_KINDS
+} root_kind;
+
 /* Constants */
 
-typedef struct text_record { /* a Symbol or a FrameType */
+typedef struct text_record { /* a Symbol, a FrameType, a field, or a root's system or type */
     const char *text;
 } text_record;
 
@@ -38,7 +57,17 @@ typedef struct thread_record {
 
 typedef struct object_record {
     uint64_t address, type; /* its heap, if it has no type */
+    uint64_t referrer;
 } object_record;
+
+typedef struct reference_record {
+    uint64_t field, holder, skipped;
+} reference_record;
+
+typedef struct root_record {
+    const char *name;
+    uint64_t system, kind;
+} root_record;
 
 /* Events */
 
@@ -55,12 +84,14 @@ typedef struct snapshot_record {
     uint64_t untested_bytes, tested_until; /* of the heap that has the most */
     double interval, interval_integral;
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks;
+    uint64_t has_search;
 } snapshot_record;
 
 typedef struct sample_record {
     uint64_t time, thread, stack, born, size, age, heap_bytes_at_birth, object, array_elements;
-    uint64_t weight, collections;
+    uint64_t root, weight, collections;
     double probability, ticket;
+    const char *reach; /* one of sample_reach_names */
 } sample_record;
 
 typedef struct thinning_record {
@@ -88,4 +119,22 @@ typedef struct heap_total_record {
     uint64_t used_bytes, committed_bytes, is_collected, collections, has_own_policy;
 } heap_total_record;
 
+typedef struct search_record {
+    uint64_t time, heap;
+    const char *problem; /* NULL if it succeeded */
+    uint64_t objects, pause, duration, misses_memory;
+} search_record;
+
+typedef struct holder_record {
+    uint64_t time, object, size, stack, is_typed, is_cut;
+} holder_record;
+
+typedef struct global_record {
+    uint64_t time, root;
+    const char *path, *build_id;
+    uint64_t address, has_symbol;
+} global_record;
+
 extern const char *const process_end_names[PROCESS_ENDS];
+extern const char *const sample_reach_names[SAMPLE_REACHES];
+extern const char *const root_kind_names[ROOT_KINDS];

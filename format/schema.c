@@ -3,6 +3,17 @@
 const char *const process_end_names[PROCESS_ENDS] = {
     [END_NONE] = "", [END_EXIT] = "exit", [END_EXEC] = "exec", [END_STOP] = "stop"};
 
+const char *const sample_reach_names[SAMPLE_REACHES] = {[REACH_HELD] = "held",
+                                                        [REACH_LOST] = "lost",
+                                                        [REACH_UNSURE] = "unsure",
+                                                        [REACH_GARBAGE] = "garbage"};
+
+const char *const root_kind_names[ROOT_KINDS] = {[ROOT_GLOBAL] = "global",
+                                                 [ROOT_THREAD_LOCAL] = "thread-local",
+                                                 [ROOT_STACK] = "stack",
+                                                 [ROOT_MAPPING] = "mapping",
+                                                 [ROOT_RUNTIME] = "runtime"};
+
 /* clang-format off */
 #define FIELDS(...) .fields = (const field_schema[]){__VA_ARGS__, {.name = NULL}}
 #define NO_FIELDS .fields = (const field_schema[]){{.name = NULL}}
@@ -81,24 +92,24 @@ const type_schema chunk_schema[TYPE_ID_LIMIT] = {
         LONG_IN(MEMORY_ADDRESS, "address", AT(object, address)),
         KEY("type", CLASS, AT(object, type)),
         VALUE("description", STRING, NO_MEMBER),
-        KEY("referrer", REFERENCE, NO_MEMBER))},
+        KEY("referrer", REFERENCE, AT(object, referrer)))},
     [TYPE_REFERENCE] = {"jdk.types.Reference", FIELDS(
         KEY("array", OLD_OBJECT_ARRAY, NO_MEMBER),
-        KEY("field", OLD_OBJECT_FIELD, NO_MEMBER),
-        KEY("object", OLD_OBJECT, NO_MEMBER),
-        VALUE("skip", INT, NO_MEMBER))},
+        KEY("field", OLD_OBJECT_FIELD, AT(reference, field)),
+        KEY("object", OLD_OBJECT, AT(reference, holder)),
+        VALUE("skip", INT, AT(reference, skipped)))},
     [TYPE_OLD_OBJECT_FIELD] = {"jdk.types.OldObjectField", FIELDS(
-        VALUE("name", STRING, NO_MEMBER),
+        VALUE("name", STRING, AT(text, text)),
         VALUE("modifiers", SHORT, NO_MEMBER))},
     [TYPE_OLD_OBJECT_ARRAY] = {"jdk.types.OldObjectArray", FIELDS(
         VALUE("size", INT, NO_MEMBER),
         VALUE("index", INT, NO_MEMBER))},
     [TYPE_ROOT] = {"jdk.types.OldObjectGcRoot", FIELDS(
-        VALUE("description", STRING, NO_MEMBER),
-        KEY("system", ROOT_SYSTEM, NO_MEMBER),
-        KEY("type", ROOT_TYPE, NO_MEMBER))},
-    [TYPE_ROOT_SYSTEM] = WRAPPER("jdk.types.OldObjectRootSystem", "system", NO_MEMBER),
-    [TYPE_ROOT_TYPE] = WRAPPER("jdk.types.OldObjectRootType", "type", NO_MEMBER),
+        VALUE("description", STRING, AT(root, name)),
+        KEY("system", ROOT_SYSTEM, AT(root, system)),
+        KEY("type", ROOT_TYPE, AT(root, kind)))},
+    [TYPE_ROOT_SYSTEM] = WRAPPER("jdk.types.OldObjectRootSystem", "system", AT(text, text)),
+    [TYPE_ROOT_TYPE] = WRAPPER("jdk.types.OldObjectRootType", "type", AT(text, text)),
 
     [EVENT_SAMPLE] = EVENT("jdk.OldObjectSample", AT(sample, time),
         LONG_IN(TIMESPAN, "duration", NO_MEMBER),
@@ -110,11 +121,12 @@ const type_schema chunk_schema[TYPE_ID_LIMIT] = {
         BYTES("lastKnownHeapUsage", AT(sample, heap_bytes_at_birth)),
         KEY("object", OLD_OBJECT, AT(sample, object)),
         VALUE("arrayElements", INT, AT(sample, array_elements)),
-        KEY("root", ROOT, NO_MEMBER),
+        KEY("root", ROOT, AT(sample, root)),
         BYTES("weight", AT(sample, weight)),
         VALUE("probability", FLOAT, AT(sample, probability)),
         VALUE("ticket", FLOAT, AT(sample, ticket)),
-        VALUE("collections", INT, AT(sample, collections))),
+        VALUE("collections", INT, AT(sample, collections)),
+        VALUE("reach", STRING, AT(sample, reach))),
     [EVENT_PROCESS] = EVENT("tenure.Process", AT(process, time),
         VALUE("formatVersion", INT, AT(process, format_version)),
         VALUE("pid", INT, AT(process, pid)),
@@ -136,7 +148,8 @@ const type_schema chunk_schema[TYPE_ID_LIMIT] = {
         VALUE("droppedSamples", LONG, AT(snapshot, dropped_samples)),
         VALUE("cutStacks", LONG, AT(snapshot, cut_stacks)),
         VALUE("lostStacks", LONG, AT(snapshot, lost_stacks)),
-        VALUE("failedChunks", LONG, AT(snapshot, failed_chunks))),
+        VALUE("failedChunks", LONG, AT(snapshot, failed_chunks)),
+        VALUE("hasSearch", BOOLEAN, AT(snapshot, has_search))),
     [EVENT_THINNING] = EVENT("tenure.Thinning", AT(thinning, time),
         VALUE("interval", DOUBLE, AT(thinning, interval))),
     [EVENT_MODULE] = EVENT("tenure.Module", AT(module, time),
@@ -165,6 +178,25 @@ const type_schema chunk_schema[TYPE_ID_LIMIT] = {
         VALUE("collected", BOOLEAN, AT(heap_total, is_collected)),
         VALUE("collections", LONG, AT(heap_total, collections)),
         VALUE("ownPolicy", BOOLEAN, AT(heap_total, has_own_policy))),
+    [EVENT_SEARCH] = EVENT("tenure.Search", AT(search, time),
+        KEY("heap", CLASS, AT(search, heap)),
+        VALUE("problem", STRING, AT(search, problem)),
+        VALUE("heldObjects", LONG, AT(search, objects)),
+        LONG_IN(TIMESPAN, "pause", AT(search, pause)),
+        LONG_IN(TIMESPAN, "searchTime", AT(search, duration)),
+        VALUE("missesMemory", BOOLEAN, AT(search, misses_memory))),
+    [EVENT_HOLDER] = EVENT("tenure.Holder", AT(holder, time),
+        KEY("object", OLD_OBJECT, AT(holder, object)),
+        BYTES("objectSize", AT(holder, size)),
+        KEY("allocatedAt", STACK_TRACE, AT(holder, stack)),
+        VALUE("typed", BOOLEAN, AT(holder, is_typed)),
+        VALUE("cut", BOOLEAN, AT(holder, is_cut))),
+    [EVENT_GLOBAL] = EVENT("tenure.Global", AT(global, time),
+        KEY("root", ROOT, AT(global, root)),
+        VALUE("path", STRING, AT(global, path)),
+        VALUE("buildId", STRING, AT(global, build_id)),
+        LONG_IN(MEMORY_ADDRESS, "address", AT(global, address)),
+        VALUE("hasSymbol", BOOLEAN, AT(global, has_symbol))),
     [EVENT_CHECKSUM] = EVENT("tenure.Checksum", NO_MEMBER,
         VALUE("xxh3", LONG, NO_MEMBER)),
 };

@@ -49,6 +49,13 @@ typedef enum tenure_background {
     TENURE_BACKGROUND_NEVER = 2
 } tenure_background;
 
+/* When the heaps are searched for paths from their roots to the samples. */
+typedef enum tenure_paths {
+    TENURE_PATHS_ON_REQUEST = 0, /* by tenure_find_paths or `tenure dump --paths` */
+    TENURE_PATHS_AT_EXIT = 1,    /* also by tenure_stop and the exit, which then wait for it */
+    TENURE_PATHS_NEVER = 2
+} tenure_paths;
+
 typedef struct tenure_rotation {
     size_t struct_size;
     tenure_status status;
@@ -66,6 +73,8 @@ typedef struct tenure_options {
     uint64_t max_memory;   /* bytes of tenure's own; default: 32 MiB */
     uint64_t seed;         /* default: random */
     int64_t background;    /* a tenure_background */
+    int64_t paths;         /* a tenure_paths */
+    double search_seconds; /* the deadline of a search for paths; default: 60 */
 
     /* If not 0, no tenure_stop ends the recording: for a preloaded library. */
     uint64_t lasts_until_exit;
@@ -87,7 +96,7 @@ typedef struct tenure_options {
 } tenure_options;
 
 #define TENURE_OPTIONS_INIT \
-    { sizeof(tenure_options), NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL }
+    { sizeof(tenure_options), NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL }
 
 /* Starts recording; NULL means the defaults. If the process is being recorded already, this joins
  * that recording, which then keeps its own options, and runs until every start has had its stop.
@@ -97,7 +106,8 @@ TENURE_API tenure_status tenure_start(const tenure_options *options);
 /* Writes the last chunk and forgets all samples. A process that exits without it gets one too. */
 TENURE_API tenure_status tenure_stop(void);
 
-/* Writes a chunk now, and returns once it has its name on disk. */
+/* Writes a chunk now, and returns once it has its name on disk. Like tenure_stop, it first waits
+ * for a search for paths that is under way. */
 TENURE_API tenure_status tenure_rotate(void);
 
 /* A safe point: gives this thread's samples the frames that they await, and writes a chunk if one
@@ -292,6 +302,80 @@ TENURE_API void tenure_set_type(tenure_heap *heap, const void *object, const cha
  * fiber's number are free for new use. These take a lock: call them while the world runs. */
 TENURE_API void tenure_module_unloaded(tenure_heap *heap, const char *file);
 TENURE_API void tenure_fiber_exited(tenure_heap *heap, uint64_t fiber);
+
+/* ---- Paths from roots to samples ----
+ *
+ * The search runs in a copy-on-write clone of the process, where only the calling thread exists and
+ * every lock stays as it was: a tracer must not call malloc or stdio there. If it crashes or hangs,
+ * only that answer is lost. */
+
+/* Starts a search of all heaps that have a tracer, at a safe point, and returns once the clone is
+ * made. The next chunk after its end has the paths, or says why a heap has none. TENURE_BUSY while
+ * another is under way. */
+TENURE_API tenure_status tenure_find_paths(void);
+
+typedef struct tenure_search tenure_search;
+
+/* The first two functions are needed. Objects must be at least eight bytes apart. */
+typedef struct tenure_tracer {
+    size_t struct_size;
+    void *context;
+
+    /* Must list them all: what they do not reach is lost, or in a collected heap garbage. */
+    void (*list_roots)(void *context, tenure_search *search);
+    void (*list_references)(void *context, tenure_search *search, const void *object);
+
+    /* Returns the object's size, and may set its type's name. A run of like objects is folded. */
+    size_t (*measure)(void *context, const void *object, const char **type);
+
+    /* For a heap that scans memory: the start of the live object that `address` points into, or
+     * NULL. What only doubtful pointers reach is neither held nor lost. */
+    const void *(*find_object)(void *context, const void *address, bool *is_doubtful);
+
+    /* For the same, unless it is collected: gives every live object to tenure_search_reference.
+     * Without it, little can be called lost while other threads exist. */
+    void (*list_objects)(void *context, tenure_search *search);
+
+    /* These two run in the host, around the clone, on any thread and with signals blocked. They
+     * must not allocate or call tenure. The first returns NULL, or why the heap cannot be searched.
+     */
+    const char *(*freeze)(void *context);
+    void (*thaw)(void *context);
+
+    /* If not 0, the heap is searched only from tenure_find_paths, tenure_poll and tenure_stop. */
+    uint64_t needs_safepoint;
+} tenure_tracer;
+
+#define TENURE_TRACER_INIT \
+    { sizeof(tenure_tracer), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0 }
+
+/* Hook. Copies the tracer; NULL takes it away. */
+TENURE_API tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tracer);
+
+/* For list_roots and list_references. Names are copied, and they and the objects may be NULL. */
+TENURE_API void tenure_search_root(tenure_search *search, const char *name, const void *object);
+TENURE_API void tenure_search_reference(tenure_search *search, const char *field,
+                                        const void *object);
+
+/* The same two with find_object, for each aligned word of a range. */
+TENURE_API void tenure_search_root_range(tenure_search *search, const char *name, const void *start,
+                                         size_t size);
+TENURE_API void tenure_search_scan(tenure_search *search, const void *start, size_t size);
+
+enum { TENURE_ROOTS_GLOBALS = 1, TENURE_ROOTS_THREADS = 2, TENURE_ROOTS_MAPPINGS = 4 };
+
+/* For list_roots, with find_object. Takes those parts of the process for roots, and names them: the
+ * modules' data, the threads' stacks and thread-local data, and all other memory. */
+TENURE_API void tenure_search_process(tenure_search *search, unsigned parts);
+
+/* For list_roots. No root lies in this range: for the heap's own memory and bookkeeping. */
+TENURE_API void tenure_search_exclude(tenure_search *search, const void *start, size_t size);
+
+/* For list_roots. The roots so far get all that they reach, even if a later one is nearer. */
+TENURE_API void tenure_search_follow(tenure_search *search);
+
+/* The heap cannot be trusted: its samples' reach is unknown, and the report gives the reason. */
+TENURE_API void tenure_search_give_up(tenure_search *search, const char *reason);
 
 /* ---- For hosts that replace malloc, start threads, exec or change user ---- */
 

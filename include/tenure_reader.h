@@ -63,6 +63,7 @@ typedef struct tenure_chunk_info {
     uint64_t failed_chunks;
     uint64_t untested_bytes; /* these two as in tenure_heap_total, for the heap that has the most */
     double tested_until_s;
+    bool has_search; /* for paths, which ended just before it */
 } tenure_chunk_info;
 
 /* `path` is a recording's folder, a process's folder, or a file of one or more chunks. Checks every
@@ -118,6 +119,22 @@ typedef struct tenure_trace {
 /* Innermost first. */
 TENURE_READER_API const tenure_frame *tenure_trace_frame(const tenure_trace *trace, size_t index);
 
+typedef struct tenure_root {
+    const char *kind;            /* global, thread-local, stack, mapping or runtime */
+    const char *name;            /* a symbol, a thread's name or the runtime's own; may be empty */
+    const tenure_module *module; /* of a global, like the next two; else NULL */
+    uint64_t address;            /* in the module's file */
+    bool has_symbol;             /* else the name is the module's and that address */
+} tenure_root;
+
+/* How a search for paths went for one heap. */
+typedef struct tenure_heap_search {
+    const char *problem; /* NULL if it succeeded */
+    double time_s, pause_s, duration_s;
+    uint64_t held_objects;
+    bool misses_memory; /* the host keeps some from its children, so nothing is called lost */
+} tenure_heap_search;
+
 /* ---- Chunks. All that is returned here lasts until the chunk is closed. ---- */
 
 typedef struct tenure_chunk tenure_chunk;
@@ -126,6 +143,29 @@ typedef struct tenure_chunk tenure_chunk;
 TENURE_READER_API tenure_chunk *tenure_chunk_open(tenure_reader *reader,
                                                   const tenure_chunk_info *info);
 TENURE_READER_API void tenure_chunk_close(tenure_chunk *chunk);
+
+typedef enum tenure_reach {
+    TENURE_REACH_NOT_SEARCHED,
+    TENURE_REACH_HELD,
+    TENURE_REACH_LOST,
+    TENURE_REACH_UNSURE,
+    TENURE_REACH_GARBAGE /* the next collection will free it */
+} tenure_reach;
+
+/* One step towards a root. */
+typedef struct tenure_link {
+    const struct tenure_holder *holder;
+    const char *field; /* a name, or an offset such as "+0x18"; NULL if unknown */
+    uint32_t skipped;  /* objects between the two; the field is then the last one's */
+} tenure_link;
+
+typedef struct tenure_holder {
+    const char *type;          /* NULL if the runtime named none */
+    uint64_t size;             /* 0 if unknown */
+    const tenure_trace *trace; /* if it was sampled, or a like object that is skipped after it */
+    bool is_cut;               /* what is skipped after it is not like it */
+    const tenure_link *link;   /* NULL if the root holds it */
+} tenure_holder;
 
 /* A live object, which stands for size / probability bytes. */
 typedef struct tenure_sample {
@@ -136,6 +176,9 @@ typedef struct tenure_sample {
     double probability;
     double ticket;        /* see tenure_thinning */
     uint32_t collections; /* that it has survived */
+    tenure_reach reach;
+    const tenure_root *root; /* NULL unless it is held */
+    const tenure_link *link; /* NULL unless an object holds it */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */
@@ -154,7 +197,8 @@ typedef struct tenure_heap_total {
     double tested_until_s;                /* samples that were born before this are reported */
     uint64_t collections;
     bool is_collected;
-    bool has_own_policy; /* its probabilities are the embedder's, not the interval's */
+    bool has_own_policy;              /* its probabilities are the embedder's, not the interval's */
+    const tenure_heap_search *search; /* NULL unless this chunk has one */
 } tenure_heap_total;
 
 /* To compare an earlier chunk with this one, lower each of its samples' probability to
@@ -237,6 +281,11 @@ TENURE_READER_API void tenure_symbolizer_close(tenure_symbolizer *symbolizer);
 /* The innermost function at the frame's address; never NULL. The frame's reader must stay open. */
 TENURE_READER_API const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer,
                                                           const tenure_frame *frame);
+
+/* The root's name: demangled, or from a debug file. It is `root->name` itself if there is no
+ * better. */
+TENURE_READER_API const char *tenure_symbolize_root(tenure_symbolizer *symbolizer,
+                                                    const tenure_root *root);
 
 /* Whether a file with the module's build id is on this machine. */
 TENURE_READER_API bool tenure_module_is_at_hand(tenure_symbolizer *symbolizer,

@@ -42,6 +42,10 @@ bool background_is_running(void) {
     return background.is_running;
 }
 
+int background_os_id(void) {
+    return background.is_running ? background.os_id : 0;
+}
+
 void background_wake(void) {
     uint32_t order = SLEEP;
     if (atomic_compare_exchange_strong(&background.order, &order, WAKE)) {

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 bool background_is_running(void);
+int background_os_id(void); /* 0 unless it is running */
 void background_wake(void);
 void background_note_thread_exit(void);
 

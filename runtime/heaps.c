@@ -33,6 +33,7 @@ static tenure_heap *open_heap(const char *name, const tenure_heap_options *optio
     }
     tenure_heap *heap = closed ? closed : &heaps[heap_count];
     heap->options = *options;
+    heap->tracer = (tenure_tracer){0};
     heap->has_own_policy = false;
     heap->is_open = true;
     if (!closed) {

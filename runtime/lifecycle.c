@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/chance.h"
+#include "roots/search.h"
 #include "runtime/background.h"
 #include "runtime/delivery.h"
 #include "runtime/heaps.h"
@@ -99,6 +100,7 @@ static void after_fork_in_child(void) {
     recorder.control = recorder.rotation = (timed_lock){0};
     if (own_work_begin(&work, &recorder.control)) {
         sampler_close_after_fork(&recorder.sampler);
+        paths_forget();
         language_stack_pool_reset(&recorder.language_stacks);
         if (was_recording) {
             record_child();
@@ -141,6 +143,7 @@ static void prepare_process(void) {
     follows_forks = follows_forks ||
                     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
     thread_exit_set_up();
+    glibc_threads_prepare();
     rule_cache_load_learner(&recorder.sampler.rules);
     process_boot_id(recorder.boot_id);
     snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
@@ -185,7 +188,7 @@ tenure_status tenure_start(const tenure_options *options) {
 
 /* Stop */
 
-static tenure_status stop(void) {
+static tenure_status stop(uintptr_t stack_pointer) {
     bool is_last = recorder.starts == 1;
     if (is_last && recorder.settings.options.lasts_until_exit) {
         return TENURE_NOT_RECORDING; /* the caller has no start of its own left */
@@ -197,6 +200,9 @@ static tenure_status stop(void) {
         return TENURE_BUSY;
     }
     recorder.starts--;
+    if (is_last || paths_need_safepoint()) {
+        search_at_end((search_occasion){stack_pointer, .is_safepoint = true});
+    }
     tenure_status status = rotate(is_last ? END_STOP : END_NONE);
     if (is_last) {
         end_sampling();
@@ -212,7 +218,8 @@ tenure_status tenure_stop(void) {
     if (!own_work_begin(&work, &recorder.control)) {
         return explain(TENURE_BUSY);
     }
-    tenure_status status = is_recording_this_process() ? stop() : TENURE_NOT_RECORDING;
+    tenure_status status =
+        is_recording_this_process() ? stop(HOST_STACK_POINTER()) : TENURE_NOT_RECORDING;
     own_work_end(&work);
     announce_rotation();
     return explain(status);

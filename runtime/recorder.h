@@ -34,6 +34,7 @@ typedef struct recorder_state {
     language_stack_pool language_stacks;
     _Atomic bool hooks_rotate;
     _Atomic bool has_news;
+    _Atomic bool search_awaits_safepoint;
 
     timed_lock control; /* for starting and stopping, the background thread too */
     unsigned starts;
@@ -50,6 +51,7 @@ typedef struct recorder_state {
     int64_t last_chunk_ns; /* 0 before the first */
     uint64_t failed_chunks;
     rotation_news news;
+    path_search search;
     bool was_forked;
     bool has_ended; /* the last chunk is written */
 } recorder_state;

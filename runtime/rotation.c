@@ -7,7 +7,6 @@
 #include "runtime/heaps.h"
 #include "runtime/language.h"
 #include "runtime/last_error.h"
-#include "runtime/own_work.h"
 #include "writer/retention.h"
 
 bool is_recording_this_process(void) {
@@ -19,53 +18,57 @@ bool rotation_sees_jump(void) {
                               recorder.sampler.control.interval);
 }
 
-/* Returns the chunk's size, or a negated errno. */
-static int64_t fill_chunk(int file, process_end end, snapshot_record *summary) {
-    checkpoint_facts facts = {
-        .now_ns = recorder_age_ns(),
-        .process = {.pid = (uint64_t)recorder.folder.process.pid,
-                    .start_ticks = recorder.folder.process.start_ticks,
-                    .boot_id = recorder.boot_id,
-                    .command = recorder.command},
-        .end = end,
-        .failed_chunks = recorder.failed_chunks,
-        .heap_with_id = heap_with_id,
-    };
-    chunk_writer_begin(&recorder.writer, file);
-    if (!checkpoint_write(&recorder.checkpointer, &recorder.sampler, &facts, &recorder.writer,
-                          summary)) {
-        return -EBUSY;
-    }
-    return chunk_writer_finish(&recorder.writer,
-                               &(chunk_span){.recording_start = recorder.wall_start_ns,
-                                             .from = recorder.last_chunk_ns,
-                                             .to = (int64_t)summary->time,
-                                             .is_last = end != END_NONE});
-}
-
 typedef struct rotation_order {
     process_end end;
     bool only_if_due;
+    search_occasion occasion;
 
     bool was_due;
+    const path_search *search;
     int error;
     int file; /* of a chunk for the sink */
     size_t size;
     snapshot_record summary;
 } rotation_order;
 
+/* Returns the chunk's size, or a negated errno. */
+static int64_t fill_chunk(int file, rotation_order *order) {
+    checkpoint_facts facts = {
+        .now_ns = recorder_age_ns(),
+        .process = {.pid = (uint64_t)recorder.folder.process.pid,
+                    .start_ticks = recorder.folder.process.start_ticks,
+                    .boot_id = recorder.boot_id,
+                    .command = recorder.command},
+        .end = order->end,
+        .search = order->search,
+        .failed_chunks = recorder.failed_chunks,
+        .heap_with_id = heap_with_id,
+    };
+    chunk_writer_begin(&recorder.writer, file);
+    if (!checkpoint_write(&recorder.checkpointer, &recorder.sampler, &facts, &recorder.writer,
+                          &order->summary)) {
+        return -EBUSY;
+    }
+    return chunk_writer_finish(&recorder.writer,
+                               &(chunk_span){.recording_start = recorder.wall_start_ns,
+                                             .from = recorder.last_chunk_ns,
+                                             .to = (int64_t)order->summary.time,
+                                             .is_last = order->end != END_NONE});
+}
+
 static int write_to_folder(rotation_order *order) {
     int file = recording_folder_begin_chunk(&recorder.folder);
     if (file < 0) {
         return file;
     }
-    int64_t size = fill_chunk(file, order->end, &order->summary);
+    int64_t size = fill_chunk(file, order);
     if (size < 0) {
         recording_folder_discard_chunk(&recorder.folder, file);
         return (int)size;
     }
     order->size = (size_t)size;
-    chunk_label label = {order->summary.time / 1000, order->summary.live_bytes / 1024};
+    chunk_label label = {order->summary.time / 1000, order->summary.live_bytes / 1024,
+                         order->search != NULL};
     int error = recording_folder_publish_chunk(&recorder.folder, file, label);
     if (!error) {
         retention_note_chunk(&recorder.folder, order->size, recorder.settings.options.max_disk,
@@ -76,8 +79,7 @@ static int write_to_folder(rotation_order *order) {
 
 static int write_for_sink(rotation_order *order) {
     order->file = os_open_in_memory();
-    int64_t size =
-        order->file < 0 ? order->file : fill_chunk(order->file, order->end, &order->summary);
+    int64_t size = order->file < 0 ? order->file : fill_chunk(order->file, order);
     if (size < 0 && order->file >= 0) {
         os_close(order->file);
     }
@@ -85,13 +87,34 @@ static int write_for_sink(rotation_order *order) {
     return size < 0 ? (int)size : 0;
 }
 
+static bool has_request(request_kind kind) {
+    return !has_sink() && recording_folder_has_request(&recorder.folder, kind);
+}
+
+static void search_if_requested(search_occasion *occasion) {
+    if (recorder.search.is_pending) {
+        return;
+    }
+    bool is_requested = has_request(REQUEST_PATHS);
+    recorder.search_awaits_safepoint =
+        is_requested && !occasion->is_safepoint && paths_need_safepoint();
+    if (is_requested && !recorder.search_awaits_safepoint) {
+        paths_begin(occasion);
+        recording_folder_remove_request(&recorder.folder, REQUEST_PATHS);
+    }
+}
+
 static void carry_out(void *argument) {
     rotation_order *order = argument;
+    if (order->only_if_due) {
+        search_if_requested(&order->occasion);
+    }
+    order->search = paths_answer();
     int64_t now_ns = recorder_age_ns();
-    bool is_requested = !has_sink() && recording_folder_has_request(&recorder.folder);
+    bool is_requested = has_request(REQUEST_CHUNK);
     recorder.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
-    order->was_due = !order->only_if_due || is_requested || now_ns >= recorder.schedule.due_ns ||
-                     rotation_sees_jump();
+    order->was_due = !order->only_if_due || is_requested || order->search ||
+                     now_ns >= recorder.schedule.due_ns || rotation_sees_jump();
     if (!order->was_due) {
         return;
     }
@@ -100,7 +123,10 @@ static void carry_out(void *argument) {
     recorder.has_ended = order->end != END_NONE;
     schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes);
     if (is_requested) {
-        recording_folder_remove_request(&recorder.folder);
+        recording_folder_remove_request(&recorder.folder, REQUEST_CHUNK);
+    }
+    if (order->search) {
+        paths_forget();
     }
     if (order->error) {
         fail_with(TENURE_CANNOT_WRITE, "cannot write a chunk in %s: %s",
@@ -137,7 +163,17 @@ static tenure_status run_on_own_stack(rotation_order order) {
 }
 
 tenure_status rotate(process_end end) {
+    clone_await(&recorder.search.clone);
     return run_on_own_stack((rotation_order){.end = end});
+}
+
+void search_at_end(search_occasion occasion) {
+    if (recorder.settings.options.paths == TENURE_PATHS_AT_EXIT) {
+        if (recorder.search.is_pending) {
+            rotate(END_NONE);
+        }
+        side_stack_call(&recorder.rotation_stack, paths_begin, &occasion);
+    }
 }
 
 static bool may_be_due(int64_t now_ns) {
@@ -146,10 +182,11 @@ static bool may_be_due(int64_t now_ns) {
            (now_ns >= plan->due_ns || now_ns >= plan->request_check_ns || rotation_sees_jump());
 }
 
-static void rotate_unless_busy(void) {
+static void rotate_unless_busy(bool is_safepoint) {
     if (lock_try(&recorder.rotation)) {
         if (!recorder.has_ended && is_recording_this_process()) {
-            run_on_own_stack((rotation_order){.only_if_due = true});
+            run_on_own_stack((rotation_order){
+                .only_if_due = true, .occasion = {HOST_STACK_POINTER(), is_safepoint, false}});
         }
         lock_release(&recorder.rotation);
     }
@@ -158,77 +195,19 @@ static void rotate_unless_busy(void) {
 void rotate_if_due(int64_t now_ns) {
     if (may_be_due(now_ns)) {
         uint64_t mask = os_block_signals(); /* a handler that ends the process will need the lock */
-        rotate_unless_busy();
+        rotate_unless_busy(false);
         os_restore_signals(mask);
     }
 }
 
 void tenure_poll(void) {
     give_awaited_frames();
-    if (recorder.phase == PHASE_RECORDING && !background_is_running() &&
-        this_thread.activity == IN_HOST && may_be_due(recorder_age_ns())) {
+    if (recorder.phase == PHASE_RECORDING && this_thread.activity == IN_HOST &&
+        (recorder.search_awaits_safepoint ||
+         (!background_is_running() && may_be_due(recorder_age_ns())))) {
         this_thread.activity = IN_OWN_WORK;
-        rotate_unless_busy();
+        rotate_unless_busy(true);
         this_thread.activity = IN_HOST;
     }
     announce_rotation();
-}
-
-/* Runs `action` under the rotation lock, provided that this process is being recorded. */
-static tenure_status while_recording(tenure_status (*action)(uint32_t), uint32_t argument) {
-    own_work work;
-    if (!is_recording_this_process()) {
-        return TENURE_NOT_RECORDING;
-    }
-    if (!own_work_begin(&work, &recorder.rotation)) {
-        return TENURE_BUSY;
-    }
-    tenure_status status = is_recording_this_process() ? action(argument) : TENURE_NOT_RECORDING;
-    own_work_end(&work);
-    return status;
-}
-
-static tenure_status note_ending(uint32_t ending) {
-    if (ending == TENURE_ENDING_CALLED_OFF) {
-        return recorder.has_ended ? rotate(END_NONE) : TENURE_OK;
-    }
-    /* Most forked children go straight on to exec or exit, and have nothing to say. */
-    bool is_exec = ending == TENURE_ENDING_EXEC;
-    bool is_fleeting = recorder.was_forked && recorder.last_chunk_ns == 0 &&
-                       (is_exec || recorder.sampler.table.count == 0);
-    return is_fleeting ? TENURE_OK : rotate(is_exec ? END_EXEC : END_EXIT);
-}
-
-static tenure_status hand_over(uint32_t user) {
-    int error = has_sink() ? 0 : recording_folder_hand_over(&recorder.folder, user);
-    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot hand %s over to user %u: %s",
-                             recorder.folder.root, user, os_error_text(error))
-                 : TENURE_OK;
-}
-
-tenure_status tenure_rotate(void) {
-    tenure_status status = explain(while_recording(rotate, END_NONE));
-    announce_rotation();
-    return status;
-}
-
-/* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */
-static bool may_leave_hook(void) {
-    if (this_thread.activity != IN_HOOK || !is_recording_this_process() ||
-        !lock_acquire(&recorder.sampler.lock, 20 * NS_PER_MS)) {
-        return false;
-    }
-    sampler_unlock(&recorder.sampler);
-    return true;
-}
-
-void tenure_process_ending(tenure_ending ending) {
-    uint8_t activity = this_thread.activity;
-    this_thread.activity = may_leave_hook() ? IN_HOST : activity;
-    while_recording(note_ending, ending);
-    this_thread.activity = activity;
-}
-
-tenure_status tenure_hand_over(uint32_t user) {
-    return explain(while_recording(hand_over, user));
 }

@@ -1,11 +1,12 @@
-/* Writing a chunk: the one function that hooks, the background thread and the host all end up in.
- */
+/* Writing a chunk: hooks, the background thread and the host all end up here. */
 #pragma once
 
-#include "runtime/recorder.h"
+#include "runtime/paths.h"
 
-/* Call with the rotation lock held. */
+/* Call these two with the rotation lock held. The first waits for a search that is under way. The
+ * second begins one if the options ask for one at the end. */
 tenure_status rotate(process_end end);
+void search_at_end(search_occasion occasion);
 
 /* On the schedule, after a jump, or on request. Never waits for another thread's rotation. */
 void rotate_if_due(int64_t now_ns);

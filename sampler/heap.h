@@ -23,6 +23,7 @@ struct tenure_heap {
     _Atomic bool has_own_policy;
     char name[64];
     tenure_heap_options options;
+    tenure_tracer tracer; /* all zero if it has none */
     _Atomic uint64_t used_bytes, committed_bytes;
     _Atomic double allocated_bytes; /* in this recording */
 

@@ -242,7 +242,7 @@ void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float
 }
 
 size_t sample_table_copy_block(sample_table *table, size_t block,
-                               sample copies[SAMPLES_PER_BLOCK]) {
+                               sample_copy copies[SAMPLES_PER_BLOCK]) {
     size_t count = 0;
     for (uint64_t left = table->blocks[block].occupied; left; left &= left - 1) {
         size_t slot = block * SAMPLES_PER_BLOCK + lowest_bit(left);
@@ -253,7 +253,7 @@ size_t sample_table_copy_block(sample_table *table, size_t block,
             seen->key = ++table->last_key;
         }
         if (address) {
-            copies[count++] = *seen;
+            copies[count++] = (sample_copy){*seen, slot};
         }
     }
     return count;

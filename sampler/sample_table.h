@@ -30,6 +30,11 @@ typedef struct sample {
     sample_details details;
 } sample;
 
+typedef struct sample_copy {
+    sample copy;
+    size_t slot;
+} sample_copy;
+
 /* All that is read without the lock, packed so that a sweep streams through it. */
 typedef struct sample_block {
     _Atomic uint64_t dead, moved; /* masks of the slots that await upkeep */
@@ -106,7 +111,8 @@ void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr
 void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float probability);
 
 /* Returns how many it copied. */
-size_t sample_table_copy_block(sample_table *table, size_t block, sample copies[SAMPLES_PER_BLOCK]);
+size_t sample_table_copy_block(sample_table *table, size_t block,
+                               sample_copy copies[SAMPLES_PER_BLOCK]);
 
 void sample_table_clear(sample_table *table);
 

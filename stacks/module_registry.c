@@ -7,20 +7,12 @@
 
 #include "base/os.h"
 
-static char *copy_path(arena *memory, const char *loader_name) {
-    /* The vDSO's name has no slash, and no file. */
-    if (loader_name[0] == '/' || (loader_name[0] && !strchr(loader_name, '/'))) {
-        return arena_copy_string(memory, loader_name);
-    }
+static char *copy_path(arena *memory, const code_object *object) {
     char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */
     if (!scratch) {
         return NULL;
     }
-    if (loader_name[0]) {
-        os_absolute_path(loader_name, scratch);
-    } else {
-        os_read_link("/proc/thread-self/exe", scratch);
-    }
+    code_object_path(object, scratch);
     char *path = arena_copy_string(memory, scratch);
     arena_free(memory, scratch, OS_PATH_MAX);
     return path;
@@ -58,8 +50,7 @@ static module *add(module_registry *registry, uint64_t tag, char *path, bool is_
 
 __attribute__((noinline, no_sanitize_address)) static module *
 add_object(module_registry *registry, const code_object *object) {
-    module *added =
-        add(registry, object->tag, copy_path(registry->memory, object->loader_name), false);
+    module *added = add(registry, object->tag, copy_path(registry->memory, object), false);
     if (!added) {
         return NULL;
     }

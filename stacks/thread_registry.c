@@ -4,7 +4,7 @@
 
 #define NAME_LIFETIME_NS (100 * NS_PER_MS)
 
-static sampled_thread *find(thread_registry *registry, uint32_t id) {
+sampled_thread *thread_registry_find(const thread_registry *registry, uint32_t id) {
     sampled_thread *thread = NULL;
     HASH_FIND(hh, registry->threads, &id, sizeof id, thread);
     return thread;
@@ -40,7 +40,7 @@ static void refresh_name(thread_registry *registry, thread_facts *facts) {
 }
 
 uint32_t thread_registry_note(thread_registry *registry, uint32_t id, int64_t now_ns) {
-    sampled_thread *thread = find(registry, id);
+    sampled_thread *thread = thread_registry_find(registry, id);
     thread = thread ? thread : add(registry, os_thread_id());
     if (!thread) {
         return 0;
@@ -57,7 +57,7 @@ uint32_t thread_registry_note(thread_registry *registry, uint32_t id, int64_t no
 }
 
 void thread_registry_note_exit(thread_registry *registry, uint32_t id) {
-    sampled_thread *thread = find(registry, id);
+    sampled_thread *thread = thread_registry_find(registry, id);
     if (thread) {
         refresh_name(registry, &thread->facts);
         thread->is_exiting = true;

@@ -40,6 +40,9 @@ typedef struct thread_registry {
  * now on, or 0 if there is no memory for it. */
 uint32_t thread_registry_note(thread_registry *registry, uint32_t id, int64_t now_ns);
 
+/* NULL once a checkpoint has found that it has exited. */
+sampled_thread *thread_registry_find(const thread_registry *registry, uint32_t id);
+
 /* Call on the exiting thread. */
 void thread_registry_note_exit(thread_registry *registry, uint32_t id);
 

@@ -62,9 +62,9 @@ static uintptr_t offer(size_t size, uint32_t site) {
 static estimate estimate_of(uint32_t site) {
     estimate total = {0};
     for (size_t block = 0; block < sim.table.used_blocks; block++) {
-        sample copies[SAMPLES_PER_BLOCK];
+        sample_copy copies[SAMPLES_PER_BLOCK];
         for (size_t i = sample_table_copy_block(&sim.table, block, copies); i-- > 0;) {
-            const sample_details *details = &copies[i].details;
+            const sample_details *details = &copies[i].copy.details;
             if (details->thread_id == site) {
                 estimate_add_sample(&total, (double)details->size, details->odds.probability);
             }

@@ -4,7 +4,7 @@ enum { SPARED_NEWEST = 3 };
 
 typedef struct culling {
     stored_chunk *chunks;
-    size_t count, peak;
+    size_t count, peak, latest_search;
     size_t left, keep;
     uint64_t freed, wanted;
 } culling;
@@ -21,6 +21,10 @@ static void doom(culling *cull, size_t index) {
     }
 }
 
+static bool is_spared(const culling *cull, size_t index) {
+    return index == cull->peak || index == cull->latest_search;
+}
+
 /* Dooms the chunks that leave a gap of at most `limit`. Returns the smallest gap that one of the
  * others would leave, or UINT64_MAX if all others are spared. */
 static uint64_t doom_gaps_up_to(culling *cull, uint64_t limit) {
@@ -35,21 +39,26 @@ static uint64_t doom_gaps_up_to(culling *cull, uint64_t limit) {
             continue;
         }
         uint64_t gap = chunks[after].label.time_us - chunks[before].label.time_us;
-        if (middle != cull->peak && gap <= limit) {
+        if (!is_spared(cull, middle) && gap <= limit) {
             doom(cull, middle);
             continue;
         }
-        smallest = middle != cull->peak && gap < smallest ? gap : smallest;
+        smallest = !is_spared(cull, middle) && gap < smallest ? gap : smallest;
         before = middle;
     }
     return smallest;
 }
 
 uint64_t doom_chunks(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep) {
-    culling cull = {
-        .chunks = chunks, .count = count, .left = count, .keep = keep, .wanted = blocks};
+    culling cull = {.chunks = chunks,
+                    .count = count,
+                    .latest_search = count,
+                    .left = count,
+                    .keep = keep,
+                    .wanted = blocks};
     for (size_t i = 0; i < count; i++) {
         cull.peak = chunks[i].label.live_kib > chunks[cull.peak].label.live_kib ? i : cull.peak;
+        cull.latest_search = chunks[i].label.has_search ? i : cull.latest_search;
     }
     /* Gaps within an eighth of the smallest count as equal, which keeps the passes few. */
     for (uint64_t limit = 0; wants_more(&cull);) {
@@ -60,9 +69,12 @@ uint64_t doom_chunks(stored_chunk *chunks, size_t count, uint64_t blocks, size_t
         limit = smallest + smallest / 8;
     }
     for (size_t i = 0; i + 1 < count; i++) {
-        if (i != cull.peak) {
+        if (!is_spared(&cull, i)) {
             doom(&cull, i);
         }
+    }
+    if (cull.latest_search + 1 < count) {
+        doom(&cull, cull.latest_search);
     }
     if (count > 0) {
         doom(&cull, cull.peak + 1 < count ? cull.peak : count - 1);

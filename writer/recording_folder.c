@@ -40,7 +40,6 @@ static int map_ledger(recording_folder *folder, uint32_t user) {
 
 void recording_folder_identify(recording_folder *folder) {
     folder->process = process_identify_self();
-    folder->request = request_name(folder->process);
     folder->own_name = (file_name){0};
 }
 
@@ -108,17 +107,17 @@ void recording_folder_discard_chunk(const recording_folder *folder, int file) {
     os_unlink(in_own_folder(partial, folder, PARTIAL_CHUNK_NAME));
 }
 
-bool recording_folder_has_request(const recording_folder *folder) {
+bool recording_folder_has_request(const recording_folder *folder, request_kind kind) {
     char path[OS_PATH_MAX];
     struct stat status;
     /* One that this process could not remove would make it write chunks without end. */
-    return os_stat(in_root(path, folder, folder->request), &status) == 0 &&
+    return os_stat(in_root(path, folder, request_name(folder->process, kind)), &status) == 0 &&
            (status.st_uid == os_user_id() || status.st_uid == 0) && S_ISREG(status.st_mode);
 }
 
-void recording_folder_remove_request(const recording_folder *folder) {
+void recording_folder_remove_request(const recording_folder *folder, request_kind kind) {
     char path[OS_PATH_MAX];
-    os_unlink(in_root(path, folder, folder->request));
+    os_unlink(in_root(path, folder, request_name(folder->process, kind)));
 }
 
 typedef struct gift {

@@ -9,7 +9,6 @@ typedef struct recording_folder {
     char root[OS_PATH_MAX];
     process_identity process;
     file_name own_name; /* empty until the first chunk */
-    file_name request;
     void *ledger_mapping;
 } recording_folder;
 
@@ -28,8 +27,8 @@ int recording_folder_begin_chunk(recording_folder *folder);
 int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label);
 void recording_folder_discard_chunk(const recording_folder *folder, int file);
 
-bool recording_folder_has_request(const recording_folder *folder);
-void recording_folder_remove_request(const recording_folder *folder);
+bool recording_folder_has_request(const recording_folder *folder, request_kind kind);
+void recording_folder_remove_request(const recording_folder *folder, request_kind kind);
 
 /* Moves on to a root that `user` owns, inside the present one. */
 int recording_folder_hand_over(recording_folder *folder, uint32_t user);

@@ -2,5 +2,8 @@ load("//bazel:rules.bzl", "adapter_library")
 
 adapter_library(
     name = "libtenure_boehm.so.0",
-    deps = ["//include:tenure_boehm"],
+    deps = [
+        "//base/clone",
+        "//include:tenure_boehm",
+    ],
 )

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <tenure_boehm.h>
 
+#include "adapters/boehm/tracer.h"
+
 #define LIBGC "libgc.so.1"
 
 collector_state collector;
@@ -82,13 +84,12 @@ static void on_collection_event(GC_EventType event) {
         tenure_sweep(collector.heap, fate_of, (uintptr_t[REMEMBERED_BLOCKS]){0});
         note_usage();
     }
+    tracer_note_event(event);
     GC_on_collection_event_proc chained = hosts_hook;
     if (chained) {
         chained(event);
     }
 }
-
-#define HELPER(name) ((__typeof__(name) *)find_in_libgc(#name, NULL))
 
 /* tenure's buffers hold samples' addresses, which would keep those objects alive. In the static
  * library they lie among the host's own data, which must stay a root. */
@@ -123,6 +124,7 @@ static void set_up(void) {
         }
         HELPER(GC_set_on_collection_event)(on_collection_event);
         hide_recorder_from_collector();
+        set_up_tracer();
     }
     collector.is_set_up = true;
 }

@@ -34,6 +34,8 @@ extern HIDDEN collector_state collector;
 /* The function that `caller` would have reached without this library. */
 void *find_in_libgc(const char *name, const void *caller);
 
+#define HELPER(name) ((__typeof__(name) *)find_in_libgc(#name, NULL))
+
 #define NEXT(name)                                \
     ({                                            \
         static void *_Atomic found;               \

@@ -2,5 +2,8 @@ load("//bazel:rules.bzl", "adapter_library")
 
 adapter_library(
     name = "libtenure_preload.so",
-    deps = ["//include:tenure"],
+    deps = [
+        "//glibc:heap",
+        "//include:tenure",
+    ],
 )

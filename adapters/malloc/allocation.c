@@ -52,6 +52,10 @@ void find_next_allocator(void) {
     }
 }
 
+bool allocator_is_libc(void) {
+    return allocator_size == 0;
+}
+
 bool is_in_allocator(const void *address) {
     return (uintptr_t)address - allocator_start < allocator_size;
 }

@@ -23,6 +23,9 @@ void find_next_allocator(void);
 void find_next_operators(void);
 void find_next_process_calls(void);
 
+/* Whether the next malloc is libc's own. */
+bool allocator_is_libc(void);
+
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"
+#include "glibc/tracer.h"
 
 extern void __asan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
@@ -14,6 +15,18 @@ extern void __msan_init(void) __attribute__((weak));
 /* These call malloc while they set up, when the libc functions that they intercept still crash. */
 static bool has_sanitizer(void) {
     return __asan_init || __tsan_init || __msan_init;
+}
+
+static const char *refuse_search(void *unused) {
+    (void)unused;
+    return "the program's malloc is not glibc's";
+}
+
+static void open_heap(void) {
+    tenure_tracer tracer = glibc_tracer;
+    tracer.freeze = allocator_is_libc() ? tracer.freeze : refuse_search;
+    malloc_heap = tenure_heap_open("malloc", NULL);
+    tenure_heap_set_tracer(malloc_heap, &tracer);
 }
 
 void set_up_adapter(void) {
@@ -25,7 +38,7 @@ void set_up_adapter(void) {
         find_next_process_calls();
         find_next_operators();
         if (!has_sanitizer()) {
-            malloc_heap = tenure_heap_open("malloc", NULL);
+            open_heap();
             tenure_start_early();
         }
         errno = saved_errno;

@@ -1,4 +1,4 @@
-#include "stacks/code_object.h"
+#include "base/code_object.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -58,6 +58,16 @@ bool code_object_find(uintptr_t address, code_object *object) {
     find_build_id(object);
     object->tag = tag_of(object);
     return true;
+}
+
+void code_object_path(const code_object *object, char path[OS_PATH_MAX]) {
+    if (!object->loader_name[0]) {
+        os_read_link("/proc/thread-self/exe", path);
+    } else if (strchr(object->loader_name, '/')) {
+        os_absolute_path(object->loader_name, path);
+    } else {
+        os_join_path(path, "", object->loader_name);
+    }
 }
 
 bool code_object_can_read(const code_object *object, uintptr_t address, size_t size) {

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/elf_file.h"
+#include "base/os.h"
 
 typedef struct code_object {
     uintptr_t start, end;
@@ -21,6 +22,9 @@ typedef struct code_object {
 /* The result points into the object, so `address` must be one that cannot be unloaded meanwhile,
  * such as a return address on this thread's stack. */
 bool code_object_find(uintptr_t address, code_object *object);
+
+/* Of its file, and absolute. The vDSO has only a name. */
+void code_object_path(const code_object *object, char path[OS_PATH_MAX]);
 
 static inline bool code_object_contains(const code_object *object, uintptr_t address) {
     return address - object->start < object->end - object->start;

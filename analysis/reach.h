@@ -1,0 +1,39 @@
+/* Who holds each site, by the latest search that succeeded for its heap. */
+#pragma once
+
+#include "analysis/chain.h"
+
+typedef enum reach_kind { SITE_UNKNOWN, SITE_HELD, SITE_LOST, SITE_MIXED } reach_kind;
+
+/* All zero for a site that no search has seen. Bytes are as of the search. */
+typedef struct site_reach {
+    reach_kind kind;
+    bool was_searched;
+    double time_s;
+    double held_bytes, lost_bytes, unsure_bytes;
+
+    const tenure_root *root; /* that holds the most; NULL if nothing is held */
+    const char *root_name;
+    double root_bytes;
+    size_t root_count;
+    chain steps; /* a typical one from that root */
+} site_reach;
+
+typedef struct heap_reach {
+    const tenure_heap_search *latest, *used; /* NULL if there is none; the second succeeded */
+} heap_reach;
+
+typedef struct reach_query {
+    tenure_reader *reader;
+    const tenure_process *process;
+    wrapper_filter *wrappers;
+    site_reach **site_of_trace; /* by the trace's index; NULL if it has none */
+    size_t trace_count;
+    heap_reach *heaps;
+    size_t heap_count;
+} reach_query;
+
+/* Fills in the sites and the heaps, which must be zeroed. */
+void find_reach(const reach_query *query);
+
+const char *reach_name(reach_kind kind);

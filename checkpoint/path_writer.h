@@ -1,0 +1,36 @@
+/* Writes a search's answer into the one chunk that follows it, as JFR's own references. */
+#pragma once
+
+#include "roots/search_clone.h"
+#include "sampler/sample_table.h"
+#include "writer/chunk_writer.h"
+
+typedef struct path_search {
+    bool is_pending; /* until a chunk has its answer */
+    int64_t time_ns;
+    int heap_count; /* at that time */
+    search_clone clone;
+} path_search;
+
+/* All zero writes nothing. */
+typedef struct path_writer {
+    const path_search *search;
+    const search_answer *answer;
+    chunk_writer *writer;
+    uint64_t *last_key;
+    uint64_t holder_keys, root_keys; /* what their numbers are added to */
+} path_writer;
+
+/* What a sample's records get. */
+typedef struct written_path {
+    uint64_t object, referrer, root;
+    const char *reach;
+} written_path;
+
+/* Writes the roots and the holders. Each gets a key after `last_key`. */
+path_writer path_writer_begin(const path_search *search, chunk_writer *writer, uint64_t *last_key);
+
+written_path path_writer_add_sample(const path_writer *paths, const sample *live, size_t slot);
+
+/* Says how the search went for one heap. */
+void path_writer_add_heap(const path_writer *paths, uint16_t heap_id);

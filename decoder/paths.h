@@ -1,0 +1,19 @@
+/* The holders and links of one chunk. They last as long as it is open. */
+#pragma once
+
+#include "decoder/catalog.h"
+
+/* All zero is empty. */
+typedef struct chunk_paths {
+    struct stored_holder *holders;
+    owned_memory owned;
+} chunk_paths;
+
+/* A holder can be held only by one that was noted before it, so a chain cannot loop. */
+void paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
+                       const holder_record *record);
+
+/* NULL if the object has no holder. */
+const tenure_link *paths_link_to(chunk_paths *paths, raw_chunk *chunk, uint64_t object_key);
+
+void paths_free(chunk_paths *paths);

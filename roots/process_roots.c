@@ -1,0 +1,108 @@
+/* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
+#include <dlfcn.h>
+
+#include "roots/search.h"
+
+enum { RED_ZONE = 128 };
+
+static void exclude(tenure_search *search, address_range range) {
+    tenure_search_exclude(search, (const void *)range.start, range.end - range.start);
+}
+
+/* The part of the mapping that belongs to a module; its zeroed data can run on into other memory.
+ */
+static address_range module_part_of(const written_mapping *mapping) {
+    struct dl_find_object module;
+    address_range part = mapping->range;
+    if (_dl_find_object((void *)part.start, &module) != 0) {
+        return (address_range){0};
+    }
+    part.end =
+        part.end < (uintptr_t)module.dlfo_map_end ? part.end : (uintptr_t)module.dlfo_map_end;
+    return part;
+}
+
+static void scan_globals(tenure_search *search) {
+    const written_memory *memory = &search->host->memory;
+    for (size_t i = 0; i < memory->count; i++) {
+        search_scan_roots(search, module_part_of(&memory->items[i]), ROOT_GLOBAL, 0);
+    }
+    tenure_search_follow(search);
+    for (size_t i = 0; i < memory->count; i++) {
+        exclude(search, module_part_of(&memory->items[i]));
+    }
+}
+
+/* Threads */
+
+static address_range stack_of(const host_image *host, const glibc_thread *thread) {
+    size_t count = SCRATCH_COUNT_UP_TO(host->memory, glibc_main_frames_end());
+    return thread->stack.start || count == 0 ? thread->stack : host->memory.items[count - 1].range;
+}
+
+static uint32_t name_of(tenure_search *search, const glibc_thread *thread) {
+    const counted_thread *counted = census_find(search->host->census, thread->os_id);
+    return search_text(search, counted ? counted->name : thread->os_id ? "(new)" : "(exited)");
+}
+
+static bool is_within(address_range range, uintptr_t address) {
+    return address >= range.start && address < range.end;
+}
+
+/* A thread that is running, or is on a stack of another kind, may be using all of its own. */
+static void scan_stack(tenure_search *search, const glibc_thread *thread) {
+    const thread_census *census = search->host->census;
+    const counted_thread *counted = census_find(census, thread->os_id);
+    uint32_t name = name_of(search, thread);
+    address_range stack = stack_of(search->host, thread);
+    address_range in_use = stack;
+    if (thread->os_id == 0 || thread->os_id == census->background_id) {
+        in_use.start = thread->stack.start ? stack.end : glibc_main_frames_end();
+    } else if (thread->os_id == census->own_id && is_within(stack, census->stack_pointer)) {
+        in_use.start = census->stack_pointer;
+        in_use.start =
+            census->is_exiting ? glibc_start_of_frames_before_exit(in_use) : in_use.start;
+    } else if (counted && is_within(stack, counted->stack_pointer - RED_ZONE)) {
+        in_use.start = counted->stack_pointer - RED_ZONE;
+        search_scan_stale(search, (address_range){stack.start, in_use.start});
+        search_scan_roots(search,
+                          (address_range){(uintptr_t)counted->arguments, (uintptr_t)counted->name},
+                          ROOT_STACK, name);
+    }
+    search_scan_roots(search, in_use, ROOT_STACK, name);
+}
+
+static void scan_threads(tenure_search *search) {
+    const glibc_thread *first = search->host->threads.items;
+    const glibc_thread *end = first + search->host->threads.count;
+    for (const glibc_thread *thread = first; thread < end; thread++) {
+        if (thread->os_id) {
+            search_scan_roots(search, thread->locals, ROOT_THREAD_LOCAL, name_of(search, thread));
+        }
+    }
+    tenure_search_follow(search);
+    for (const glibc_thread *thread = first; thread < end; thread++) {
+        scan_stack(search, thread);
+        search_scan_roots(search, thread->descriptor, ROOT_THREAD_LOCAL, name_of(search, thread));
+    }
+    tenure_search_follow(search);
+    for (const glibc_thread *thread = first; thread < end; thread++) {
+        exclude(search, thread->whole);
+        exclude(search, stack_of(search->host, thread));
+    }
+}
+
+void tenure_search_process(tenure_search *search, unsigned parts) {
+    if (parts & TENURE_ROOTS_GLOBALS) {
+        scan_globals(search);
+    }
+    if ((parts & TENURE_ROOTS_THREADS) && !search->host->knows_threads) {
+        tenure_search_give_up(search, "glibc's list of threads could not be read");
+    } else if (parts & TENURE_ROOTS_THREADS) {
+        scan_threads(search);
+    }
+    if (parts & TENURE_ROOTS_MAPPINGS) {
+        search_scan_roots(search, (address_range){0, UINTPTR_MAX}, ROOT_MAPPING, 0);
+        tenure_search_follow(search);
+    }
+}

@@ -1,0 +1,98 @@
+/* What the host asks of the rotation: a chunk, a search, an ending, a hand-over. */
+#include "runtime/delivery.h"
+#include "runtime/last_error.h"
+#include "runtime/own_work.h"
+#include "runtime/rotation.h"
+
+typedef struct host_request {
+    search_occasion occasion;
+    tenure_ending ending;
+    uint32_t user;
+} host_request;
+
+/* Runs `action` under the rotation lock, provided that this process is being recorded. */
+static tenure_status while_recording(tenure_status (*action)(host_request *),
+                                     host_request *request) {
+    own_work work;
+    if (!is_recording_this_process()) {
+        return TENURE_NOT_RECORDING;
+    }
+    if (!own_work_begin(&work, &recorder.rotation)) {
+        return TENURE_BUSY;
+    }
+    tenure_status status = is_recording_this_process() ? action(request) : TENURE_NOT_RECORDING;
+    own_work_end(&work);
+    return status;
+}
+
+static tenure_status write_chunk(host_request *request) {
+    (void)request;
+    return rotate(END_NONE);
+}
+
+tenure_status tenure_rotate(void) {
+    tenure_status status = explain(while_recording(write_chunk, NULL));
+    announce_rotation();
+    return status;
+}
+
+static tenure_status begin_search(host_request *request) {
+    if (paths_answer()) {
+        rotate(END_NONE);
+    }
+    if (recorder.search.is_pending) {
+        return TENURE_BUSY;
+    }
+    side_stack_call(&recorder.rotation_stack, paths_begin, &request->occasion);
+    return TENURE_OK;
+}
+
+tenure_status tenure_find_paths(void) {
+    host_request request = {.occasion = {HOST_STACK_POINTER(), .is_safepoint = true}};
+    return explain(while_recording(begin_search, &request));
+}
+
+static tenure_status note_ending(host_request *request) {
+    if (request->ending == TENURE_ENDING_CALLED_OFF) {
+        return recorder.has_ended ? rotate(END_NONE) : TENURE_OK;
+    }
+    /* Most forked children go straight on to exec or exit, and have nothing to say. */
+    bool is_exec = request->ending == TENURE_ENDING_EXEC;
+    if (recorder.was_forked && recorder.last_chunk_ns == 0 && !recorder.search.is_pending &&
+        (is_exec || recorder.sampler.table.count == 0)) {
+        return TENURE_OK;
+    }
+    if (!is_exec) {
+        search_at_end(request->occasion);
+    }
+    return rotate(is_exec ? END_EXEC : END_EXIT);
+}
+
+/* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */
+static bool may_leave_hook(void) {
+    if (this_thread.activity != IN_HOOK || !is_recording_this_process() ||
+        !lock_acquire(&recorder.sampler.lock, 20 * NS_PER_MS)) {
+        return false;
+    }
+    sampler_unlock(&recorder.sampler);
+    return true;
+}
+
+void tenure_process_ending(tenure_ending ending) {
+    host_request request = {.occasion = {HOST_STACK_POINTER(), .is_exit = true}, .ending = ending};
+    uint8_t activity = this_thread.activity;
+    this_thread.activity = may_leave_hook() ? IN_HOST : activity;
+    while_recording(note_ending, &request);
+    this_thread.activity = activity;
+}
+
+static tenure_status hand_over(host_request *request) {
+    int error = has_sink() ? 0 : recording_folder_hand_over(&recorder.folder, request->user);
+    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot hand %s over to user %u: %s",
+                             recorder.folder.root, request->user, os_error_text(error))
+                 : TENURE_OK;
+}
+
+tenure_status tenure_hand_over(uint32_t user) {
+    return explain(while_recording(hand_over, &(host_request){.user = user}));
+}
