@@ -108,6 +108,7 @@ static site_reach *site_of(const reach_query *query, const tenure_chunk *chunk,
 
 static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
     LIST(held_sample) held = {0};
+    double *lost_by_trace = allocate(query->trace_count, sizeof(double));
     const tenure_sample *sample = NULL;
     for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
         site_reach *site = site_of(query, chunk, sample);
@@ -120,6 +121,11 @@ static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
         site->lost_bytes += sample->reach == TENURE_REACH_LOST ? weight_of(sample) : 0;
         site->unsure_bytes += sample->reach == TENURE_REACH_UNSURE ? weight_of(sample) : 0;
         site->kind = kind_of(site);
+        if (sample->reach == TENURE_REACH_LOST &&
+            (lost_by_trace[sample->trace->index] += weight_of(sample)) > site->lost_trace_bytes) {
+            site->lost_trace = sample->trace;
+            site->lost_trace_bytes = lost_by_trace[sample->trace->index];
+        }
         if (sample->root) {
             APPEND(held) = (held_sample){
                 site, tenure_symbolize_root(query->wrappers->symbolizer, sample->root), sample,
@@ -134,6 +140,7 @@ static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
         offer_root(query->wrappers, held.items + first, end - first);
     }
     free(held.items);
+    free(lost_by_trace);
 }
 
 /* Returns whether a heap that has something live still lacks an answer. */

@@ -12,6 +12,9 @@ typedef struct site_reach {
     double time_s;
     double held_bytes, lost_bytes, unsure_bytes;
 
+    const tenure_trace *lost_trace; /* that has lost the most, or NULL */
+    double lost_trace_bytes;
+
     const tenure_root *root; /* that holds the most; NULL if nothing is held */
     const char *root_name;
     double root_bytes;

@@ -271,6 +271,12 @@ static void add_reach(site_search *search, reach_query query, process_findings *
     query.heap_count = findings->heaps.count;
     query.heaps = findings->searches = allocate(query.heap_count, sizeof(heap_reach));
     find_reach(&query);
+    for (site *each = findings->sites.items; each < findings->sites.items + findings->sites.count;
+         each++) {
+        if (each->reach.lost_trace) {
+            each->lost_position = find_site(query.wrappers, each->reach.lost_trace);
+        }
+    }
 }
 
 bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,

@@ -23,6 +23,7 @@ typedef struct site {
     double mean_collections;      /* that its live bytes have survived */
     thread_shares threads;        /* the one with the most bytes first */
     site_reach reach;
+    trace_position lost_position; /* in the trace that has lost the most; all zero if none has */
     bool is_suppressed;
 } site;
 

@@ -16,6 +16,20 @@ tenure_program(
     ],
 )
 
+# It must share the preloaded library's recording.
+tenure_program(
+    name = "search",
+    srcs = [
+        "search.c",
+        "//runtime:libtenure.so.0",
+    ],
+    linkopts = ["-lgc"],
+    deps = [
+        "//base",
+        "//include:tenure",
+    ],
+)
+
 cc_binary(
     name = "churn",
     srcs = ["workloads/churn.c"],

@@ -122,6 +122,8 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
     SET("threads", threads_json(&each->threads));
     SET("suppressed", json_boolean(each->is_suppressed));
     add_reach(object, &each->reach);
+    SET("lost_stack",
+        each->reach.lost_trace ? stack_json(subject, each->reach.lost_trace) : json_null());
     return object;
 }
 

@@ -127,6 +127,25 @@ static void put_whole_stack(const report *subject, const tenure_trace *trace, si
     set_style(out, STYLE_PLAIN);
 }
 
+/* The site's own line has its heaviest stack, which need not be the one that loses memory. */
+static void put_losing_stack(const report *subject, const process_findings *findings,
+                             const site *each, line_writer line) {
+    trace_position losing = each->lost_position;
+    if (!losing.location || each->reach.kind == SITE_LOST || losing.trace == each->position.trace) {
+        return;
+    }
+    fprintf(line.out, "%*s", (int)line.indent, "");
+    put_piece(&line, "", copy_string("lost from"), STYLE_PLAIN);
+    put_piece(&line, " ", brief_name(losing.location->function, losing.location), STYLE_PLAIN);
+    put_place(&line, losing, findings->program);
+    line.spare_lines = 0;
+    put_callers(&line, subject, losing);
+    fputc('\n', line.out);
+    if (subject->options->lists_all) {
+        put_whole_stack(subject, losing.trace, line.indent, line.out);
+    }
+}
+
 void put_site(const report *subject, const process_findings *findings, const site *each,
               size_t indent, size_t width, int caller_lines, FILE *out) {
     line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
@@ -143,4 +162,5 @@ void put_site(const report *subject, const process_findings *findings, const sit
     if (subject->options->lists_all) {
         put_whole_stack(subject, each->position.trace, indent, out);
     }
+    put_losing_stack(subject, findings, each, (line_writer){out, indent, width, 0, INT16_MAX});
 }

@@ -43,13 +43,15 @@ void glibc_threads_prepare(void) {
     }
 }
 
-/* The descriptor lies at the top of a block whose start and size are two of its words. */
+/* The descriptor lies at the top of a block whose start and size are two of its words. The main
+ * thread has none, and its id and a pointer to itself must not pass for them. */
 static address_range block_around(address_range descriptor) {
+    const uintptr_t implausible_size = (uintptr_t)1 << 36;
     for (const uintptr_t *word = (const uintptr_t *)descriptor.end - 2;
          (uintptr_t)word >= descriptor.start; word--) {
         uintptr_t end = word[0] + word[1];
         if (word[0] >= OS_PAGE && word[0] < descriptor.end - layout.locals_size &&
-            end - descriptor.end < OS_PAGE && word[1] >= OS_PAGE) {
+            end - descriptor.end < OS_PAGE && word[1] >= OS_PAGE && word[1] < implausible_size) {
             return (address_range){word[0], end};
         }
     }
@@ -83,10 +85,15 @@ static bool add_list(glibc_threads *threads, const list_link *head, bool is_cach
     return true;
 }
 
-bool glibc_threads_list(glibc_threads *threads) {
-    return layout.is_known && add_list(threads, layout.given_stacks, false) &&
-           add_list(threads, layout.own_stacks, false) &&
-           (!is_tested_glibc() || add_list(threads, layout.given_stacks + 1, true));
+bool glibc_threads_list(glibc_threads *threads, uintptr_t ignored) {
+    bool is_whole = layout.is_known && add_list(threads, layout.given_stacks, false) &&
+                    add_list(threads, layout.own_stacks, false) &&
+                    (!is_tested_glibc() || add_list(threads, layout.given_stacks + 1, true));
+    for (size_t i = 0; i < threads->count; i++) {
+        glibc_thread *thread = &threads->items[i];
+        thread->os_id = thread->descriptor.start == ignored ? 0 : thread->os_id;
+    }
+    return is_whole;
 }
 
 uintptr_t glibc_main_frames_end(void) {

@@ -17,8 +17,8 @@ typedef SCRATCH_LIST(glibc_thread) glibc_threads;
 void glibc_threads_prepare(void);
 
 /* Call in the clone. Lists the threads that run, await a join, or have left their stack in glibc's
- * cache. False if it cannot. */
-bool glibc_threads_list(glibc_threads *threads);
+ * cache. The one with the pthread_t `ignored` counts as exited. False if it cannot. */
+bool glibc_threads_list(glibc_threads *threads, uintptr_t ignored);
 
 /* The main thread's frames lie below this, and its arguments and environment above. */
 uintptr_t glibc_main_frames_end(void);

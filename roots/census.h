@@ -17,7 +17,7 @@ typedef struct thread_census {
 
     /* The caller sets these. */
     int own_id;
-    int background_id;       /* of tenure's own thread, or 0 */
+    uintptr_t background;    /* the pthread_t of tenure's own thread, or 0 */
     uintptr_t stack_pointer; /* below the host's frames and saved registers on this thread */
     bool is_exiting;
 } thread_census;

@@ -67,7 +67,7 @@ static void form_groups(lost_groups *groups) {
 }
 
 static bool is_other_host_thread(const thread_census *census, int os_id) {
-    return os_id != 0 && os_id != census->own_id && os_id != census->background_id;
+    return os_id != 0 && os_id != census->own_id;
 }
 
 typedef struct other_threads {

@@ -56,7 +56,7 @@ static void scan_stack(tenure_search *search, const glibc_thread *thread) {
     uint32_t name = name_of(search, thread);
     address_range stack = stack_of(search->host, thread);
     address_range in_use = stack;
-    if (thread->os_id == 0 || thread->os_id == census->background_id) {
+    if (thread->os_id == 0) {
         in_use.start = thread->stack.start ? stack.end : glibc_main_frames_end();
     } else if (thread->os_id == census->own_id && is_within(stack, census->stack_pointer)) {
         in_use.start = census->stack_pointer;

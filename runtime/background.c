@@ -42,8 +42,8 @@ bool background_is_running(void) {
     return background.is_running;
 }
 
-int background_os_id(void) {
-    return background.is_running ? background.os_id : 0;
+uintptr_t background_thread(void) {
+    return background.is_running ? (uintptr_t)background.thread : 0;
 }
 
 void background_wake(void) {

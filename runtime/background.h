@@ -6,9 +6,10 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 bool background_is_running(void);
-int background_os_id(void); /* 0 unless it is running */
+uintptr_t background_thread(void); /* 0 unless it is running */
 void background_wake(void);
 void background_note_thread_exit(void);
 

@@ -65,7 +65,7 @@ static void search_heaps(void *census) {
     host_image host = {.answer = answer, .census = census};
     /* First, so that it lacks the search's own lists. */
     host.knows_memory = written_memory_read(&host.memory);
-    host.knows_threads = glibc_threads_list(&host.threads);
+    host.knows_threads = glibc_threads_list(&host.threads, host.census->background);
     answer->misses_memory = host.memory.has_wiped_parts;
     add_own_memory(&host, &recorder, sizeof recorder);
     add_own_memory(&host, tenure_filter, sizeof tenure_filter);
@@ -142,7 +142,7 @@ void paths_begin(void *occasion) {
         return;
     }
     thread_census census = {.own_id = os_thread_id(),
-                            .background_id = background_os_id(),
+                            .background = background_thread(),
                             .stack_pointer = now->stack_pointer,
                             .is_exiting = now->is_exit};
     census_take(&census);

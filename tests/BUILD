@@ -77,8 +77,14 @@ tenure_test(
 
 tenure_test(
     name = "jfr_test",
-    data = ["//tests/programs:call_first.so"],
-    tags = ["extra"],
+    data = [
+        "//tests/programs:call_first.so",
+        "//tests/programs:shapes",
+    ],
+    tags = [
+        "extra",
+        "unsanitized",
+    ],
     deps = ["//tests/support:recording"],
 )
 
@@ -113,6 +119,38 @@ tenure_test(
     name = "cli_test",
     data = RECORDINGS + ["//tests/programs:scenarios"],
     tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "tracer_test",
+    tags = ["unsanitized"],
+    deps = ["//tests/support:recording"],
+)
+
+SHAPES = [
+    "//tests/programs:containers",
+    "//tests/programs:shapes",
+]
+
+tenure_test(
+    name = "paths_test",
+    data = SHAPES,
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "gate_test",
+    data = SHAPES,
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "valgrind_test",
+    data = SHAPES,
+    tags = [
+        "extra",
+        "unsanitized",
+    ],
 )
 
 # These judge a real program's growth over time, so they get the machine to themselves.

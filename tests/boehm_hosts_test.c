@@ -8,12 +8,13 @@
 static json_t *run_both_ways(const char *command) {
     const char *expected = output_of("%s", command);
     assert_string_equal(output_of("$TENURE run --no-report -o recording --seed 1 --interval 16k "
-                                  "--rotate 50ms -- %s",
+                                  "--rotate 50ms --paths -- %s",
                                   command),
                         expected);
     json_t *site = item_of(process_in(report_on("recording"), 0), "sites", 0);
     assert_string_equal(string_of(site, "heap"), "boehm");
     assert_true(size_of(site, "stack") >= 2);
+    assert_string_equal(string_of(site, "reach"), "held");
     return site;
 }
 
@@ -44,6 +45,12 @@ static void guile_s_threads_allocate_and_collect(void **state) {
                   "(gc) (display (apply + (map length kept)))'");
 }
 
+static void what_only_a_scheme_local_holds_has_a_root(void **state) {
+    json_t *site = run_both_ways("guile-3.0 --no-auto-compile -c '(let ((kept (make-list 1000000 "
+                                 "0))) (gc) (primitive-exit 0) (length kept))'");
+    assert_held(site, "runtime", NULL);
+}
+
 static void ecl_runs(void **state) {
     json_t *site = run_both_ways("ecl --norc --eval '(progn (defvar *kept* (make-list 1000000)) "
                                  "(ext:gc t) (print (length *kept*)) (ext:quit))'");
@@ -61,6 +68,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_list_that_grows_in_guile_is_seen_at_its_true_size),
         TEST(guile_s_threads_allocate_and_collect),
+        TEST(what_only_a_scheme_local_holds_has_a_root),
         TEST(ecl_runs),
         TEST(w3m_runs),
     };

@@ -8,12 +8,14 @@
 #define RECORD "$TENURE run --no-report -o recording --seed 1 "
 
 static void check_service(const char *environment) {
-    output_of(COMPILE "-lgc && %s " RECORD "--interval 32k --rotate 50ms ./a.out service",
+    output_of(COMPILE "-lgc && %s " RECORD "--interval 32k --rotate 50ms --paths ./a.out service",
               environment);
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 16e6);
     assert_string_equal(string_of(site_in(process, "open_session"), "heap"), "boehm");
     assert_int_equal(number_of(process, "dropped_samples"), 0);
+    assert_held(site_in(process, "open_session"), "global", "sessions");
+    assert_held(site_in(process, "cache_page"), "global", "kept");
 }
 
 static void the_leak_alone_is_growing(void **state) {
@@ -104,10 +106,25 @@ static void finalizers_long_jumps_and_the_host_s_hook_all_work(void **state) {
     assert_between(number_of(site_in(process, "make_finalizable"), "live_objects"), 0, 10);
 }
 
+static void each_kind_of_root_is_named_and_nothing_is_lost(void **state) {
+    output_of(COMPILE "-lgc && " RECORD "--paths ./a.out roots");
+    json_t *process = only_process_in("recording");
+    assert_held(site_in(process, "on_stack"), "stack", "a.out");
+    assert_held(site_in(process, "in_added_range"), "runtime",
+                "a range that the program gave the collector");
+    assert_held(site_in(process, "behind_uncollectable"), "runtime", "an uncollectable object");
+    assert_held(site_in(process, "marked_by_procedure"), "runtime",
+                "the runtime's own marking, such as of its VM stack");
+    json_t *dropped = site_in(process, "behind_atomic");
+    assert_true(number_of(dropped, "live_bytes") > 0);
+    assert_string_equal(string_of(dropped, "reach"), "unknown");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_leak_alone_is_growing),
         TEST(also_in_incremental_mode),
+        TEST(each_kind_of_root_is_named_and_nothing_is_lost),
         TEST(every_entry_point_is_counted_once),
         TEST(one_call_records_a_program_that_links_it),
         TEST(the_static_library_leaves_the_host_s_data_a_root),

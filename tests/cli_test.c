@@ -105,7 +105,7 @@ static void the_production_form_keeps_the_pid_and_survives_a_bad_folder(void **s
 static void flags_override_the_variable_which_overrides_the_form(void **state) {
     assert_contains(output_of("TENURE_OPTIONS='budget=2,directory=here' $TENURE run --budget 3 "
                               "printenv TENURE_OPTIONS"),
-                    "budget=5,budget=2,directory=here,budget=3,");
+                    "budget=5,paths,budget=2,directory=here,budget=3,");
     assert_int_equal(number_of(only_process_in("here"), "chunks"), 1);
 }
 
@@ -118,7 +118,7 @@ static void colour_is_only_for_a_terminal(void **state) {
 }
 
 static void print_shows_each_event_as_text_and_as_json(void **state) {
-    output_of("$TENURE run -o recording " SCENARIOS "small");
+    output_of("$TENURE run --no-paths -o recording " SCENARIOS "small");
     const char *shown = output_of("$TENURE print recording");
     assert_int_equal(count_of(shown, "  objectSize = 100 bytes\n"), 10);
     assert_contains(shown, "keep_small_blocks in scenarios at 0x");

@@ -36,9 +36,11 @@ static void the_arena_example_is_not_counted_twice_under_run(void **state) {
 static void the_copying_collector_s_leak_alone_is_growing(void **state) {
     install_in("moved");
     output_of("cc -O2 $ROOT/examples/copying_collector.c $(pkg-config --cflags --libs tenure) && "
-              "TENURE_OPTIONS=directory=recording,interval=32k,rotate=50ms,seed=1 ./a.out");
+              "TENURE_OPTIONS=directory=recording,interval=32k,rotate=50ms,seed=1,paths ./a.out");
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 100000 * 256);
+    assert_held(site_in(process, "open_session"), "runtime", "sessions");
+    assert_held(site_in(process, "cache_page"), "runtime", "cache");
     assert_string_equal(string_of(site_in(process, "open_session"), "type"), "Session");
     assert_int_equal(number_of(item_of(site_in(process, "open_session"), "stack", 0), "line"), 3);
 }

@@ -37,6 +37,18 @@ static void jfr_reads_a_language_s_frames_and_types(void **state) {
     assert_contains(printed, "eventThread = \"request\"");
 }
 
+/* Joined with the chunk before it, which has the same objects with no paths. */
+static void jfr_shows_roots_and_chains(void **state) {
+    output_of("$TENURE run -o recording --rotate 1ms --seed 1 --interval 1M "
+              "$ROOT/tests/programs/shapes ten_million_links");
+    const char *printed = output_of("cat $(ls recording/*/* | tail -2) > joined.jfr && jfr print "
+                                    "--events OldObjectSample joined.jfr");
+    assert_contains(printed, "description = \"g_kept\"");
+    assert_contains(printed, "type = \"global\"");
+    assert_contains(printed, "+0x0 : malloc");
+    assert_contains(printed, "reach = \"held\"");
+}
+
 /* An empty chunk, one with an exited thread and an unloaded module, and a large one. */
 static void record_three_chunks(void) {
     next_object = 0;
@@ -86,6 +98,7 @@ static void jfr_reads_the_chunks_joined(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(jfr_reads_a_language_s_frames_and_types),
+        TEST(jfr_shows_roots_and_chains),
         RECORDING_TEST(jfr_reads_each_chunk),
         RECORDING_TEST(jfr_reads_the_chunks_joined),
     };

@@ -44,6 +44,16 @@ static void the_peak_and_the_newest_go_last(void **state) {
     }
 }
 
+static void the_latest_search_outlasts_its_neighbours(void **state) {
+    stored_chunk chunks[40];
+    for (size_t i = 0; i < COUNT(chunks); i++) {
+        chunks[i] = (stored_chunk){{i, 0, .has_search = i == 1 || i == 2}, .blocks = 1};
+    }
+    doom_chunks(chunks, COUNT(chunks), UINT64_MAX, 6);
+    assert_true(chunks[1].is_doomed);
+    assert_false(chunks[2].is_doomed);
+}
+
 enum { CAP = 512 * 1024 };
 
 static long number_from(const char *command) {
@@ -85,6 +95,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_month_of_chunks_stays_evenly_spread),
         cmocka_unit_test(the_peak_and_the_newest_go_last),
+        cmocka_unit_test(the_latest_search_outlasts_its_neighbours),
         RECORDING_TEST(one_process_stays_under_the_cap_and_spares_other_files),
         RECORDING_TEST(ended_processes_go_first_and_the_longest_of_them_last),
     };

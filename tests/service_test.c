@@ -27,6 +27,20 @@ static void check_verdicts(json_t *process) {
     assert_true(flag_of(thread, "exited"));
 }
 
+static void check_reach(json_t *process, const char *printed) {
+    const char *roots[][2] = {{"open_session", "g_sessions"},
+                              {"cache_page", "g_cache"},
+                              {"load_dictionary", "g_words"},
+                              {"queue_row", "g_batch"}};
+    for (size_t i = 0; i < COUNT(roots); i++) {
+        assert_held(site_in(process, roots[i][0]), "global", roots[i][1]);
+    }
+    assert_string_equal(string_of(site_in(process, "parse_header"), "reach"), "lost");
+    assert_string_equal(string_of(site_in(process, "import_contacts"), "reach"), "lost");
+    assert_contains(printed, "held by g_sessions → 1");
+    assert_contains(printed, " × open_session\n");
+}
+
 /* A fixed interval and seed make the samples the same in every run. */
 #define RECORD "$TENURE run -o recording --interval 32k --seed 1 "
 
@@ -42,6 +56,7 @@ static void the_report_names_both_leaks_and_nothing_else(void **state) {
 
     json_t *process = only_process_in("recording");
     check_verdicts(process);
+    check_reach(process, result.err);
     json_t *truth = parse_json(result.out);
     const char *name = NULL;
     json_t *bytes = NULL;

@@ -31,6 +31,12 @@ static void durations_and_percentages_take_their_units(void **state) {
     assert_int_equal(parse("background=Always")->background, TENURE_BACKGROUND_ALWAYS);
 }
 
+static void a_switch_may_stand_alone_or_take_a_word(void **state) {
+    assert_int_equal(parse("paths, seed=1")->paths, TENURE_PATHS_AT_EXIT);
+    assert_int_equal(parse("paths=Off")->paths, TENURE_PATHS_NEVER);
+    assert_int_equal(parse("paths,--no_paths")->paths, TENURE_PATHS_NEVER);
+}
+
 static void a_seed_of_zero_is_not_random(void **state) {
     assert_int_not_equal(parse("seed=0")->seed, 0);
     assert_int_equal(parse("seed=18446744073709551614")->seed, UINT64_MAX - 1);
@@ -57,6 +63,7 @@ static void a_wrong_option_is_named(void **state) {
         {"interval=64k rotate=5s", "interval is '64k rotate=5s'"},
         {"seed=18446744073709551616", "whole number"},
         {"background=sometimes", "auto, always or never"},
+        {"paths=maybe", "on or off"},
         {"intervall=64k", "no option 'intervall'"},
         {"directory=a,b", "quote a value that has a comma"},
         {"directory=\"a", "closing quote"},
@@ -88,6 +95,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_size_reads_the_same_however_it_is_typed),
         cmocka_unit_test(durations_and_percentages_take_their_units),
+        cmocka_unit_test(a_switch_may_stand_alone_or_take_a_word),
         cmocka_unit_test(a_seed_of_zero_is_not_random),
         cmocka_unit_test(a_folder_may_have_spaces_commas_quotes_and_accents),
         cmocka_unit_test(a_wrong_option_is_named),

@@ -11,7 +11,13 @@ exports_files(glob(["*.c"]))
     "own_malloc",
     "scenarios",
     "service",
+    "shapes",
 ]]
+
+test_program(
+    name = "containers",
+    src = "containers.cc",
+)
 
 test_program(
     name = "embedded_malloc",

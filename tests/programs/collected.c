@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -187,6 +188,49 @@ static void hooks(void) {
            collections >= 2 && GC_get_on_collection_event() == count_collection);
 }
 
+/* One object for each kind of root */
+
+#define STORE(name)                    \
+    SITE name(void *volatile *place) { \
+        *place = GC_MALLOC(100);       \
+    }
+
+STORE(on_stack)
+STORE(in_added_range)
+STORE(behind_uncollectable)
+STORE(marked_by_procedure)
+STORE(behind_atomic)
+
+static void **outside;
+
+static struct GC_ms_entry *mark_outside(GC_word *object, struct GC_ms_entry *top,
+                                        struct GC_ms_entry *limit, GC_word unused) {
+    return GC_MARK_AND_PUSH(outside[1], top, limit, NULL);
+}
+
+SITE fill_roots(void) {
+    outside = calloc(2, sizeof *outside);
+    GC_add_roots(outside, outside + 1);
+    in_added_range(outside);
+    behind_uncollectable(GC_MALLOC_UNCOLLECTABLE(8));
+    unsigned kind =
+        GC_new_kind(GC_new_free_list(), GC_MAKE_PROC(GC_new_proc(mark_outside), 0), 0, 1);
+    kept[0] = GC_generic_malloc(16, (int)kind);
+    marked_by_procedure(outside + 1);
+    behind_atomic(kept + 1);
+    GC_gcollect();
+    void **atomic = GC_MALLOC_ATOMIC(8);
+    *atomic = kept[1];
+    kept[1] = atomic;
+}
+
+static void roots(void) {
+    void *volatile local = NULL;
+    on_stack(&local);
+    fill_roots();
+    exit(0);
+}
+
 int main(int argc, char **argv) {
     GC_INIT();
 #ifdef LINKS_TENURE
@@ -197,6 +241,7 @@ int main(int argc, char **argv) {
     const char *name = argv[1];
     (strcmp(name, "service") == 0        ? service
      : strcmp(name, "entry-points") == 0 ? entry_points
+     : strcmp(name, "roots") == 0        ? roots
      : strcmp(name, "free-lists") == 0   ? free_lists
                                          : hooks)();
     GC_gcollect();

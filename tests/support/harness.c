@@ -191,6 +191,15 @@ void assert_only_leak(json_t *process, const char *leak, double bytes) {
     assert_true(bytes_before_shutdown(site_in(process, "cache_page")) > leaked);
 }
 
+void assert_held(json_t *site, const char *kind, const char *name) {
+    json_t *root = json_object_get(site, "root");
+    assert_string_equal(string_of(site, "reach"), "held");
+    assert_string_equal(string_of(root, "kind"), kind);
+    if (name) {
+        assert_string_equal(string_of(root, "name"), name);
+    }
+}
+
 void install_in(const char *folder) {
     output_of("cp -rL $ROOT/dist '%s' && chmod -R u+w '%s' && cd '%s/lib' && "
               "for library in *.so.0; do ln -s $library ${library%%.0}; done",

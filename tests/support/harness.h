@@ -52,6 +52,9 @@ bool flag_of(json_t *object, const char *name);
  * cache_page is bigger and steady; and that next to nothing of format_reply's garbage is live. */
 void assert_only_leak(json_t *process, const char *leak, double bytes);
 
+/* By a root of that kind, and of that name unless it is NULL. */
+void assert_held(json_t *site, const char *kind, const char *name);
+
 /* Copies the installed files there, and points pkg-config at them. */
 void install_in(const char *folder);
 

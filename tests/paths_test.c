@@ -1,0 +1,189 @@
+/* The search through glibc's heap, in preloaded programs. */
+#include <string.h>
+
+#include "tests/support/harness.h"
+
+#define SHAPES "$ROOT/tests/programs/shapes "
+
+static const char *printed;
+
+static json_t *record(const char *options, const char *shape) {
+    outcome result =
+        run("rm -rf recording; $TENURE run -o recording %s " SHAPES "%s", options, shape);
+    assert_int_equal(result.status, 0);
+    printed = result.err;
+    return only_process_in("recording");
+}
+
+static double bytes_of(json_t *process, const char *name, const char *field) {
+    double sum = 0;
+    for (size_t i = 0; i < size_of(process, "sites"); i++) {
+        json_t *site = item_of(process, "sites", i);
+        sum += strcmp(string_of(site, "site"), name) == 0
+                   ? json_number_value(json_object_get(site, field))
+                   : 0;
+    }
+    return sum;
+}
+
+static void every_shape_is_held_and_lost_as_it_was_made(void **state) {
+    const struct {
+        const char *shape, *kind, *root;
+    } cases[] = {
+        {"lists", "global", "g_kept"},
+        {"cycles", "global", "g_static"},
+        {"trees", "global", "forest"},
+        {"interior", "global", "g_static"},
+        {"freed_holders", "global", "g_kept"},
+        {"mapped_blocks", "global", "g_kept"},
+        {"own_mapping", "mapping", NULL},
+        {"protected_pages", "mapping", NULL},
+        {"resized", "global", "g_kept"},
+        {"thread_locals", "stack", "keeper"},
+        {"exited_threads", "global", "g_kept"},
+        {"unjoined_thread", "thread-local", NULL},
+        {"exit_from_a_function", "stack", "shapes"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        print_message("%s\n", cases[i].shape);
+        json_t *process = record("--interval 1", cases[i].shape);
+        assert_held(site_in(process, "held"), cases[i].kind, cases[i].root);
+        assert_true(bytes_of(process, "held", "held_bytes") ==
+                    bytes_of(process, "held", "live_bytes"));
+        assert_true(bytes_of(process, "lost", "lost_bytes") ==
+                    bytes_of(process, "lost", "live_bytes"));
+        assert_string_equal(string_of(site_in(process, "lost"), "reach"), "lost");
+    }
+}
+
+/* Such an id, beside a pointer in the thread's descriptor, looks like the bounds of a stack. */
+static void a_process_id_just_over_a_page_changes_nothing(void **state) {
+    const char *with_id = "unshare -Urpf --mount-proc sh -c 'echo 4200 > "
+                          "/proc/sys/kernel/ns_last_pid && %s'";
+    if (run(with_id, "true").status != 0) {
+        skip();
+    }
+    output_of(with_id, "$TENURE run -o recording " SHAPES "lists");
+    assert_string_equal(string_of(site_in(only_process_in("recording"), "lost"), "reach"), "lost");
+}
+
+static void a_chain_folds_a_list_however_long(void **state) {
+    record("", "lists");
+    assert_contains(printed, "held by g_kept → 500 × held\n");
+    json_t *site = site_in(record("--interval 64k --seed 1", "ten_million_links"), "held");
+    assert_int_equal(size_of(site, "chain"), 1);
+    assert_near(number_of(item_of(site, "chain", 0), "count"), 1e7, 0.001);
+    assert_string_equal(string_of(item_of(site, "chain", 0), "name"), "held");
+}
+
+static void a_chain_that_does_not_fold_is_cut_in_the_middle(void **state) {
+    json_t *site = site_in(record("", "alternating"), "held");
+    double objects = 0;
+    size_t gaps = 0;
+    for (size_t i = 0; i < size_of(site, "chain"); i++) {
+        objects += number_of(item_of(site, "chain", i), "count");
+        gaps += flag_of(item_of(site, "chain", i), "gap");
+    }
+    assert_between(objects, 990, 999);
+    assert_int_equal(gaps, 1);
+    assert_int_equal(size_of(site, "chain"), 22);
+    assert_contains(printed, "held by g_kept → held → alternating → … 99");
+}
+
+static void roots_in_c_plus_plus_and_in_stripped_programs_are_named(void **state) {
+    printed = run("$TENURE run $ROOT/tests/programs/containers").err;
+    assert_contains(printed, "23% lost, 77% held by store::shelves");
+    assert_contains(printed, "← lost ← main");
+    output_of("cp " SHAPES "stripped && chmod u+w stripped && strip stripped && mkdir symbols && "
+              "objcopy --only-keep-debug " SHAPES "symbols/stripped.debug");
+    assert_contains(run("$TENURE run -o recording ./stripped lists").err, "held by stripped+0x");
+    assert_held(site_in(only_process_in("--debug-dir symbols recording"), "held"), "global",
+                "g_kept");
+}
+
+static void what_a_register_holds_is_not_called_lost(void **state) {
+    json_t *process = record("", "in_a_register");
+    assert_string_equal(string_of(site_in(process, "held"), "reach"), "unknown");
+    assert_string_equal(string_of(site_in(process, "lost"), "reach"), "lost");
+    assert_contains(printed, "100% perhaps lost");
+}
+
+static void assert_unknown(json_t *process, const char *cause) {
+    json_t *site = site_in(process, "held");
+    assert_string_equal(string_of(site, "reach"), "unknown");
+    assert_true(number_of(site, "live_bytes") > 0);
+    assert_contains(printed, cause);
+}
+
+static void a_heap_that_cannot_be_trusted_is_unknown_and_says_why(void **state) {
+    assert_unknown(record("", "own_break"), "the program calls sbrk");
+    assert_unknown(record("", "damaged"), "it may be damaged");
+    assert_unknown(record("", "not_inherited"), "MADV_DONTFORK");
+    assert_unknown(record("", "wiped"), "MADV_WIPEONFORK");
+    assert_unknown(record("--search-deadline 1ms", "ten_million_links"), "within the deadline");
+    printed =
+        run("rm -r recording; LD_PRELOAD=libjemalloc.so.2 $TENURE run -o recording " SHAPES "lists")
+            .err;
+    assert_unknown(only_process_in("recording"), "malloc is not glibc's");
+}
+
+static void an_untested_glibc_is_not_walked(void **state) {
+    /* The name is found by its address too, so this one changes the text in place. */
+    output_of(
+        "echo '#include <gnu/libc-version.h>\n#include <sys/mman.h>\n"
+        "__attribute__((constructor)) void age(void) { char *v = (char *)gnu_get_libc_version(); "
+        "mprotect((void *)((long)v & -4096), 8192, PROT_READ | PROT_WRITE); v[2] = 57; }' | cc -x "
+        "c -shared -fPIC -o newer.so -");
+    printed = run("LD_PRELOAD=./newer.so $TENURE run -o recording " SHAPES "lists").err;
+    assert_unknown(only_process_in("recording"), "glibc 2.36 only");
+}
+
+static void only_the_reporting_form_searches_at_exit_by_default(void **state) {
+    assert_string_equal(string_of(site_in(record("--no-report", "lists"), "lost"), "reach"),
+                        "unknown");
+    assert_string_equal(string_of(site_in(record("--no-paths", "lists"), "lost"), "reach"),
+                        "unknown");
+    assert_string_equal(string_of(site_in(record("--no-report --paths", "lists"), "lost"), "reach"),
+                        "lost");
+}
+
+#define START_BUSY(options)                                                                       \
+    "$TENURE run --no-report -o recording --interval 1 " options SHAPES "busy_threads & pid=$!; " \
+    "until ls recording/*/*.jfr > /dev/null 2>&1; do sleep 0.05; done; "
+
+static void a_busy_host_is_searched_on_request_and_never_notices(void **state) {
+    output_of(
+        START_BUSY("") "for i in 1 2 3 4 5 6 7 8; do $TENURE dump $pid --paths >> searched; done; "
+                       "$TENURE dump $pid && touch stop && wait $pid");
+    size_t answers = 0;
+    for (int i = 1; i <= 8; i++) {
+        json_t *process = only_process_in(text("$(sed -n %dp searched)", i));
+        answers += bytes_of(process, "lost", "lost_bytes") >= 19000;
+        assert_true(bytes_of(process, "held", "lost_bytes") == 0);
+    }
+    assert_true(answers > 0); /* on a busy machine, a thread can sit on an arena for too long */
+    assert_contains(output_of("$TENURE report recording"), "before the last checkpoint.\n");
+}
+
+static void no_paths_forbids_a_request_too(void **state) {
+    outcome result = run(START_BUSY(
+        "--no-paths ") "$TENURE dump --paths $pid; status=$?; touch stop; wait; exit $status");
+    assert_refused(result, 3, "--no-paths");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(every_shape_is_held_and_lost_as_it_was_made),
+        TEST(a_process_id_just_over_a_page_changes_nothing),
+        TEST(a_chain_folds_a_list_however_long),
+        TEST(a_chain_that_does_not_fold_is_cut_in_the_middle),
+        TEST(roots_in_c_plus_plus_and_in_stripped_programs_are_named),
+        TEST(what_a_register_holds_is_not_called_lost),
+        TEST(a_heap_that_cannot_be_trusted_is_unknown_and_says_why),
+        TEST(an_untested_glibc_is_not_walked),
+        TEST(only_the_reporting_form_searches_at_exit_by_default),
+        TEST(a_busy_host_is_searched_on_request_and_never_notices),
+        TEST(no_paths_forbids_a_request_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
