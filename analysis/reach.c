@@ -120,6 +120,7 @@ static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
         site->held_bytes += sample->reach == TENURE_REACH_HELD ? weight_of(sample) : 0;
         site->lost_bytes += sample->reach == TENURE_REACH_LOST ? weight_of(sample) : 0;
         site->unsure_bytes += sample->reach == TENURE_REACH_UNSURE ? weight_of(sample) : 0;
+        site->garbage_bytes += sample->reach == TENURE_REACH_GARBAGE ? weight_of(sample) : 0;
         site->kind = kind_of(site);
         if (sample->reach == TENURE_REACH_LOST &&
             (lost_by_trace[sample->trace->index] += weight_of(sample)) > site->lost_trace_bytes) {

@@ -10,7 +10,7 @@ typedef struct site_reach {
     reach_kind kind;
     bool was_searched;
     double time_s;
-    double held_bytes, lost_bytes, unsure_bytes;
+    double held_bytes, lost_bytes, unsure_bytes, garbage_bytes;
 
     const tenure_trace *lost_trace; /* that has lost the most, or NULL */
     double lost_trace_bytes;

@@ -62,7 +62,7 @@ static void put_share(line_writer *line, const char *what, double bytes, double 
 
 void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
                  bool is_whole) {
-    double all = reach->held_bytes + reach->lost_bytes + reach->unsure_bytes;
+    double all = reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
     if (all == 0 || reach->kind == SITE_LOST) {
         return;
     }
@@ -70,6 +70,9 @@ void put_holders(line_writer line, const site_reach *reach, const tenure_module 
     if (reach->kind != SITE_HELD || reach->lost_bytes > 0) {
         put_share(&line, "lost", reach->lost_bytes, all);
         put_share(&line, "perhaps lost", reach->unsure_bytes, all);
+    }
+    if (reach->garbage_bytes > 0.05 * all) {
+        put_share(&line, "garbage that awaits a collection", reach->garbage_bytes, all);
     }
     if (reach->root) {
         if (line.used > 0 || reach->root_bytes < 0.95 * all) {

@@ -81,6 +81,7 @@ static void add_reach(json_t *object, const site_reach *reach) {
     SET("held_bytes", whole_if(reach->was_searched, reach->held_bytes));
     SET("lost_bytes", whole_if(reach->was_searched, reach->lost_bytes));
     SET("perhaps_lost_bytes", whole_if(reach->was_searched, reach->unsure_bytes));
+    SET("garbage_bytes", whole_if(reach->was_searched, reach->garbage_bytes));
 }
 
 static json_t *search_json(heap_reach heap) {

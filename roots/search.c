@@ -34,7 +34,7 @@ void tenure_search_give_up(tenure_search *search, const char *reason) {
 /* A global is named by the word, and any other root by its range. */
 static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
     const found_root *last =
-        search->roots.count ? &search->roots.items[search->roots.count - 1] : NULL;
+        search->roots.items ? search->roots.items + search->roots.count - 1 : NULL;
     if (!last || search->root.kind == ROOT_GLOBAL || last->kind != search->root.kind ||
         last->name != search->root.name) {
         search->root.address = word;
@@ -247,7 +247,8 @@ static void place_targets(tenure_search *search) {
     }
     for (size_t i = 0; i < search->targets.count; i++) {
         search_target *target = &search->targets.items[i];
-        target->place = target->object ? first_target_in(search, target->object)->place : 0;
+        const search_target *first = first_target_in(search, target->object);
+        target->place = first ? first->place : 0;
         bool is_unreached = target->object && !target->place;
         target->path->reach = target->place && target->place <= search->surely_reached ? REACH_HELD
                               : !is_unreached        ? REACH_UNSURE

@@ -14,7 +14,8 @@ static json_t *run_both_ways(const char *command) {
     json_t *site = item_of(process_in(report_on("recording"), 0), "sites", 0);
     assert_string_equal(string_of(site, "heap"), "boehm");
     assert_true(size_of(site, "stack") >= 2);
-    assert_string_equal(string_of(site, "reach"), "held");
+    assert_true(number_of(site, "held_bytes") + number_of(site, "garbage_bytes") > 0);
+    assert_true(number_of(site, "lost_bytes") == 0);
     return site;
 }
 
@@ -25,6 +26,7 @@ static void a_list_that_grows_in_guile_is_seen_at_its_true_size(void **state) {
         "(gc))) "
         "(gc) (display (length kept))'");
     assert_string_equal(string_of(site, "verdict"), "growing");
+    assert_string_equal(string_of(site, "reach"), "held");
     /* What was made before the loop was compiled has another stack, and is a site of its own. */
     json_t *process = only_process_in("recording");
     double bytes = 0;

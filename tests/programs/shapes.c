@@ -292,12 +292,12 @@ static void ten_million_links(void) {
 
 static void *churn(void *unused) {
     for (node *kept[64] = {0};;) {
-        int i = rand() % 64;
+        int i = random() % 64;
         for (node *next = NULL; kept[i]; kept[i] = next) {
             next = kept[i]->next;
             free(kept[i]);
         }
-        *(node *volatile *)&kept[i] = list_of(held, rand() % 50);
+        *(node *volatile *)&kept[i] = list_of(held, random() % 50);
     }
     return unused;
 }
