@@ -25,10 +25,11 @@ static double weight_of(const tenure_sample *sample) {
 
 static reach_kind kind_of(const site_reach *site) {
     double all = site->held_bytes + site->lost_bytes + site->unsure_bytes;
-    return all == 0 || site->unsure_bytes >= NEARLY_ALL * all ? SITE_UNKNOWN
-           : site->held_bytes >= NEARLY_ALL * all             ? SITE_HELD
-           : site->lost_bytes >= NEARLY_ALL * all             ? SITE_LOST
-                                                              : SITE_MIXED;
+    return all == 0                               ? SITE_UNKNOWN
+           : site->held_bytes >= NEARLY_ALL * all ? SITE_HELD
+           : site->lost_bytes >= NEARLY_ALL * all ? SITE_LOST
+           : site->lost_bytes > 0                 ? SITE_MIXED
+                                                  : SITE_UNKNOWN;
 }
 
 /* The words of a stripped module cannot be told apart as variables, so they count as one root. */

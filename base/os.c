@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -166,12 +167,18 @@ void os_restore_signals(uint64_t mask) {
     CALL(rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, KERNEL_SIGSET_SIZE);
 }
 
+bool os_is_on_signal_stack(uintptr_t address) {
+    stack_t alternate = {0};
+    CALL(sigaltstack, 0, (long)&alternate);
+    return address - (uintptr_t)alternate.ss_sp < alternate.ss_size;
+}
+
 void os_leave_descriptor_table(void) {
     CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
 }
 
 int os_clone_quietly(void) {
-    return (int)CALL(clone, 0);
+    return (int)CALL(clone, CLONE_FILES);
 }
 
 int os_reap(int pid, int *status) {

@@ -53,11 +53,14 @@ void os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns);
 void os_wake_all(_Atomic uint32_t *word);
 uint64_t os_block_signals(void); /* returns the mask to restore */
 void os_restore_signals(uint64_t mask);
+bool os_is_on_signal_stack(uintptr_t address);
 void os_leave_descriptor_table(void); /* gives this thread an empty one of its own */
 
 /* Clones */
 
-int os_clone_quietly(void); /* as fork, but with no handlers, and no signal when the child ends */
+/* As fork, but with no handlers, and no signal when the child ends. It shares the descriptors,
+ * since copies would keep open what the parent closes. */
+int os_clone_quietly(void);
 int os_reap(int pid, int *status); /* 0 while it runs */
 void os_kill(int pid);
 void os_die_after(int64_t ns); /* by SIGALRM */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "base/text_file.h"
 
 /* Field numbers of /proc/PID/stat, as proc(5) counts them. */
 enum { STATE = 3, THREAD_COUNT = 20, START_TIME = 22 };
@@ -72,6 +73,13 @@ unsigned process_own_thread_count(void) {
     /* One link for each thread, besides "." and "..". This takes no descriptor from the host. */
     struct stat tasks;
     return os_stat("/proc/self/task", &tasks) == 0 ? (unsigned)tasks.st_nlink - 2 : 0;
+}
+
+unsigned process_own_seccomp_filters(void) {
+    uint64_t count = 0;
+    read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp_filters:"}, &count,
+                          1);
+    return (unsigned)count;
 }
 
 int64_t process_own_run_delay_ns(void) {

@@ -23,5 +23,6 @@ process_identity process_identify_self(void);
 bool process_is_running(process_identity process);
 process_memory process_own_memory(void);
 unsigned process_own_thread_count(void);
-int64_t process_own_run_delay_ns(void); /* for which its main thread has waited for a core */
+unsigned process_own_seccomp_filters(void); /* of the calling thread */
+int64_t process_own_run_delay_ns(void);     /* for which its main thread has waited for a core */
 void process_boot_id(char id[BOOT_ID_SIZE]);

@@ -1,10 +1,12 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <tenure_reader.h>
 #include <unistd.h>
 
 #include "base/offline/memory.h"
 #include "base/os.h"
+#include "base/text_file.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -22,30 +24,32 @@ static const char help[] =
     "Exit status: 0; 2 for a wrong call; 3 if no chunk was written, or no heap could be "
     "searched.\n";
 
+static void note_ledger(void *root, const char *line) {
+    const char *path = strchr(line, '/');
+    const char *name = strrchr(line, '/');
+    if (!*(char **)root && path && after_prefix(name + 1, LEDGER_PREFIX)) {
+        *(char **)root = format_string("%.*s", (int)(name - path), path);
+    }
+}
+
 /* The folder of the ledger that the process keeps mapped. NULL, with a complaint, if it has none.
- */
+ * A main thread that has exited shows no mappings, so a second thread is asked too. */
 static char *find_recording(int pid) {
-    char *maps_path = format_string("/proc/%d/maps", pid);
-    FILE *maps = fopen(maps_path, "re");
-    free(maps_path);
-    if (!maps) {
-        complain("cannot look at process %d: %s", pid, strerror(errno == ENOENT ? ESRCH : errno));
-        return NULL;
-    }
+    char *pattern = format_string("/proc/%d/task/*/maps", pid);
+    glob_t threads = {0};
+    glob(pattern, GLOB_NOSORT, NULL, &threads);
     char *root = NULL;
-    char *line = NULL;
-    for (size_t capacity = 0; !root && getline(&line, &capacity, maps) > 0;) {
-        const char *path = strchr(line, '/');
-        const char *name = strrchr(line, '/');
-        if (path && strncmp(name + 1, LEDGER_PREFIX, strlen(LEDGER_PREFIX)) == 0) {
-            root = format_string("%.*s", (int)(name - path), path);
-        }
+    int error = -ESRCH;
+    for (size_t i = 0; !root && i < threads.gl_pathc && i < 2; i++) {
+        error = read_lines(threads.gl_pathv[i], note_ledger, &root);
     }
-    free(line);
-    fclose(maps);
-    if (!root) {
+    if (!root && error) {
+        complain("cannot look at process %d: %s", pid, strerror(-error));
+    } else if (!root) {
         complain("process %d is not being recorded; start it with 'tenure run'", pid);
     }
+    globfree(&threads);
+    free(pattern);
     return root;
 }
 

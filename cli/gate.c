@@ -63,11 +63,13 @@ bool gate_fails(const gate *limits, const report *subject) {
     double least = fmax(1, limits->least_bytes);
     size_t failures = 0;
     size_t unsearched = 0;
+    double unsure_bytes = 0;
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         unsearched += findings->process->end != TENURE_END_EXEC && !was_fully_searched(findings);
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];
+            unsure_bytes += each->is_suppressed ? 0 : each->reach.unsure_bytes;
             if (limits->fails_on_lost && !each->is_suppressed && each->reach.lost_bytes >= least) {
                 count_failure(&failures, findings, each, "lost", each->reach.lost_bytes);
             } else if (limits->fails_on_growing && !each->is_suppressed &&
@@ -83,6 +85,10 @@ bool gate_fails(const gate *limits, const report *subject) {
         complain("--fail-on lost could not check %zu of %zu processes, which had no full search "
                  "for paths",
                  unsearched, subject->processes.count);
+    }
+    if (limits->fails_on_lost && unsure_bytes >= least) {
+        complain("--fail-on lost does not count %s that is only perhaps lost",
+                 bytes_phrase(unsure_bytes).text);
     }
     return failures > 0;
 }

@@ -1,7 +1,7 @@
 #include "glibc/threads.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <gnu/lib-names.h>
 
 #include "base/os.h"
 #include "glibc/layout.h"
@@ -20,6 +20,7 @@ static struct {
     const list_link *own_stacks, *given_stacks;
     size_t link_at, os_id_at, descriptor_size;
     size_t locals_size; /* with the descriptor, which follows them */
+    uintptr_t exit;     /* not an interposed one */
 } layout;
 
 void glibc_threads_prepare(void) {
@@ -31,6 +32,7 @@ void glibc_threads_prepare(void) {
     const uint32_t *os_id = dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid");
     const uint32_t *size = dlsym(RTLD_DEFAULT, "_thread_db_sizeof_pthread");
     void (*measure_locals)(size_t *, size_t *) = dlsym(RTLD_DEFAULT, "_dl_get_tls_static_info");
+    layout.exit = (uintptr_t)dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "exit");
     layout.is_known = loader && own && given && link && os_id && size && measure_locals;
     if (layout.is_known) {
         size_t alignment = 0;
@@ -58,6 +60,14 @@ static address_range block_around(address_range descriptor) {
     return (address_range){0};
 }
 
+/* The descriptor's second word points at a vector of pairs, just past the one with its length. */
+static address_range module_locals_of(uintptr_t descriptor) {
+    enum { PAIR = 2 * sizeof(uintptr_t), MOST_MODULES = 1 << 16 };
+    uintptr_t vector = ((const uintptr_t *)descriptor)[1];
+    size_t length = os_is_readable(vector - PAIR) ? *(const size_t *)(vector - PAIR) : 0;
+    return (address_range){vector, vector + (length < MOST_MODULES ? length + 1 : 0) * PAIR};
+}
+
 static glibc_thread describe(uintptr_t start, bool is_cached) {
     address_range descriptor = {start, start + layout.descriptor_size};
     address_range block = block_around(descriptor);
@@ -65,6 +75,8 @@ static glibc_thread describe(uintptr_t start, bool is_cached) {
     int os_id = *(const int *)(start + layout.os_id_at);
     return (glibc_thread){
         .os_id = os_id > 0 ? os_id : 0,
+        .is_cached = is_cached,
+        .module_locals = module_locals_of(start),
         .stack = {block.start, block.start ? locals : 0},
         .locals = {locals, start},
         /* A cached one keeps only its vector of thread-local blocks, in its second word. */
@@ -106,7 +118,7 @@ glibc_start_of_frames_before_exit(address_range stack) {
     enum { EXIT_SIZE = 32, SAVED_REGISTERS = 6 };
     for (const uintptr_t *word = (const uintptr_t *)stack.start + SAVED_REGISTERS;
          is_tested_glibc() && (uintptr_t)word < stack.end; word++) {
-        if (*word - (uintptr_t)exit - 1 < EXIT_SIZE - 1) {
+        if (*word - layout.exit - 1 < EXIT_SIZE - 1) {
             return (uintptr_t)(word - SAVED_REGISTERS);
         }
     }

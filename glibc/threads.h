@@ -6,9 +6,11 @@
 typedef struct glibc_thread {
     int os_id;           /* 0 once it has exited */
     address_range stack; /* empty for the main thread, whose stack the kernel made */
+    bool is_cached;      /* its stack awaits another thread */
     address_range locals;
-    address_range descriptor; /* what is still in use of it */
-    address_range whole;      /* all three, and the guard */
+    address_range module_locals; /* pointers to those of modules that were loaded later */
+    address_range descriptor;    /* what is still in use of it */
+    address_range whole;         /* all three, and the guard */
 } glibc_thread;
 
 typedef SCRATCH_LIST(glibc_thread) glibc_threads;

@@ -371,6 +371,9 @@ TENURE_API void tenure_search_process(tenure_search *search, unsigned parts);
 /* For list_roots. No root lies in this range: for the heap's own memory and bookkeeping. */
 TENURE_API void tenure_search_exclude(tenure_search *search, const void *start, size_t size);
 
+/* For list_roots. The same for the stacks of the threads whose names start so. */
+TENURE_API void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix);
+
 /* For list_roots. The roots so far get all that they reach, even if a later one is nearer. */
 TENURE_API void tenure_search_follow(tenure_search *search);
 
@@ -394,7 +397,11 @@ TENURE_API void tenure_background_resume(void);
 typedef enum tenure_ending {
     TENURE_ENDING_CALLED_OFF = 0, /* exec failed, and the recording goes on */
     TENURE_ENDING_EXIT = 1,
-    TENURE_ENDING_EXEC = 2
+    TENURE_ENDING_EXEC = 2,
+
+    /* exit has been called, and its handlers have not run yet. If other threads exist, the search
+     * at exit runs now: after the destructors, a wait would give them time to crash. */
+    TENURE_ENDING_SOON = 3
 } tenure_ending;
 
 /* Hook. Writes the last chunk before _exit or exec, which skip the library's destructor. Safe in

@@ -50,11 +50,18 @@ static path_link link_to(const chain_builder *builder, const reached_object *ent
     return (path_link){before->holder, entry->field, before->distance};
 }
 
-/* Two objects of one size may be unrelated, but three in a row hardly are. */
+/* Two objects of one size may be unrelated, but three in a row hardly are. It takes more if they
+ * are known to come from different stacks, which may or may not be one site. */
 static bool folds_into(const search_answer *answer, const path_holder *run,
                        const path_holder *next) {
-    return run->is_cut || (run->link.holder && are_alike(run, next) &&
-                           are_alike(run, &answer->holders[run->link.holder]));
+    bool stacks_differ = run->stack_id && next->stack_id && run->stack_id != next->stack_id;
+    int missing = stacks_differ ? 7 : 2;
+    for (const path_holder *before = run;
+         before != answer->holders && missing > 0 && are_alike(before, next);
+         before = &answer->holders[before->link.holder]) {
+        missing--;
+    }
+    return run->is_cut || missing == 0;
 }
 
 static void place_object(const chain_builder *builder, root_namer *namer, size_t index) {

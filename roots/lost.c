@@ -66,33 +66,15 @@ static void form_groups(lost_groups *groups) {
     search->divert = NULL;
 }
 
-static bool is_other_host_thread(const thread_census *census, int os_id) {
-    return os_id != 0 && os_id != census->own_id;
-}
-
-typedef struct other_threads {
-    bool exist, run;
-} other_threads;
-
-static other_threads look_at_threads(const host_image *host) {
-    other_threads others = {0};
+/* Whichever thread allocated a block, any other may have been handed it. */
+static bool has_other_threads(const host_image *host) {
     for (size_t i = 0; i < host->threads.count; i++) {
         int os_id = host->threads.items[i].os_id;
-        if (is_other_host_thread(host->census, os_id)) {
-            const counted_thread *counted = census_find(host->census, os_id);
-            others.exist = true;
-            others.run |= !counted || !counted->stack_pointer;
+        if (os_id != 0 && os_id != host->census->own_id) {
+            return true;
         }
     }
-    return others;
-}
-
-static bool is_suspect(const tenure_search *search, other_threads others,
-                       const search_target *target) {
-    const thread_census *census = search->host->census;
-    bool has_other_owner = is_other_host_thread(census, target->thread) &&
-                           (target->thread < 0 || census_find(census, target->thread));
-    return target->path->reach == REACH_LOST && others.exist && (others.run || has_other_owner);
+    return false;
 }
 
 enum { ANY_GROUP = -1 };
@@ -112,12 +94,14 @@ void doubt_what_registers_could_hold(tenure_search *search) {
     if (!search->tracer->find_object) {
         return; /* the runtime has listed its registers among the roots */
     }
-    other_threads others = look_at_threads(search->host);
+    if (!has_other_threads(search->host)) {
+        return;
+    }
     lost_groups groups = {.search = search};
     number_map tally = {0};
     search_target *end = search->targets.items + search->targets.count;
     for (const search_target *target = search->targets.items; target < end; target++) {
-        if (is_suspect(search, others, target)) {
+        if (target->path->reach == REACH_LOST) {
             if (groups.objects.count == 0) {
                 form_groups(&groups);
             }
@@ -126,7 +110,7 @@ void doubt_what_registers_could_hold(tenure_search *search) {
         }
     }
     for (search_target *target = search->targets.items; target < end; target++) {
-        if (is_suspect(search, others, target) &&
+        if (target->path->reach == REACH_LOST &&
             number_map_get(&tally, tally_key(search, target, ANY_GROUP)) <
                 ENOUGH_GROUPS *
                     number_map_get(&tally,

@@ -1,6 +1,7 @@
 /* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
 #include <dlfcn.h>
 
+#include "base/text_file.h"
 #include "roots/search.h"
 
 enum { RED_ZONE = 128 };
@@ -49,6 +50,17 @@ static bool is_within(address_range range, uintptr_t address) {
     return address >= range.start && address < range.end;
 }
 
+/* A signal stack or a coroutine's can lie in a frame, with other live frames beneath it. */
+__attribute__((no_sanitize_address)) static bool is_inner_stack(const thread_census *census,
+                                                                address_range in_use) {
+    for (uintptr_t word = in_use.start; word < in_use.end; word += sizeof word) {
+        if (census->coroutine_bottom && *(const uintptr_t *)word == census->coroutine_bottom) {
+            return true;
+        }
+    }
+    return os_is_on_signal_stack(in_use.start);
+}
+
 /* A thread that is running, or is on a stack of another kind, may be using all of its own. */
 static void scan_stack(tenure_search *search, const glibc_thread *thread) {
     const thread_census *census = search->host->census;
@@ -58,10 +70,16 @@ static void scan_stack(tenure_search *search, const glibc_thread *thread) {
     address_range in_use = stack;
     if (thread->os_id == 0) {
         in_use.start = thread->stack.start ? stack.end : glibc_main_frames_end();
+        if (thread->is_cached && census->was_forked) { /* its thread lives on in the parent */
+            search_scan_stale(search, thread->whole);
+        }
     } else if (thread->os_id == census->own_id && is_within(stack, census->stack_pointer)) {
         in_use.start = census->stack_pointer;
         in_use.start =
             census->is_exiting ? glibc_start_of_frames_before_exit(in_use) : in_use.start;
+        if (is_inner_stack(census, in_use)) {
+            search_scan_stale(search, (address_range){stack.start, in_use.start});
+        }
     } else if (counted && is_within(stack, counted->stack_pointer - RED_ZONE)) {
         in_use.start = counted->stack_pointer - RED_ZONE;
         search_scan_stale(search, (address_range){stack.start, in_use.start});
@@ -78,6 +96,8 @@ static void scan_threads(tenure_search *search) {
     for (const glibc_thread *thread = first; thread < end; thread++) {
         if (thread->os_id) {
             search_scan_roots(search, thread->locals, ROOT_THREAD_LOCAL, name_of(search, thread));
+            search_scan_roots(search, thread->module_locals, ROOT_THREAD_LOCAL,
+                              name_of(search, thread));
         }
     }
     tenure_search_follow(search);
@@ -89,6 +109,16 @@ static void scan_threads(tenure_search *search) {
     for (const glibc_thread *thread = first; thread < end; thread++) {
         exclude(search, thread->whole);
         exclude(search, stack_of(search->host, thread));
+    }
+}
+
+void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix) {
+    for (size_t i = 0; name_prefix && i < search->host->threads.count; i++) {
+        const glibc_thread *thread = &search->host->threads.items[i];
+        const counted_thread *counted = census_find(search->host->census, thread->os_id);
+        if (counted && after_prefix(counted->name, name_prefix)) {
+            exclude(search, stack_of(search->host, thread));
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/heaps.h"
 #include "runtime/last_error.h"
 #include "runtime/own_work.h"
+#include "runtime/requests.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
 
@@ -45,7 +46,7 @@ static void begin_recording(uint64_t seed) {
     schedule_start(&recorder.schedule, options->rotate_seconds, options->budget_percent, seed);
     recorder.last_chunk_ns = 0;
     recorder.failed_chunks = 0;
-    recorder.has_ended = false;
+    recorder.has_ended = recorder.was_searched_before_exit = false;
     recorder.hooks_rotate = !options->rotates_only_on_poll;
     recorder.pid = os_process_id();
     recorder.phase = PHASE_RECORDING;
@@ -147,6 +148,7 @@ static void prepare_process(void) {
     rule_cache_load_learner(&recorder.sampler.rules);
     process_boot_id(recorder.boot_id);
     snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
+    recorder.seccomp_filters = process_own_seccomp_filters();
     recorder.was_forked = false;
 }
 
@@ -228,7 +230,7 @@ tenure_status tenure_stop(void) {
 /* At exit, and when a plug-in that has the static library in it is unloaded. The low priority lets
  * such a program's own destructors run first. */
 __attribute__((destructor(101))) static void end_with_process(void) {
-    tenure_process_ending(TENURE_ENDING_EXIT);
+    note_process_ending(TENURE_ENDING_EXIT, true);
     own_work work;
     if (recorder.pid == os_process_id() && own_work_begin(&work, &recorder.control)) {
         background_stop();

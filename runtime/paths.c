@@ -127,6 +127,9 @@ static const char *objection(void) {
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
         return "the process runs with --no-paths";
     }
+    if (process_own_seccomp_filters() != recorder.seccomp_filters) {
+        return "the process has installed a seccomp filter, which might kill it for a clone";
+    }
     const char *harm = clone_objection();
     clone->answer =
         harm ? NULL
@@ -144,7 +147,9 @@ void paths_begin(void *occasion) {
     thread_census census = {.own_id = os_thread_id(),
                             .background = background_thread(),
                             .stack_pointer = now->stack_pointer,
-                            .is_exiting = now->is_exit};
+                            .coroutine_bottom = recorder.sampler.rules.coroutine_bottom,
+                            .is_exiting = now->is_exit,
+                            .was_forked = recorder.was_forked};
     census_take(&census);
     search->clone.problem = "another thread was stuck inside tenure";
     if (sampler_lock(&recorder.sampler)) {

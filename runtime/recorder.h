@@ -52,6 +52,8 @@ typedef struct recorder_state {
     uint64_t failed_chunks;
     rotation_news news;
     path_search search;
+    unsigned seccomp_filters; /* at the start */
+    bool was_searched_before_exit;
     bool was_forked;
     bool has_ended; /* the last chunk is written */
 } recorder_state;

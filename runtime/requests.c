@@ -1,4 +1,7 @@
 /* What the host asks of the rotation: a chunk, a search, an ending, a hand-over. */
+#include "runtime/requests.h"
+
+#include "runtime/background.h"
 #include "runtime/delivery.h"
 #include "runtime/last_error.h"
 #include "runtime/own_work.h"
@@ -52,7 +55,22 @@ tenure_status tenure_find_paths(void) {
     return explain(while_recording(begin_search, &request));
 }
 
+static bool host_has_other_threads(void) {
+    return process_own_thread_count() > 1U + background_is_running();
+}
+
+static tenure_status search_before_exit(host_request *request) {
+    if (!recorder.was_searched_before_exit && host_has_other_threads()) {
+        search_at_end(request->occasion);
+        recorder.was_searched_before_exit = recorder.search.is_pending;
+    }
+    return recorder.search.is_pending ? rotate(END_NONE) : TENURE_OK;
+}
+
 static tenure_status note_ending(host_request *request) {
+    if (request->ending == TENURE_ENDING_SOON) {
+        return search_before_exit(request);
+    }
     if (request->ending == TENURE_ENDING_CALLED_OFF) {
         return recorder.has_ended ? rotate(END_NONE) : TENURE_OK;
     }
@@ -62,7 +80,7 @@ static tenure_status note_ending(host_request *request) {
         (is_exec || recorder.sampler.table.count == 0)) {
         return TENURE_OK;
     }
-    if (!is_exec) {
+    if (!is_exec && !(recorder.was_searched_before_exit && host_has_other_threads())) {
         search_at_end(request->occasion);
     }
     return rotate(is_exec ? END_EXEC : END_EXIT);
@@ -78,12 +96,17 @@ static bool may_leave_hook(void) {
     return true;
 }
 
-void tenure_process_ending(tenure_ending ending) {
-    host_request request = {.occasion = {HOST_STACK_POINTER(), .is_exit = true}, .ending = ending};
+void note_process_ending(tenure_ending ending, bool is_called_by_exit) {
+    host_request request = {.occasion = {HOST_STACK_POINTER(), .is_exit = is_called_by_exit},
+                            .ending = ending};
     uint8_t activity = this_thread.activity;
     this_thread.activity = may_leave_hook() ? IN_HOST : activity;
     while_recording(note_ending, &request);
     this_thread.activity = activity;
+}
+
+void tenure_process_ending(tenure_ending ending) {
+    note_process_ending(ending, ending == TENURE_ENDING_SOON);
 }
 
 static tenure_status hand_over(host_request *request) {

@@ -108,6 +108,27 @@ static void what_a_register_holds_is_not_called_lost(void **state) {
     assert_contains(printed, "100% perhaps lost");
 }
 
+static void nothing_that_is_held_in_an_odd_place_is_called_lost(void **state) {
+    const char *shapes[] = {"handed_to_a_register", "on_a_signal_stack", "in_a_coroutine",
+                            "in_an_exit_handler",   "in_a_shared_file",  "on_a_stack_left_by_fork"};
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        outcome result = run("$TENURE run --interval 1 --fail-on lost " SHAPES "%s", shapes[i]);
+        assert_contains(result.err, " held  shapes.c");
+        assert_lacks(result.err, "could not check");
+        assert_lacks(result.err, "matched");
+    }
+}
+
+static void beside_other_threads_the_search_comes_before_the_exit_handlers(void **state) {
+    assert_contains(output_of("$TENURE run -o recording " SHAPES "exit_beside_a_thread"),
+                    "-paths.jfr");
+}
+
+static void a_short_run_of_one_size_keeps_its_sites_apart(void **state) {
+    record("--interval 1", "like_sizes");
+    assert_contains(printed, "held by g_kept → 3 × lost → like_sizes → held\n");
+}
+
 static void assert_unknown(json_t *process, const char *cause) {
     json_t *site = site_in(process, "held");
     assert_string_equal(string_of(site, "reach"), "unknown");
@@ -117,6 +138,7 @@ static void assert_unknown(json_t *process, const char *cause) {
 
 static void a_heap_that_cannot_be_trusted_is_unknown_and_says_why(void **state) {
     assert_unknown(record("", "own_break"), "the program calls sbrk");
+    assert_unknown(record("", "filtered"), "seccomp filter");
     assert_unknown(record("", "damaged"), "it may be damaged");
     assert_unknown(record("", "not_inherited"), "MADV_DONTFORK");
     assert_unknown(record("", "wiped"), "MADV_WIPEONFORK");
@@ -180,6 +202,9 @@ int main(void) {
         TEST(roots_in_c_plus_plus_and_in_stripped_programs_are_named),
         TEST(what_a_register_holds_is_not_called_lost),
         TEST(a_heap_that_cannot_be_trusted_is_unknown_and_says_why),
+        TEST(nothing_that_is_held_in_an_odd_place_is_called_lost),
+        TEST(beside_other_threads_the_search_comes_before_the_exit_handlers),
+        TEST(a_short_run_of_one_size_keeps_its_sites_apart),
         TEST(an_untested_glibc_is_not_walked),
         TEST(only_the_reporting_form_searches_at_exit_by_default),
         TEST(a_busy_host_is_searched_on_request_and_never_notices),

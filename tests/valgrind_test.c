@@ -53,8 +53,7 @@ static void real_programs_lose_no_more_than_valgrind_finds(void **state) {
     output_of("git init -q . && seq 1000 > file && git add file && git -c user.name=a -c "
               "user.email=a@example.org commit -qm one");
     const char *commands[] = {
-        "sqlite3 :memory: 'create table t as select value, hex(value) from generate_series(1, "
-        "5000); select count(*) from t'",
+        "sqlite3 :memory: 'create table t as select hex(value) from generate_series(1, 5000)'",
         "lua5.4 -e 't = {} for i = 1, 2000 do t[i] = {tostring(i)} end os.exit(0)'",
         "/usr/bin/python3 -c 'import json, os; kept = json.dumps(list(range(5000))); os._exit(0)'",
         "/usr/bin/python3 -c 'import json, re; print(json.dumps({1: re.compile(\"a+\").pattern}))'",

@@ -21,13 +21,22 @@
 
 #define DECLARE(name) __typeof__(name) *name;
 static struct { FORWARDED(DECLARE) } next;
+static void (*next_exit)(int); /* not marked as noreturn, so that it is jumped to */
 
 void find_next_process_calls(void) {
 #define FIND(name) FIND_NEXT(next.name, #name);
     FORWARDED(FIND)
+    FIND_NEXT(next_exit, "exit");
 }
 
 /* Ends. These may run in a signal handler, or in a child of vfork. */
+
+INTERPOSED void interposed_exit(int status) __asm__("exit");
+void interposed_exit(int status) {
+    set_up_adapter();
+    tenure_process_ending(TENURE_ENDING_SOON);
+    next_exit(status);
+}
 
 INTERPOSED void _exit(int status) {
     set_up_adapter();

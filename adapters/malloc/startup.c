@@ -49,6 +49,19 @@ static void note_quick_exit(void) {
     tenure_process_ending(TENURE_ENDING_EXIT);
 }
 
+static void note_exit_begins(void *unused) {
+    (void)unused;
+    tenure_process_ending(TENURE_ENDING_SOON);
+}
+
+/* A return from main reaches exit by an inner name. Its first step is to run these. */
+static void watch_return_from_main(void) {
+    extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *); /* NOLINT: glibc's */
+    uint64_t token = tenure_ignore_begin();
+    __cxa_thread_atexit_impl(note_exit_begins, NULL, &malloc_heap);
+    tenure_ignore_end(token);
+}
+
 /* Not even a closed pipe on standard error may end the host. */
 static void complain(const char *cause) {
     sigset_t fatal;
@@ -73,6 +86,7 @@ __attribute__((constructor)) static void start_recording(void) {
         complain("it was built with a sanitizer, which has its own malloc");
     } else if (tenure_start(&options) == TENURE_OK) {
         at_quick_exit(note_quick_exit);
+        watch_return_from_main();
     } else {
         complain(tenure_last_error());
     }

@@ -9,10 +9,13 @@
 /* The list does not grow, since a mapping that moved would be listed where it no longer is. */
 enum { MOST_MAPPINGS = 1 << 20 };
 
+/* A larger one is a database, and would take too long. */
+enum { LARGEST_SHARED_FILE = 256 << 20 };
+
 typedef struct listing {
     written_memory *memory;
     written_mapping mapping;
-    bool is_readable, is_shared_memory, is_written, is_full;
+    bool is_readable, can_be_scanned_if_shared, is_written, is_full;
 } listing;
 
 static bool is_shared_memory(const char *line) {
@@ -27,8 +30,10 @@ static void begin_mapping(listing *list, const char *line) {
     list->mapping.range.end = strtoull(rest + 1, &rest, 16);
     const char *access = rest + 1;
     list->is_readable = access[0] == 'r';
-    /* A clone maps shared pages only once it touches them, so their counts say nothing. */
-    list->is_written = access[1] == 'w' && access[3] == 's' && is_shared_memory(line);
+    list->is_written = false;
+    list->can_be_scanned_if_shared =
+        is_shared_memory(line) ||
+        list->mapping.range.end - list->mapping.range.start <= LARGEST_SHARED_FILE;
 }
 
 static void end_mapping(listing *list, const char *flags) {
@@ -36,6 +41,8 @@ static void end_mapping(listing *list, const char *flags) {
     if (strstr(flags, " io") || strstr(flags, " pf")) {
         return; /* a device */
     }
+    /* A clone maps shared pages only once it touches them, so their counts say nothing. */
+    list->is_written |= list->can_be_scanned_if_shared && strstr(flags, " sh");
     list->memory->has_wiped_parts |= strstr(flags, " wf") != NULL;
     if (!list->is_readable && os_make_readable(range.start, range.end - range.start) != 0) {
         return;

@@ -1,5 +1,7 @@
 /* Heaps of many shapes, one for each argument. Sites are named for what must be found of them. */
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -7,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define SITE __attribute__((noipa)) static
@@ -185,7 +190,7 @@ static void *wait_with_locals(void *unused) {
 static void thread_locals(void) {
     t_kept = held(100);
     start_and_await(wait_with_locals, IN_PAUSE);
-    lose(3, 50);
+    lose(10, 50);
 }
 
 static void *lose_and_exit(void *unused) {
@@ -219,6 +224,14 @@ static void exit_from_a_function(void) {
 
 /* Shapes that Valgrind is not asked about */
 
+__attribute__((always_inline)) static inline void wait_with(node *head) {
+    /* Wipes the traces that the calls above have left, and waits with the list in one register. */
+    __asm__ volatile("lea -32768(%%rsp), %%rdi; mov $32768, %%ecx; xor %%eax, %%eax; rep stosb;"
+                     "xor %%esi, %%esi; xor %%edx, %%edx; xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor "
+                     "%%r10d, %%r10d;"
+                     "1: mov $34, %%eax; syscall; jmp 1b" ::"b"(head));
+}
+
 static void *wait_with_register(void *unused) {
     for (int i = 0; i < 50; i++) {
         lost(80);
@@ -226,16 +239,127 @@ static void *wait_with_register(void *unused) {
     }
     node *head = list_of(held, 100);
     say_ready();
-    /* Wipes the traces that the calls above have left, and waits with the list in one register. */
-    __asm__ volatile("lea -32768(%%rsp), %%rdi; mov $32768, %%ecx; xor %%eax, %%eax; rep stosb;"
-                     "xor %%esi, %%esi; xor %%edx, %%edx; xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor "
-                     "%%r10d, %%r10d;"
-                     "1: mov $34, %%eax; syscall; jmp 1b" ::"b"(head));
+    wait_with(head);
     return NULL;
 }
 
 static void in_a_register(void) {
     start_and_await(wait_with_register, IN_PAUSE);
+}
+
+static void *take_into_register(void *unused) {
+    node *head = g_kept;
+    g_kept = NULL;
+    say_ready();
+    wait_with(head);
+    return NULL;
+}
+
+static void handed_to_a_register(void) {
+    g_kept = list_of(held, 100);
+    start_and_await(take_into_register, IN_PAUSE);
+}
+
+SITE void hold_across(void (*call)(void)) {
+    void *volatile on_stack = held(100);
+    call();
+    free(on_stack);
+}
+
+static void leave_at_once(void) {
+    _exit(0);
+}
+
+static void terminate(void) {
+    raise(SIGTERM);
+}
+
+static void on_a_signal_stack(void) {
+    char stack[65536];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(
+        SIGTERM,
+        &(struct sigaction){.sa_handler = (void (*)(int))leave_at_once, .sa_flags = SA_ONSTACK},
+        NULL);
+    hold_across(terminate);
+}
+
+static ucontext_t coroutine;
+
+static void enter_coroutine(void) {
+    setcontext(&coroutine);
+}
+
+static void in_a_coroutine(void) {
+    char stack[65536];
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&coroutine, leave_at_once, 0);
+    hold_across(enter_coroutine);
+}
+
+static void hold_and_leave(void) {
+    hold_across(leave_at_once);
+}
+
+static void in_an_exit_handler(void) {
+    atexit(hold_and_leave);
+}
+
+static void in_a_shared_file(void) {
+    int file = open("shared", O_RDWR | O_CREAT, 0600);
+    posix_fallocate(file, 0, 4096);
+    void **page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    *page = held(100);
+    mprotect(page, 4096, PROT_READ);
+}
+
+static void *publish_stack(void *unused) {
+    void *table[1] = {0};
+    g_kept = table;
+    say_ready();
+    for (;;) {
+        pause();
+    }
+    return unused;
+}
+
+static void on_a_stack_left_by_fork(void) {
+    start_and_await(publish_stack, IN_PAUSE);
+    if (fork() == 0) {
+        *(void **)g_kept = held(100);
+    }
+    wait(NULL);
+}
+
+/* Says which came first, the search or the exit handlers. */
+static void look_for_search(void) {
+    execl("/bin/sh", "sh", "-c", "ls recording/*/*-paths.jfr", NULL);
+}
+
+static void exit_beside_a_thread(void) {
+    atexit(look_for_search);
+    start_and_await(publish_stack, IN_PAUSE);
+}
+
+static void like_sizes(void) {
+    node *third = calloc(1, sizeof(node));
+    node *second = lost(sizeof(node));
+    node *first = list_of(lost, 2);
+    g_kept = first;
+    first->next->next = second;
+    second->next = third;
+    third->next = held(5000);
+}
+
+static void filtered(void) {
+    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    g_kept = held(100);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules});
 }
 
 static void protected_pages(void) {
@@ -336,6 +460,15 @@ int main(int argc, char **argv) {
                   SHAPE(unjoined_thread),
                   SHAPE(exit_from_a_function),
                   SHAPE(in_a_register),
+                  SHAPE(handed_to_a_register),
+                  SHAPE(on_a_signal_stack),
+                  SHAPE(in_a_coroutine),
+                  SHAPE(in_an_exit_handler),
+                  SHAPE(in_a_shared_file),
+                  SHAPE(on_a_stack_left_by_fork),
+                  SHAPE(exit_beside_a_thread),
+                  SHAPE(like_sizes),
+                  SHAPE(filtered),
                   SHAPE(protected_pages),
                   SHAPE(not_inherited),
                   SHAPE(wiped),
