@@ -155,7 +155,7 @@ static bool take_chunk(const reach_query *query, const tenure_chunk *chunk) {
         if (!heap->used && total->search && !total->search->problem) {
             heap->used = total->search;
         }
-        lacks_answer |= !heap->used && total->live_bytes > 0;
+        lacks_answer |= !heap->used && total->live_bytes > 0 && !total->is_mapped;
     }
     take_samples(query, chunk);
     return lacks_answer;

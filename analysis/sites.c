@@ -23,12 +23,8 @@ typedef struct site_search {
     owned_memory owned;
 } site_search;
 
-static const char *function_name(trace_position position) {
-    return position.location ? position.location->function : "[no stack]";
-}
-
 const char *site_name(const site *subject) {
-    return function_name(subject->position);
+    return position_function(subject->position);
 }
 
 const sized_estimate *site_size(const site *subject) {
@@ -38,23 +34,11 @@ const sized_estimate *site_size(const site *subject) {
 /* Sorting traces by function */
 
 static int compare_functions(const void *first, const void *second) {
-    const trace_position *sides[] = {&((const located_trace *)first)->site,
-                                     &((const located_trace *)second)->site};
-    const char *keys[2][4];
-    for (int i = 0; i < 2; i++) {
-        const tenure_module *module = position_module(*sides[i]);
-        const tenure_location *location = sides[i]->location;
-        keys[i][0] = function_name(*sides[i]);
-        keys[i][1] = sides[i]->trace->heap;
-        keys[i][2] = module ? module->name : "";
-        keys[i][3] = location && location->path ? basename(location->path) : "";
-    }
-    int order = ((const located_trace *)first)->is_suppressed -
-                ((const located_trace *)second)->is_suppressed;
-    for (int part = 0; part < 4 && order == 0; part++) {
-        order = strcmp(keys[0][part], keys[1][part]);
-    }
-    return order ? order : ORDER(sides[0]->trace->heap_index, sides[1]->trace->heap_index);
+    const located_trace *a = first;
+    const located_trace *b = second;
+    int order = a->is_suppressed - b->is_suppressed;
+    order = order ? order : compare_site_functions(a->site, b->site);
+    return order ? order : ORDER(a->site.trace->heap_index, b->site.trace->heap_index);
 }
 
 static int compare_callers(const void *first, const void *second) {
@@ -158,8 +142,7 @@ static int compare_shares(const void *a, const void *b) {
 
 /* A sawtooth may end low too, so this asks for a growing site, or a fall in the whole process. */
 static bool was_emptied_by_shutdown(const site *subject, const process_tally *tally) {
-    bool process_shrank =
-        (double)tally->last->live_bytes < 0.5 * (double)tally->span_end->live_bytes;
+    bool process_shrank = recorded_bytes(tally->last) < 0.5 * recorded_bytes(tally->span_end);
     return tally->last->end != TENURE_END_NONE &&
            subject->live.bytes < subject->before_shutdown.bytes / 2 &&
            (subject->verdict.kind == VERDICT_GROWING || process_shrank);
@@ -217,6 +200,7 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
         ITEM_OR_NULL(tally->heaps, first_trace_of(branches)->site.trace->heap_index);
     result.is_collected = heap && heap->is_collected;
     result.is_nested = heap && heap->parent;
+    result.part = heap ? part_of_heap(heap) : PART_LIVE;
     result.mean_collections =
         result.live.bytes > 0 ? total.collection_bytes / result.live.bytes : 0;
     return result;
@@ -247,17 +231,22 @@ static judge prepare_judge(site_search *search) {
 }
 
 /* A nested heap's growth is its parent's too, if the parent is recorded and shows it. */
-static void add_up(process_findings *findings) {
+static void add_up(process_findings *findings, const process_tally *tally) {
     double rates[2] = {0};
+    double part_rates[RESIDENT_PARTS] = {0};
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
-        rates[each->is_nested] += each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+        double rate = each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+        rates[each->is_nested] += rate;
+        part_rates[each->part] += each->is_nested ? 0 : rate;
         findings->lost_bytes += each->is_nested || each->is_suppressed ? 0 : each->reach.lost_bytes;
     }
     findings->growth_rate = fmax(rates[false], rates[true]);
+    findings->resident = find_resident_growth(&tally->line, tally->picks, tally->last, part_rates);
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
-        findings->allocated_bytes += heap->parent ? 0 : (double)heap->allocated_bytes;
+        findings->allocated_bytes +=
+            heap->parent || heap->is_mapped ? 0 : (double)heap->allocated_bytes;
     }
 }
 
@@ -313,7 +302,7 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
     free(search.traces.items);
     free(search.branches.items);
     free_owned(&search.owned);
-    add_up(findings);
+    add_up(findings, &tally);
     tally.heaps = (heap_totals){0}; /* the findings have them now */
     tally_free(&tally);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/reach.h"
+#include "analysis/residence.h"
 #include "analysis/suppressions.h"
 #include "analysis/tally.h"
 #include "analysis/verdict.h"
@@ -20,8 +21,9 @@ typedef struct site {
     bool was_emptied_by_shutdown;
     double peak_bytes, allocated_bytes;
     bool is_collected, is_nested; /* its heap is, or is carved from another */
-    double mean_collections;      /* that its live bytes have survived */
-    thread_shares threads;        /* the one with the most bytes first */
+    resident_part part;
+    double mean_collections; /* that its live bytes have survived */
+    thread_shares threads;   /* the one with the most bytes first */
     site_reach reach;
     trace_position lost_position; /* in the trace that has lost the most; all zero if none has */
     bool is_suppressed;
@@ -34,7 +36,8 @@ typedef struct process_findings {
     heap_totals heaps;
     heap_reach *searches;   /* one for each heap */
     double lost_bytes;      /* but for nested heaps and suppressed sites */
-    double allocated_bytes; /* but for nested heaps */
+    double allocated_bytes; /* but for nested and mapped heaps */
+    resident_findings resident;
     bool could_be_judged;
     double smallest_visible_leak;
     double growth_rate; /* of all growing sites */

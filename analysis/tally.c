@@ -88,14 +88,17 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
     tally->peak = tally->last;
     for (size_t i = 0; i < chunks->count; i++) {
         const tenure_chunk_info *info = chunks->items[i];
-        points[i] = (chunk_point){info->time_s, (double)info->live_bytes, info->interval_integral,
+        points[i] = (chunk_point){info->time_s, recorded_bytes(info), info->interval_integral,
                                   (double)info->untested_bytes, info->tested_until_s};
-        tally->peak = info->live_bytes > tally->peak->live_bytes ? info : tally->peak;
+        tally->peak = recorded_bytes(info) > recorded_bytes(tally->peak) ? info : tally->peak;
     }
     tally->line =
         timeline_of(&(run_history){points, chunks->count, thinnings.items, thinnings.count,
                                    .has_shut_down = tally->last->end != TENURE_END_NONE});
-    tally->span_end = chunks->items[tally->line.chunk[tally->line.end]];
+    for (int pick = 0; pick < tally->line.count; pick++) {
+        tally->picks[pick] = chunks->items[tally->line.chunk[pick]];
+    }
+    tally->span_end = tally->picks[tally->line.end];
     free(points);
     free(thinnings.items);
 }

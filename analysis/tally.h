@@ -32,6 +32,7 @@ typedef struct process_tally {
     heap_totals heaps;      /* in the last chunk */
     double *tested_until_s; /* for each of them, at the pick that was read last */
     timeline line;
+    const tenure_chunk_info *picks[MAX_PICKS];
     LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
 } process_tally;
 

@@ -114,6 +114,6 @@ double timeline_probability(const timeline *line, int pick, const tenure_sample 
         return sample->probability;
     }
     /* Rounded as the recorder rounds, so that a sample weighs the same before and after. */
-    double thinned = (float)sampling_probability((double)sample->size, line->thinned_to[pick]);
+    double thinned = (float)sampling_probability(sampled_size(sample), line->thinned_to[pick]);
     return sample->ticket < thinned ? fmin(sample->probability, thinned) : 0;
 }

@@ -21,6 +21,8 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
     }
     double size = (double)sample->size;
     double weight = size / probability;
+    total->variance_at_end += pick == line->end ? weight * weight * (1 - probability) : 0;
+    total->is_mapped |= sample->mapped_size > 0;
     note_largest(total, line, pick, size, sample->born_s);
     for (int age = 0; age < AGES; age++) {
         aged_trend *sums = &total->at_age[age];
@@ -36,7 +38,7 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
             sums->fresh += weight;
             sums->fresh_squares += weight * weight;
             /* An embedder's policy is taken to have been the same all along. */
-            double early = sampling_probability(size, line->early_interval);
+            double early = sampling_probability(sampled_size(sample), line->early_interval);
             sums->fresh_early_weights +=
                 weight * size / (by_own_policy ? fmin(early, probability) : early);
         }
@@ -44,6 +46,8 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
 }
 
 void trend_add(trend *total, const trend *part, const timeline *line) {
+    total->variance_at_end += part->variance_at_end;
+    total->is_mapped |= part->is_mapped;
     for (int age = 0; age < AGES; age++) {
         aged_trend *sums = &total->at_age[age];
         const aged_trend *more = &part->at_age[age];

@@ -23,6 +23,8 @@ typedef struct trend {
     aged_trend at_age[AGES];
     double largest[MAX_PICKS]; /* the size of the largest sample */
     double largest_born_s;     /* of the one at the end */
+    double variance_at_end;
+    bool is_mapped; /* so a sample can grow, as its pages are touched */
 } trend;
 
 void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample,

@@ -3,7 +3,14 @@
 #include <math.h>
 
 #define TRIFLE (32 * 1024.0)
+#define LEAST_TOUCHED (1024 * 1024.0)
 #define DOUBTFUL_SCORE 6
+
+const char *verdict_name(verdict_kind kind) {
+    static const char *const names[] = {
+        [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
+    return names[kind];
+}
 
 /* What changed between 40% and the end, among the samples of some age. Samples that are there at
  * both ends cancel, so a big stock adds no noise. */
@@ -177,6 +184,35 @@ static verdict with_rate(verdict_kind kind, const change *seen, int age) {
                      2 * hypot(seen->deviation, seen->fresh_unit) / window_s};
 }
 
+verdict judge_series(const timeline *line, const double values[MAX_PICKS], double least_rise) {
+    aged_trend sums = {0};
+    for (int pick = 0; pick < line->count; pick++) {
+        sums.held[pick] = values[pick];
+        sums.carried[pick] = pick > 0 ? fmin(values[pick - 1], values[pick]) : 0;
+    }
+    change seen = {.sums = &sums,
+                   .line = line,
+                   .rise = values[line->end] - values[line->at_40],
+                   .late_rise = values[line->end] - values[line->at_70],
+                   .deviation = least_rise / 4};
+    if (!line->can_be_judged || isnan(seen.rise)) {
+        return (verdict){.kind = VERDICT_UNKNOWN};
+    }
+    bool grows = seen.rise >= fmax(TRIFLE, least_rise) && !is_sawtooth_or_bursts(&seen) &&
+                 !is_one_step(&seen) && !is_levelling_off(&seen);
+    return with_rate(grows ? VERDICT_GROWING : VERDICT_STEADY, &seen, 0);
+}
+
+double noise_of_rise(const timeline *line, double bytes) {
+    return sqrt(2 * line->interval * bytes);
+}
+
+static verdict judge_touched_pages(const trend *subject, const timeline *line) {
+    const aged_trend *sums = &subject->at_age[0];
+    return judge_series(line, sums->held,
+                        fmax(LEAST_TOUCHED, 4 * sqrt(subject->variance_at_end * 2)));
+}
+
 bool trend_is_candidate(const trend *subject, const timeline *line) {
     for (int age = 0; age < AGES; age++) {
         change seen = change_at(subject, line, age);
@@ -206,6 +242,9 @@ verdict judge_trend(const judge *court, const trend *subject) {
             }
             is_doubtful = true;
         }
+    }
+    if (subject->is_mapped && judge_touched_pages(subject, line).kind == VERDICT_GROWING) {
+        return judge_touched_pages(subject, line);
     }
     if (is_growing_block(subject, line)) {
         double rate = subject->largest[line->end] / line->span_s;

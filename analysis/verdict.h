@@ -5,6 +5,8 @@
 
 typedef enum verdict_kind { VERDICT_GROWING, VERDICT_STEADY, VERDICT_UNKNOWN } verdict_kind;
 
+const char *verdict_name(verdict_kind kind);
+
 typedef struct verdict {
     verdict_kind kind;
     double rate;        /* bytes a second; for what is not growing, the plain change since 40% */
@@ -21,6 +23,13 @@ bool trend_is_candidate(const trend *subject, const timeline *line);
 judge judge_for(const timeline *line, size_t candidates);
 
 verdict judge_trend(const judge *court, const trend *subject);
+
+/* For a figure that is measured at each pick, and has no samples to count. It grows if it rises by
+ * at least `least_rise`, in the shape of a leak. */
+verdict judge_series(const timeline *line, const double values[MAX_PICKS], double least_rise);
+
+/* The standard deviation of a rise between two estimates of that size, at most. */
+double noise_of_rise(const timeline *line, double bytes);
 
 /* The bytes that an even leak, at a site of its own, must reach to be found. */
 double smallest_visible_leak(const judge *court);

@@ -33,6 +33,13 @@ static const char *const wrapper_functions[] = {
     "apr_palloc", "apr_pcalloc", "uv__[mc]alloc", "uv__realloc", "av_malloc*", "av_calloc",
     "av_realloc*", "GC_*", "scm_gc_malloc*", "scm_gc_calloc", "scm_inline_gc_*", "scm_inline_cons", "scm_cons", "ecl_alloc*", "ecl_cons", "ecl_list1",
     "os::malloc", "os::realloc", "AllocateHeap",
+    /* Mappings and threads */
+    "_PyObject_ArenaMmap", "xmmap*", "std::thread::*", "std::jthread::*", "__gthread_*", "g_thread_*new*",
+    "uv_thread_create*", "PyThread_start_new_thread", "std::sys::*thread*",
+    /* Locks */
+    "g_mutex_lock*", "g_rec_mutex_lock", "g_rw_lock_*", "uv_mutex_lock", "uv_rwlock_*", "sqlite3_mutex_enter",
+    "pthreadMutexEnter", "CRYPTO_THREAD_*_lock", "apr_thread_mutex_lock", "std::*mutex*::*lock*", "std::lock_guard*",
+    "std::unique_lock*", "std::shared_lock*", "std::scoped_lock*", "std::__glibcxx_rwlock_*",
     /* C++ */
     "operator new*", "__gnu_cxx::*", "std::allocator*", "std::__new_allocator*", "std::pmr::*",
     "std::make_unique*", "std::make_shared*", "std::allocate_shared*", "std::shared_ptr<*",
@@ -134,6 +141,24 @@ trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position positi
 const tenure_module *position_module(trace_position position) {
     return position.location ? tenure_trace_frame(position.trace, position.frame)->function->module
                              : NULL;
+}
+
+const char *position_function(trace_position position) {
+    return position.location ? position.location->function : "[no stack]";
+}
+
+static const char *module_name(trace_position position) {
+    return position_module(position) ? position_module(position)->name : "";
+}
+
+static const char *file_name(trace_position position) {
+    return position.location && position.location->path ? basename(position.location->path) : "";
+}
+
+int compare_site_functions(trace_position first, trace_position second) {
+    int order = strcmp(position_function(first), position_function(second));
+    order = order ? order : strcmp(module_name(first), module_name(second));
+    return order ? order : strcmp(file_name(first), file_name(second));
 }
 
 static bool is_or_serves_wrapper(wrapper_filter *filter, trace_position position) {

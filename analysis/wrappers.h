@@ -22,6 +22,11 @@ trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position positi
 
 const tenure_module *position_module(trace_position position);
 
+const char *position_function(trace_position position); /* "[no stack]" past the outermost frame */
+
+/* By name, module and source file, so that they compare across traces. */
+int compare_site_functions(trace_position first, trace_position second);
+
 /* C++'s or Rust's, by its source file. */
 bool is_in_standard_library(const tenure_location *location);
 

@@ -43,12 +43,16 @@ static void *carve(arena *memory, size_t size) {
         return add_slab(memory, round_up(size + sizeof(arena_slab), OS_PAGE));
     }
     if (size > memory->unused_size) {
-        char *fresh = add_slab(memory, SLAB_SIZE);
+        size_t left = memory->limit > memory->mapped
+                          ? (memory->limit - memory->mapped) / OS_PAGE * OS_PAGE
+                          : 0;
+        size_t slab_size = left < SLAB_SIZE && left >= size + sizeof(arena_slab) ? left : SLAB_SIZE;
+        char *fresh = add_slab(memory, slab_size);
         if (!fresh) {
             return NULL;
         }
         memory->unused = fresh;
-        memory->unused_size = SLAB_SIZE - sizeof(arena_slab);
+        memory->unused_size = slab_size - sizeof(arena_slab);
     }
     void *block = memory->unused;
     memory->unused += size;
@@ -116,6 +120,21 @@ bool arena_array_append(arena_array *array, const void *item) {
     }
     memcpy(arena_array_at(array, array->count++), item, array->item_size);
     return true;
+}
+
+bool arena_array_insert(arena_array *array, size_t index, const void *item) {
+    if (!arena_array_append(array, item)) {
+        return false;
+    }
+    memmove(arena_array_at(array, index + 1), arena_array_at(array, index),
+            (array->count - 1 - index) * array->item_size);
+    memcpy(arena_array_at(array, index), item, array->item_size);
+    return true;
+}
+
+void arena_array_remove(arena_array *array, size_t index) {
+    memmove(arena_array_at(array, index), arena_array_at(array, index + 1),
+            (--array->count - index) * array->item_size);
 }
 
 void arena_array_free(arena_array *array) {

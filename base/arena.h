@@ -46,6 +46,8 @@ typedef struct arena_array {
 
 /* Copies `item` to the end. False at the arena's limit. */
 bool arena_array_append(arena_array *array, const void *item);
+bool arena_array_insert(arena_array *array, size_t index, const void *item);
+void arena_array_remove(arena_array *array, size_t index);
 void arena_array_free(arena_array *array);
 
 static inline void *arena_array_at(const arena_array *array, size_t index) {

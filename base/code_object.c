@@ -60,13 +60,13 @@ bool code_object_find(uintptr_t address, code_object *object) {
     return true;
 }
 
-void code_object_path(const code_object *object, char path[OS_PATH_MAX]) {
-    if (!object->loader_name[0]) {
+void code_object_path(const char *loader_name, char path[OS_PATH_MAX]) {
+    if (!loader_name[0]) {
         os_read_link("/proc/thread-self/exe", path);
-    } else if (strchr(object->loader_name, '/')) {
-        os_absolute_path(object->loader_name, path);
+    } else if (strchr(loader_name, '/')) {
+        os_absolute_path(loader_name, path);
     } else {
-        os_join_path(path, "", object->loader_name);
+        os_join_path(path, "", loader_name);
     }
 }
 

@@ -6,7 +6,7 @@
  */
 enum { FREE, HELD, AWAITED, GIVEN_UP, PHASE = 3, ONE_RELEASE = 4 };
 
-enum { SPINS = 200 };
+enum { SPINS = 200, BRIEF_SPINS = 2000 };
 
 static bool change_phase(timed_lock *lock, uint32_t state, uint32_t phase) {
     return atomic_compare_exchange_strong(&lock->state, &state, (state & ~(uint32_t)PHASE) | phase);
@@ -15,6 +15,16 @@ static bool change_phase(timed_lock *lock, uint32_t state, uint32_t phase) {
 bool lock_try(timed_lock *lock) {
     uint32_t state = atomic_load_explicit(&lock->state, memory_order_relaxed);
     return (state & PHASE) == FREE && change_phase(lock, state, HELD);
+}
+
+bool lock_try_briefly(timed_lock *lock) {
+    for (int spin = 0; spin < BRIEF_SPINS; spin++) {
+        if (lock_try(lock)) {
+            return true;
+        }
+        __builtin_ia32_pause();
+    }
+    return false;
 }
 
 /* Sleeps while the state stays `awaited`. Counts in slices, so that a process that was stopped or

@@ -21,4 +21,7 @@ bool lock_try(timed_lock *lock);
  * attempts fail at once. */
 bool lock_acquire(timed_lock *lock, int64_t patience_ns);
 
+/* Spins for some tens of microseconds at most, and never sleeps. */
+bool lock_try_briefly(timed_lock *lock);
+
 void lock_release(timed_lock *lock);

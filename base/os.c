@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -116,6 +118,21 @@ uint64_t os_random_seed(void) {
     uint64_t seed = (uint64_t)os_wall_ns();
     CALL(getrandom, (long)&seed, sizeof seed, GRND_NONBLOCK);
     return seed;
+}
+
+cpu_times os_cpu_times(bool is_for_thread) {
+    struct rusage used = {0};
+    if (CALL(getrusage, is_for_thread ? RUSAGE_THREAD : RUSAGE_SELF, (long)&used) != 0) {
+        return (cpu_times){NAN, NAN};
+    }
+    return (cpu_times){(double)used.ru_utime.tv_sec + (double)used.ru_utime.tv_usec / 1e6,
+                       (double)used.ru_stime.tv_sec + (double)used.ru_stime.tv_usec / 1e6};
+}
+
+unsigned os_usable_cores(void) {
+    cpu_set_t cores = {0};
+    CALL(sched_getaffinity, 0, sizeof cores, (long)&cores);
+    return (unsigned)CPU_COUNT(&cores);
 }
 
 int os_process_id(void) {

@@ -38,6 +38,13 @@ int64_t os_monotonic_ns(void);
 int64_t os_wall_ns(void);
 uint64_t os_random_seed(void);
 
+typedef struct cpu_times {
+    double user_s, system_s; /* NaN if the kernel will not say */
+} cpu_times;
+
+cpu_times os_cpu_times(bool is_for_thread);
+unsigned os_usable_cores(void); /* 0 if unknown */
+
 /* Processes and threads */
 
 enum { OS_THREAD_NAME_MAX = 16 };

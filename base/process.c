@@ -60,13 +60,12 @@ bool process_is_running(process_identity process) {
 }
 
 process_memory process_own_memory(void) {
-    char text[256];
-    os_read_text("/proc/thread-self/statm", text, sizeof text);
-    uint64_t resident = text[0] ? number_after_spaces(text, 1) : 0;
-    uint64_t shared = text[0] ? number_after_spaces(text, 2) : 0;
-    return (process_memory){.virtual_bytes = number_after_spaces(text, 0) * OS_PAGE,
-                            .resident_bytes = resident * OS_PAGE,
-                            .anonymous_bytes = (resident - shared) * OS_PAGE};
+    static const char *const labels[] = {
+        "VmSize:", "VmData:", "VmHWM:", "VmRSS:", "RssAnon:", "RssFile:", "RssShmem:"};
+    uint64_t kib[sizeof labels / sizeof *labels] = {0};
+    read_labelled_numbers("/proc/thread-self/status", labels, kib, sizeof kib / sizeof *kib);
+    return (process_memory){kib[0] << 10, kib[1] << 10, kib[2] << 10, kib[3] << 10,
+                            kib[4] << 10, kib[5] << 10, kib[6] << 10};
 }
 
 unsigned process_own_thread_count(void) {

@@ -11,9 +11,9 @@ typedef struct process_identity {
 } process_identity;
 
 typedef struct process_memory {
-    uint64_t virtual_bytes;
-    uint64_t resident_bytes;
-    uint64_t anonymous_bytes; /* the part of it that no file backs */
+    uint64_t virtual_bytes, data_bytes, peak_bytes;
+    uint64_t resident_bytes;                            /* 0 only if nothing is known */
+    uint64_t anonymous_bytes, file_bytes, shared_bytes; /* its three parts */
 } process_memory;
 
 enum { BOOT_ID_SIZE = 37 };

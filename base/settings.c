@@ -22,6 +22,7 @@ static const unit size_units[] = {
     {" g gb gib ", GIB},    {" t tb tib ", 1024 * GIB}, {NULL, 0},
 };
 static const unit time_units[] = {
+    {" us µs usec ", 1e-6},
     {" ms msec ", 1e-3},
     {"  s sec secs second seconds ", 1},
     {" m min mins minute minutes ", 60},
@@ -52,6 +53,8 @@ static const quantity quantities[] = {
      "a size from 4M to 1T, such as 32M"},
     {"search-deadline", offsetof(tenure_options, search_seconds), time_units, 0.001, 86400, false,
      "a duration from 1ms to 24h, such as 60s"},
+    {"long-wait", offsetof(tenure_options, long_wait_seconds), time_units, 1e-6, 86400, false,
+     "a duration from 1us to 24h, such as 1ms"},
     {NULL, 0, NULL, 0, 0, false, NULL},
 };
 
@@ -74,6 +77,7 @@ void settings_init(settings *target) {
         .options = {.struct_size = sizeof(tenure_options),
                     .budget_percent = 0.5,
                     .search_seconds = 60,
+                    .long_wait_seconds = 0.001,
                     .max_disk = (uint64_t)(64 * MIB),
                     .max_memory = (uint64_t)(32 * MIB)},
         .directory = "tenure-recording",
@@ -172,17 +176,23 @@ static int parse_switch(const char *text) {
                                                       : -1;
 }
 
-static bool take_paths(settings *target, const char *name, const char *text, bool is_negated) {
+static bool take_switch(settings *target, const char *name, const char *text) {
     int is_on = parse_switch(text);
     if (is_on < 0) {
         return fail(target, "%s is '%.60s', but must be on or off", name, text);
     }
-    target->options.paths = is_on != is_negated ? TENURE_PATHS_AT_EXIT : TENURE_PATHS_NEVER;
+    if (strcmp(name, "locks") == 0) {
+        target->options.locks = (uint64_t)is_on;
+    } else {
+        target->options.paths =
+            is_on == (strcmp(name, "paths") == 0) ? TENURE_PATHS_AT_EXIT : TENURE_PATHS_NEVER;
+    }
     return true;
 }
 
 static bool is_switch(const char *name) {
-    return strcmp(name, "paths") == 0 || strcmp(name, "no-paths") == 0;
+    return strcmp(name, "paths") == 0 || strcmp(name, "no-paths") == 0 ||
+           strcmp(name, "locks") == 0;
 }
 
 static bool take_seed(settings *target, const char *text) {
@@ -215,12 +225,13 @@ bool settings_take_value(settings *target, const char *name, const char *value) 
         return take_seed(target, value);
     }
     if (is_switch(name)) {
-        return take_paths(target, name, value, strcmp(name, "paths") != 0);
+        return take_switch(target, name, value);
     }
-    return fail(target,
-                "there is no option '%.60s'; there are directory, interval, budget, rotate, "
-                "max-disk, max-memory, background, seed, paths and search-deadline",
-                name);
+    return fail(
+        target,
+        "there is no option '%.60s'; there are directory, interval, budget, rotate, "
+        "max-disk, max-memory, background, seed, paths, search-deadline, locks and long-wait",
+        name);
 }
 
 /* Copies up to one of `stops`, without quotes and outer spaces. Returns where it stopped, or NULL
@@ -311,6 +322,7 @@ bool settings_take_struct(settings *target, const tenure_options *options) {
     }
     target->options.background = options->background;
     target->options.paths = options->paths;
+    target->options.locks = options->locks;
     target->options.seed = options->seed;
     target->options.lasts_until_exit = options->lasts_until_exit;
     target->options.rotates_only_on_poll = options->rotates_only_on_poll || options->sink;

@@ -20,6 +20,7 @@ int read_lines(const char *path, void (*visit)(void *context, const char *line),
     char buffer[OS_PATH_MAX + 256]; /* a line can end in a path */
     size_t held = 0;
     long length = 0;
+    bool was_too_long = false;
     for (uint64_t offset = 0;
          (length = os_read_at(file, buffer + held, sizeof buffer - held, offset)) > 0;
          offset += (uint64_t)length) {
@@ -30,10 +31,12 @@ int read_lines(const char *path, void (*visit)(void *context, const char *line),
             visit(context, line);
             held -= (size_t)(end + 1 - line);
         }
+        was_too_long |= held == sizeof buffer;
+        held %= sizeof buffer;
         memmove(buffer, line, held);
     }
     os_close(file);
-    return held == sizeof buffer ? -ENAMETOOLONG : (int)length;
+    return was_too_long ? -ENAMETOOLONG : (int)length;
 }
 
 typedef struct wanted_numbers {

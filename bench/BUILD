@@ -47,3 +47,8 @@ cc_binary(
     linkopts = LINKOPTS,
     linkshared = True,
 )
+
+tenure_program(
+    name = "locking",
+    srcs = ["workloads/locking.c"],
+)

@@ -11,6 +11,7 @@ tenure_library(
     deps = [
         "//base",
         "//format",
+        "//probes",
         "//roots",
         "//sampler",
         "//stacks",

@@ -2,6 +2,7 @@
 
 #include "base/chance.h"
 #include "base/process.h"
+#include "base/rounding.h"
 #include "checkpoint/keys.h"
 
 #define NOT_AN_ARRAY UINT64_C(0x80000000)
@@ -11,6 +12,9 @@ void checkpointer_reset(checkpointer *self, size_t memory_limit) {
     self->memory.limit = memory_limit;
     thread_roster_init(&self->threads, &self->memory);
     self->heaps = ARENA_ARRAY(&self->memory, heap_view);
+    self->residence.map.regions = ARENA_ARRAY(&self->memory, memory_region);
+    self->waits = (wait_ledger){0};
+    usage_meter_start(&self->meter, ALL_METRICS, false);
     module_roster_init(&self->modules, &self->memory);
     self->blobs = (stack_blobs){.memory = &self->memory, .functions = {.memory = &self->memory}};
 }
@@ -30,7 +34,9 @@ static bool view_heaps(checkpointer *self, const checkpoint_facts *facts, int64_
                       .committed_bytes = heap->committed_bytes,
                       .is_collected = options->collected,
                       .collections = heap->collections_finished,
-                      .has_own_policy = heap->has_own_policy},
+                      .has_own_policy = heap->has_own_policy,
+                      .is_mapped = heap->is_mapped},
+            .lies_in_mappings = heap->lies_in_mappings,
             .reports_all = !options->collected || options->reports_all,
         };
         if (!arena_array_append(&self->heaps, &view)) {
@@ -49,10 +55,37 @@ static uint64_t collections_survived(const heap_view *heap, const sample *live) 
     return heap->total.collections > born_in ? heap->total.collections - born_in : 0;
 }
 
+/* The sample's size becomes its resident bytes. */
+static bool count_mapping(checkpointer *self, sampler *source, sample_copy *copy) {
+    sample *live = &copy->copy;
+    sample_details *details = &live->details;
+    heap_view *heap = heap_of(self, live);
+    details->stack->live_samples++;
+    if (details->kind == SAMPLE_THREAD_STACK &&
+        !is_thread_descriptor(live->address + details->size - sizeof(uintptr_t))) {
+        sample_table_kill(&source->table, copy->slot, live->address);
+        return false;
+    }
+    bool backs_heap =
+        details->kind == SAMPLE_MAPPING && mapping_backs_heap(&source->mappings, details->stack);
+    uint64_t resident_bytes = residence_add_mapping(&self->residence, live, backs_heap);
+    heap->reserved_bytes += backs_heap ? 0 : sample_weight(details);
+    details->size = backs_heap ? 0 : resident_bytes;
+    heap->live_bytes += sample_weight(details);
+    if (details->size == 0) {
+        thread_roster_use(&self->threads, details->thread_id);
+    }
+    return details->size > 0;
+}
+
 /* Keeps what the sample needs, and returns whether this chunk reports it. */
-static bool count_sample(checkpointer *self, const sample *live, uint64_t time) {
+static bool count_sample(checkpointer *self, sampler *source, sample_copy *copy, uint64_t time) {
+    const sample *live = &copy->copy;
     if (live->details.born_ns > (int64_t)time) {
         return false;
+    }
+    if (live->details.kind != SAMPLE_OBJECT) {
+        return count_mapping(self, source, copy);
     }
     heap_view *heap = heap_of(self, live);
     bool is_reported = heap->reports_all || collections_survived(heap, live) > 0;
@@ -63,6 +96,8 @@ static bool count_sample(checkpointer *self, const sample *live, uint64_t time) 
         heap->total.tested_until =
             born < heap->total.tested_until ? born : heap->total.tested_until;
         thread_roster_use(&self->threads, live->details.thread_id);
+    } else if (!heap->total.parent) {
+        residence_add_object(&self->residence, live, heap->lies_in_mappings);
     }
     return is_reported;
 }
@@ -75,7 +110,7 @@ static void write_object(chunk_writer *writer, const sample *live, const written
 }
 
 static void write_sample(checkpointer *self, chunk_writer *writer, const sample *live,
-                         const written_path *path, uint64_t time) {
+                         const written_path *path, uint64_t elements, uint64_t time) {
     const sample_details *details = &live->details;
     chunk_write_event(writer, EVENT_SAMPLE,
                       &(sample_record){
@@ -89,7 +124,7 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
                           .object = path->object,
                           .root = path->root,
                           .reach = path->reach,
-                          .array_elements = NOT_AN_ARRAY,
+                          .array_elements = elements,
                           .weight = rounded(sample_weight(details)),
                           .collections = collections_survived(heap_of(self, live), live),
                           .probability = details->odds.probability,
@@ -97,11 +132,18 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
                       });
 }
 
+/* A mapping is an array of pages. */
+static uint64_t elements_of(const sample_details *details) {
+    size_t pages = units_for(details->size, OS_PAGE);
+    return details->kind == SAMPLE_OBJECT ? NOT_AN_ARRAY : pages < INT32_MAX ? pages : INT32_MAX;
+}
+
 static bool write_samples(checkpointer *self, sampler *source, chunk_writer *writer,
                           snapshot_record *summary) {
     for (size_t block = 0; block < source->table.used_blocks; block++) {
         sample_copy copies[SAMPLES_PER_BLOCK];
         written_path paths[SAMPLES_PER_BLOCK];
+        uint64_t elements[SAMPLES_PER_BLOCK];
         if (!sampler_lock(source)) {
             return false;
         }
@@ -110,7 +152,8 @@ static bool write_samples(checkpointer *self, sampler *source, chunk_writer *wri
 
         size_t count = 0;
         for (size_t i = 0; i < copied; i++) {
-            if (count_sample(self, &copies[i].copy, summary->time)) {
+            elements[count] = elements_of(&copies[i].copy.details);
+            if (count_sample(self, source, &copies[i], summary->time)) {
                 paths[count] =
                     path_writer_add_sample(&self->paths, &copies[i].copy, copies[i].slot);
                 copies[count++] = copies[i];
@@ -120,7 +163,7 @@ static bool write_samples(checkpointer *self, sampler *source, chunk_writer *wri
             write_object(writer, &copies[i].copy, &paths[i]);
         }
         for (size_t i = 0; i < count; i++) {
-            write_sample(self, writer, &copies[i].copy, &paths[i], summary->time);
+            write_sample(self, writer, &copies[i].copy, &paths[i], elements[i], summary->time);
         }
         summary->live_samples += count;
     }
@@ -133,14 +176,18 @@ static void write_heaps(checkpointer *self, const checkpoint_facts *facts, chunk
         heap_view *heap = arena_array_at(&self->heaps, id);
         heap->total.live_bytes = rounded(heap->live_bytes);
         heap->total.untested_bytes = rounded(heap->untested_bytes);
-        summary->live_bytes += heap->total.parent ? 0 : heap->total.live_bytes;
+        heap->total.reserved_bytes = rounded(heap->reserved_bytes);
+        *(heap->total.is_mapped ? &summary->mapped_bytes : &summary->live_bytes) +=
+            heap->total.parent ? 0 : heap->total.live_bytes;
         if (heap->total.untested_bytes > summary->untested_bytes) {
             summary->untested_bytes = heap->total.untested_bytes;
             summary->tested_until = heap->total.tested_until;
         }
         write_class(writer, heap->total.heap, facts->heap_with_id((int)id)->name);
         chunk_write_event(writer, EVENT_HEAP_TOTAL, &heap->total);
-        path_writer_add_heap(&self->paths, (uint16_t)id);
+        if (!heap->total.is_mapped) {
+            path_writer_add_heap(&self->paths, (uint16_t)id);
+        }
     }
 }
 
@@ -174,8 +221,9 @@ static bool write_counters(sampler *source, chunk_writer *writer, snapshot_recor
     }
     sample_table_bury_dead(&source->table);
     interval_note_run_delay(&source->control, run_delay_ns, (int64_t)summary->time);
-    interval_relax(&source->control, source->table.count < source->table.capacity / 2,
-                   (int64_t)summary->time);
+    bool table_has_room = source->table.count < source->table.capacity / 2;
+    interval_relax(&source->control, table_has_room, (int64_t)summary->time);
+    interval_relax(&source->mapping_control, table_has_room, (int64_t)summary->time);
     interval_history history = source->control.history;
     sampler_totals totals = source->totals;
     sampler_unlock(source);
@@ -185,9 +233,6 @@ static bool write_counters(sampler *source, chunk_writer *writer, snapshot_recor
                           &(thinning_record){.time = (uint64_t)history.thinnings[i].time_ns,
                                              .interval = history.thinnings[i].interval});
     }
-    process_memory memory = process_own_memory();
-    summary->resident_bytes = memory.resident_bytes;
-    summary->anonymous_bytes = memory.anonymous_bytes;
     summary->interval = source->control.interval;
     summary->interval_integral = history.integral;
     summary->dropped_samples = source->dropped_samples;
@@ -195,6 +240,17 @@ static bool write_counters(sampler *source, chunk_writer *writer, snapshot_recor
     summary->lost_stacks += totals.lost_stacks;
     chunk_write_event(writer, EVENT_SNAPSHOT, summary);
     return true;
+}
+
+static void write_memory(checkpointer *self, const checkpoint_facts *facts, chunk_writer *writer,
+                         snapshot_record *summary) {
+    process_memory memory = process_own_memory();
+    summary->resident_bytes = memory.resident_bytes;
+    residence_record split = residence_end(&self->residence, &memory, facts->sees_whole_process);
+    split.time = summary->time;
+    split.inherited_bytes = facts->inherited_bytes;
+    chunk_write_event(writer, EVENT_RESIDENCE, &split);
+    write_own_usage(&self->meter, &memory, writer, summary->time);
 }
 
 static void write_process(checkpointer *self, const sampler *source, const checkpoint_facts *facts,
@@ -219,6 +275,9 @@ static void write_process(checkpointer *self, const sampler *source, const check
 
 bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_facts *facts,
                       chunk_writer *writer, snapshot_record *summary) {
+    if (facts->waits.table) {
+        wait_ledger_update(&self->waits, &facts->waits, source, writer);
+    }
     if (!sampler_lock(source)) {
         return false;
     }
@@ -230,14 +289,22 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
                                  .tested_until = (uint64_t)time_ns,
                                  .end = process_end_names[facts->end],
                                  .failed_chunks = facts->failed_chunks,
+                                 .dropped_snapshots = facts->dropped_snapshots,
                                  .has_search = facts->search != NULL};
+    residence_begin(&self->residence);
     self->paths = path_writer_begin(facts->search, writer, &source->table.last_key);
     /* Samples need threads and stacks, stacks need functions, and functions need modules. Each
      * step finds out what the next one must write, and what it can shed. */
     if (!has_heaps || !thread_roster_update(&self->threads, source, time_ns) ||
-        !write_samples(self, source, writer, summary) ||
-        !stack_blobs_write(&self->blobs, source, &self->modules, writer, time_ns)) {
+        !write_samples(self, source, writer, summary)) {
         return false;
+    }
+    write_memory(self, facts, writer, summary);
+    if (!stack_blobs_write(&self->blobs, source, &self->modules, writer, time_ns)) {
+        return false;
+    }
+    if (facts->waits.table) {
+        wait_ledger_write(&self->waits, writer, summary->time);
     }
     write_process(self, source, facts, writer, summary->time);
     thread_roster_write(&self->threads, writer, summary->time);

@@ -4,14 +4,17 @@
 #pragma once
 
 #include "checkpoint/path_writer.h"
+#include "checkpoint/residence.h"
 #include "checkpoint/stack_blobs.h"
 #include "checkpoint/thread_roster.h"
+#include "checkpoint/usage_writer.h"
+#include "checkpoint/wait_ledger.h"
 
 /* A heap as it was when the checkpoint began, and what its samples add up to. */
 typedef struct heap_view {
     heap_total_record total;
-    bool reports_all;
-    double live_bytes, untested_bytes;
+    bool reports_all, lies_in_mappings;
+    double live_bytes, untested_bytes, reserved_bytes;
 } heap_view;
 
 typedef struct checkpointer {
@@ -20,7 +23,10 @@ typedef struct checkpointer {
     module_roster modules;
     stack_blobs blobs;
     arena_array heaps; /* of heap_view, by id */
-    path_writer paths; /* for the chunk that is being written */
+    wait_ledger waits;
+    usage_meter meter;
+    path_writer paths; /* for the chunk that is being written, like the next */
+    residence_tally residence;
 } checkpointer;
 
 /* What the sampler does not know. */
@@ -28,7 +34,10 @@ typedef struct checkpoint_facts {
     int64_t now_ns;
     process_record process;
     process_end end;
-    uint64_t failed_chunks;
+    uint64_t failed_chunks, dropped_snapshots;
+    bool sees_whole_process;
+    uint64_t inherited_bytes; /* that were live at the fork */
+    wait_source waits;
     const path_search *search;            /* one that has just ended, or NULL */
     tenure_heap *(*heap_with_id)(int id); /* NULL past the last heap */
 } checkpoint_facts;

@@ -119,8 +119,8 @@ static void offer_symbol(void *context, const Elf64_Sym *symbol) {
 }
 
 static void name_from_module(naming *search, const module *owner) {
-    build_id expected = {owner->build_id_bytes, owner->build_id_size};
-    if (elf_open_module(&search->file, owner->path, owner->is_program, expected)) {
+    if (elf_open_module(&search->file, owner->path, owner->identity.is_program,
+                        build_id_of(&owner->identity))) {
         elf_list_symbols(&search->file, STT_FUNC, offer_symbol, search);
         elf_close(&search->file);
     }

@@ -50,7 +50,7 @@ typedef struct module_writing {
 } module_writing;
 
 static void write_module(const module_writing *writing, const module *noted) {
-    build_id_text build = build_id_as_text((build_id){noted->build_id_bytes, noted->build_id_size});
+    build_id_text build = build_id_as_text(build_id_of(&noted->identity));
     const char *name = basename(noted->path);
     write_class(writing->writer, module_key(noted->id), name[0] ? name : "unnamed");
     chunk_write_event(writing->writer, EVENT_MODULE,

@@ -87,7 +87,8 @@ static void shed(const stack_writing *writing, stack *idle) {
 /* Which stacks stay. These run under the sampler's lock. */
 
 static bool is_idle(const stack_writing *writing, const stack *each) {
-    return each->live_samples == 0 && each->used_at_ns <= writing->time_ns;
+    return each->live_samples == 0 && each->used_at_ns <= writing->time_ns &&
+           each->heap_id != WAITING_STACK;
 }
 
 /* Its modules may be newer than the roster. */
@@ -149,6 +150,17 @@ static stack_total_record total_of(const stack_writing *writing, const stack *ea
     };
 }
 
+static void write_total(chunk_writer *writer, const stack *each, const stack_total_record *total) {
+    const wait_sums *waited = &each->waited;
+    if (each->heap_id == WAITING_STACK) {
+        chunk_write_event(writer, EVENT_WAIT_TOTAL,
+                          &(wait_total_record){total->time, total->stack, total->type,
+                                               waited->waits, waited->wait_ns, waited->longest_ns});
+    } else {
+        chunk_write_event(writer, EVENT_STACK_TOTAL, total);
+    }
+}
+
 bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster *modules,
                        chunk_writer *writer, int64_t time_ns) {
     stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0};
@@ -177,7 +189,7 @@ bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster 
             batch[i]->live_samples = 0;
         }
         for (size_t i = 0; i < count; i++) {
-            chunk_write_event(writer, EVENT_STACK_TOTAL, &totals[i]);
+            write_total(writer, batch[i], &totals[i]);
         }
         if (!sampler_lock(source)) {
             return false;

@@ -52,7 +52,8 @@ static bool was_fully_searched(const process_findings *findings) {
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
         const tenure_heap_search *search = findings->searches[i].used;
-        if (heap->live_bytes > 0 && !heap->is_collected && (!search || search->misses_memory)) {
+        if (heap->live_bytes > 0 && !heap->is_collected && !heap->is_mapped &&
+            (!search || search->misses_memory)) {
             return false;
         }
     }

@@ -12,6 +12,8 @@ static const struct {
 } commands[] = {
     {"run", run_command, "record a program, and report on it when it ends"},
     {"report", report_command, "say what is growing in a recording"},
+    {"usage", usage_command, "chart time and memory over the run"},
+    {"locks", locks_command, "say which code waits for locks"},
     {"print", print_command, "show a recording's chunks and events as they are"},
     {"dump", dump_command, "have a recorded process write a chunk now"},
 };

@@ -3,8 +3,7 @@
 #include "cli/terminal.h"
 
 void report_options_free(report_options *options) {
-    free(options->skipped.items);
-    free(options->debug_folders.items);
+    naming_free(&options->naming);
     suppressions_free(&options->suppressed);
 }
 
@@ -13,8 +12,8 @@ void report_open(report *result, const char *path, const report_options *options
     *result = (report){.path = path,
                        .options = options,
                        .reader = tenure_reader_open(path),
-                       .symbolizer = tenure_symbolizer_open(options->debug_folders.items)};
-    wrapper_filter wrappers = {result->symbolizer, options->skipped.items, NULL};
+                       .symbolizer = tenure_symbolizer_open(options->naming.debug_folders.items)};
+    wrapper_filter wrappers = {result->symbolizer, options->naming.skipped.items, NULL};
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(result->reader, i)); i++) {
         process_findings findings;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/sites.h"
+#include "cli/naming.h"
 
 /* How a program ended, as only `tenure run` can know. */
 typedef struct observed_end {
@@ -13,8 +14,7 @@ typedef struct observed_end {
 } observed_end;
 
 typedef struct report_options {
-    LIST(const char *) skipped; /* each list ends in NULL, or is empty */
-    LIST(const char *) debug_folders;
+    naming_options naming;
     suppressions suppressed;
     int64_t started_after_unix_ns; /* leaves out older processes */
     observed_end observed;
@@ -41,11 +41,3 @@ void add_warnings(report *subject);
 
 void write_text_report(const report *subject, FILE *out);
 void write_json_report(const report *subject, FILE *out);
-
-/* Adds a value to one of the options' lists. */
-#define ADD_TO_OPTIONS(list, value)       \
-    do {                                  \
-        (list).count -= (list).count > 0; \
-        APPEND(list) = (value);           \
-        APPEND(list) = NULL;              \
-    } while (0)

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/gate.h"
@@ -12,12 +10,10 @@ static const char help[] =
     "Says which code's memory is growing, how sure that is, and who holds it.\n" PATH_HELP "\n"
     "  --json                write every process and site as JSON\n"
     "  --all                 list every process and site, with whole stacks and chains\n" GATE_HELP
-    "  --skip PATTERN        take the functions that match, such as 'pool_*', as wrappers of "
-    "malloc\n"
-    "  --debug-dir DIR       look for debug files in DIR too\n\n"
+        NAMING_HELP "\n"
     "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call; 3 if nothing could be read.\n";
 
-enum { JSON = 256, ALL, SKIP, DEBUG_DIR };
+enum { JSON = 256, ALL };
 
 typedef struct report_call {
     report_options options;
@@ -25,23 +21,12 @@ typedef struct report_call {
     bool wants_json, wants_help;
 } report_call;
 
-static bool take_debug_folder(report_call *call, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        complain("--debug-dir is '%s', which is not a folder", path);
-        return false;
-    }
-    ADD_TO_OPTIONS(call->options.debug_folders, path);
-    return true;
-}
-
 static bool take_options(report_call *call, int argc, char **argv) {
     static const struct option options[] = {
         {"json", no_argument, NULL, JSON},
         {"all", no_argument, NULL, ALL},
         GATE_OPTIONS,
-        {"skip", required_argument, NULL, SKIP},
-        {"debug-dir", required_argument, NULL, DEBUG_DIR},
+        NAMING_OPTIONS,
         HELP_OPTION,
         {0},
     };
@@ -49,12 +34,9 @@ static bool take_options(report_call *call, int argc, char **argv) {
         call->wants_json |= option == JSON;
         call->options.lists_all |= option == ALL;
         call->wants_help |= option == OPTION_HELP;
-        if (option == SKIP) {
-            ADD_TO_OPTIONS(call->options.skipped, optarg);
-        }
         if (option == OPTION_WRONG ||
             !gate_take_option(&call->limits, &call->options, option, optarg) ||
-            (option == DEBUG_DIR && !take_debug_folder(call, optarg))) {
+            !naming_take_option(&call->options.naming, option, optarg)) {
             return false;
         }
     }

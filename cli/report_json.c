@@ -1,37 +1,9 @@
-/* `report --json`. Its field names are a promise: add to them, and never change one. */
-#include <jansson.h>
+/* `report --json`. */
 #include <math.h>
 
+#include "base/phrases.h"
+#include "cli/json_parts.h"
 #include "cli/report.h"
-
-static json_t *whole(double value) {
-    return json_integer(llround(fmax(fmin(value, 0x1p62), -0x1p62)));
-}
-
-static json_t *whole_if(bool is_known, double value) {
-    return is_known ? whole(value) : json_null();
-}
-
-static json_t *frame_json(trace_position position) {
-    const tenure_location *location = position.location;
-    const tenure_module *module = position_module(position);
-    uint32_t address = tenure_trace_frame(position.trace, position.frame)->address;
-    return json_pack(
-        "{s:s, s:s?, s:s?, s:o, s:b, s:s?, s:o, s:b}", "function", location->function, "module",
-        module ? module->name : NULL, "file", location->path ? basename(location->path) : NULL,
-        "line", whole_if(location->line, location->line), "unloaded", module && module->is_unloaded,
-        "path", location->path, "address", whole_if(module && !module->is_source, address),
-        "inlined", location->inlined_into != NULL);
-}
-
-static json_t *stack_json(const report *subject, const tenure_trace *trace) {
-    json_t *frames = json_array();
-    for (trace_position at = trace_innermost(subject->symbolizer, trace); at.location;
-         at = trace_caller(subject->symbolizer, at)) {
-        json_array_append_new(frames, frame_json(at));
-    }
-    return frames;
-}
 
 static json_t *threads_json(const thread_shares *shares) {
     json_t *threads = json_array();
@@ -41,12 +13,6 @@ static json_t *threads_json(const thread_shares *shares) {
             threads, json_pack("{s:s, s:b}", "name", thread->name, "exited", thread->has_exited));
     }
     return threads;
-}
-
-#define SET(name, value) json_object_set_new(object, name, value)
-
-static json_t *text_or_null(const char *text) {
-    return text && *text ? json_string(text) : json_null();
 }
 
 static json_t *root_json(const site_reach *reach) {
@@ -97,13 +63,11 @@ static json_t *search_json(heap_reach heap) {
 }
 
 static json_t *site_json(const report *subject, const site *each, bool was_judged) {
-    static const char *const verdicts[] = {
-        [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
     json_t *object = json_object();
     SET("site", json_string(site_name(each)));
     SET("heap", json_string(each->position.trace->heap));
     SET("type", each->position.trace->type ? json_string(each->position.trace->type) : json_null());
-    SET("verdict", json_string(verdicts[each->verdict.kind]));
+    SET("verdict", json_string(verdict_name(each->verdict.kind)));
     SET("live_bytes", whole(each->live.bytes));
     SET("live_bytes_low", whole(each->live.range.low));
     SET("live_bytes_high", whole(each->live.range.high));
@@ -118,13 +82,14 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
         whole_if(was_judged, each->verdict.rate - each->verdict.rate_margin));
     SET("growth_bytes_per_s_high",
         whole_if(was_judged, each->verdict.rate + each->verdict.rate_margin));
-    SET("stack", stack_json(subject, each->position.trace));
+    SET("stack", stack_json(subject->symbolizer, each->position.trace));
     SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
     SET("threads", threads_json(&each->threads));
     SET("suppressed", json_boolean(each->is_suppressed));
     add_reach(object, &each->reach);
-    SET("lost_stack",
-        each->reach.lost_trace ? stack_json(subject, each->reach.lost_trace) : json_null());
+    SET("lost_stack", each->reach.lost_trace
+                          ? stack_json(subject->symbolizer, each->reach.lost_trace)
+                          : json_null());
     return object;
 }
 
@@ -140,10 +105,39 @@ static json_t *heaps_json(const heap_totals *heaps, const heap_reach *searches) 
         SET("collections", whole_if(heap->is_collected, (double)heap->collections));
         SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
         SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
+        SET("reserved_bytes", whole_if(heap->is_mapped, (double)heap->reserved_bytes));
         SET("search", search_json(searches[i]));
         json_array_append_new(listed, object);
     }
     return listed;
+}
+
+static json_t *resident_json(const resident_findings *resident) {
+    static const char *const names[RESIDENT_PARTS] = {
+        "live", "inherited", "free_in_allocator", "mappings", "thread_stacks", "files", "other"};
+    json_t *object = json_object();
+    for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
+        SET(make_phrase("%s_bytes", names[part]).text, whole_or_null(resident->last.bytes[part]));
+    }
+    SET("verdict", json_string(verdict_name(resident->whole.kind)));
+    SET("growth_bytes_per_s",
+        whole_if(resident->whole.kind != VERDICT_UNKNOWN, resident->whole.rate));
+    SET("growing_part", text_or_null(!resident->has_unexplained_growth ? NULL
+                                     : resident->is_live_or_free       ? "live_or_free"
+                                                                 : names[resident->growing_part]));
+    return object;
+}
+
+static json_t *cgroup_json(const process_findings *findings) {
+    const tenure_residence *measured = findings->last->residence;
+    if (!measured || isnan(measured->group_limit)) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    SET("limit_bytes", whole(measured->group_limit));
+    SET("used_bytes", whole_or_null(measured->group_used));
+    SET("seconds_to_limit", real_or_null(findings->resident.seconds_to_limit));
+    return object;
 }
 
 static json_t *process_json(const report *subject, const process_findings *findings) {
@@ -170,6 +164,8 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("live_bytes", whole((double)last->live_bytes));
     SET("allocated_bytes", whole(findings->allocated_bytes));
     SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
+    SET("resident", resident_json(&findings->resident));
+    SET("cgroup", cgroup_json(findings));
     SET("smallest_visible_leak_bytes",
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));
     SET("heaps", heaps_json(&findings->heaps, findings->searches));
@@ -186,9 +182,7 @@ void write_json_report(const report *subject, FILE *out) {
     for (size_t i = 0; i < subject->processes.count; i++) {
         json_array_append_new(processes, process_json(subject, &subject->processes.items[i]));
     }
-    json_t *document =
-        json_pack("{s:i, s:o, s:o}", "schema", 1, "warnings", warnings, "processes", processes);
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
-    fputc('\n', out);
-    json_decref(document);
+    json_t *object = new_document(warnings);
+    SET("processes", processes);
+    put_document(object, out);
 }

@@ -1,18 +1,11 @@
 /* The report for people, on one screen of 100 columns. */
 #include <math.h>
-#include <sys/wait.h>
 
+#include "cli/report_heading.h"
 #include "cli/site_line.h"
 #include "cli/terminal.h"
 
-enum {
-    SCREEN_WIDTH = 100,
-    REACH_WIDTH = 5,
-    LIVE_WIDTH = 20,
-    RATE_WIDTH = 11,
-    MOST_PROCESSES = 3,
-    MOST_HEAPS = 4
-};
+enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
 enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, FEWEST_LOST_SHOWN = 3 };
 
 typedef struct section {
@@ -66,93 +59,7 @@ static const section without_verdicts[] = {
     {0},
 };
 
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
-/* The heading */
-
-static void put_ending(const report *subject, const process_findings *findings, FILE *out) {
-    const observed_end *observed = &subject->options->observed;
-    double recorded_s = findings->last->time_s;
-    phrase recorded = duration_phrase(recorded_s);
-    tenure_end end = findings->process->end;
-    if (end == TENURE_END_CUT && observed->pid == findings->process->pid) {
-        double ran_s = (double)(observed->unix_ns - findings->process->start_unix_ns) / 1e9;
-        bool was_killed = WIFSIGNALED(observed->wait_status);
-        const char *signal = was_killed ? sigabbrev_np(WTERMSIG(observed->wait_status)) : "";
-        fprintf(out, "ran %s and %s%s; the last checkpoint is %s before the end\n",
-                duration_phrase(ran_s).text, was_killed ? "was killed by SIG" : "exited",
-                signal ? signal : "RT", duration_phrase(fmax(0, ran_s - recorded_s)).text);
-        return;
-    }
-    static const char *const sentences[][2] = {
-        [TENURE_END_EXITED] = {"ran", " and exited"},
-        [TENURE_END_EXEC] = {"ran", " and became another program"},
-        [TENURE_END_STOPPED] = {"was recorded for", " and stopped recording"},
-        [TENURE_END_RUNNING] = {"is running; its last checkpoint is at", ""},
-        [TENURE_END_CUT] = {"ran at least", "; it was killed, or its later chunks are not here"},
-    };
-    fprintf(out, "%s %s%s\n", sentences[end][0], recorded.text, sentences[end][1]);
-}
-
-static void put_heading(const report *subject, const process_findings *findings, FILE *out) {
-    const tenure_chunk_info *last = findings->last;
-    set_style(out, STYLE_BOLD);
-    put_text(out, findings->process->command);
-    set_style(out, STYLE_PLAIN);
-    fprintf(out, " (pid %d) ", findings->process->pid);
-    put_ending(subject, findings, out);
-    if (last->resident_bytes) {
-        fprintf(out, "resident %s, ", bytes_phrase((double)last->resident_bytes).text);
-    }
-    fprintf(out, "%s live", bytes_phrase((double)last->live_bytes).text);
-    if (findings->peak->live_bytes / 2 > last->live_bytes) {
-        fprintf(out, " (%s at the peak)", bytes_phrase((double)findings->peak->live_bytes).text);
-    }
-    if (findings->lost_bytes > 0) {
-        fprintf(out, ", %s lost", bytes_phrase(findings->lost_bytes).text);
-    }
-    if (findings->growth_rate > 0) {
-        fprintf(out, ", growing %s/s", bytes_phrase(findings->growth_rate).text);
-    } else if (findings->could_be_judged) {
-        fputs(", no site is growing", out);
-    }
-    fputc('\n', out);
-}
-
-/* Only what the figures above do not say already. */
-static void put_heap(const tenure_heap_total *heap, FILE *out) {
-    if (!heap->allocated_bytes || !(heap->is_collected || heap->parent || heap->committed_bytes)) {
-        return;
-    }
-    fputs("heap ", out);
-    put_text(out, heap->heap);
-    if (heap->parent) {
-        fputs(", inside ", out);
-        put_text(out, heap->parent);
-    }
-    fprintf(out, ": %s live", bytes_phrase((double)heap->live_bytes).text);
-    if (heap->is_collected) {
-        fprintf(out, " after %s collection%s", count_phrase((double)heap->collections).text,
-                plural(heap->collections));
-    }
-    if (heap->untested_bytes) {
-        fprintf(out, ", %s not through one yet", bytes_phrase((double)heap->untested_bytes).text);
-    }
-    if (heap->committed_bytes) {
-        fprintf(out, "; uses %s of %s", bytes_phrase((double)heap->used_bytes).text,
-                bytes_phrase((double)heap->committed_bytes).text);
-    }
-    fputc('\n', out);
-}
-
 /* The sites */
-
-static void put_right_aligned(FILE *out, const char *text, size_t width) {
-    size_t used = text_width(text);
-    fprintf(out, "%*s%s", (int)(used < width ? width - used : 0), "", text);
-}
 
 /* Returns whether it has a footnote. */
 static bool put_row(const report *subject, const process_findings *findings, const section *part,
@@ -235,8 +142,7 @@ static bool put_section(const report *subject, const process_findings *findings,
     }
     size_t shown = subject->options->lists_all ? rows.count : 0;
     while (shown < rows.count && shown < part->most_sites &&
-           rows.items[shown].size->bytes >=
-               part->least_share * (double)findings->peak->live_bytes) {
+           rows.items[shown].size->bytes >= part->least_share * recorded_bytes(findings->peak)) {
         shown++;
     }
     shown = bring_lost_forward(rows.items, rows.count, shown);
@@ -300,7 +206,8 @@ static void put_age_of_search(const process_findings *findings, FILE *out) {
     } else if (!was_tried && findings->process->end == TENURE_END_RUNNING) {
         fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
                 findings->process->pid);
-    } else if (!was_tried && findings->growth_rate > 0) {
+    } else if (!was_tried && findings->growth_rate > 0 &&
+               findings->sites.items->part == PART_LIVE) {
         fputs("Who holds it is not known: that takes an exit, or 'tenure dump PID --paths' while "
               "it runs.\n",
               out);
@@ -309,10 +216,6 @@ static void put_age_of_search(const process_findings *findings, FILE *out) {
 
 static void put_process(const report *subject, const process_findings *findings, FILE *out) {
     put_heading(subject, findings, out);
-    for (size_t i = 0; i < findings->heaps.count && (i < MOST_HEAPS || subject->options->lists_all);
-         i++) {
-        put_heap(&findings->heaps.items[i], out);
-    }
     bool has_footnote = false;
     for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
          part->title; part++) {
@@ -324,22 +227,30 @@ static void put_process(const report *subject, const process_findings *findings,
                 duration_phrase(findings->span_end->time_s).text);
     }
     put_footing(findings, out);
+    if (findings->last->locks) {
+        fputs("Locks were profiled too: 'tenure locks' shows the waits.\n", out);
+    }
     put_age_of_search(findings, out);
 }
 
 /* The whole */
 
+static double any_growth(const process_findings *findings) {
+    const verdict *resident = &findings->resident.whole;
+    return fmax(findings->growth_rate, resident->kind == VERDICT_GROWING ? resident->rate : 0);
+}
+
 static int compare_interest(const void *first, const void *second) {
     const process_findings *a = first;
     const process_findings *b = second;
-    int order = ORDER(b->growth_rate, a->growth_rate);
-    return order ? order : ORDER(b->peak->live_bytes, a->peak->live_bytes);
+    int order = ORDER(any_growth(b), any_growth(a));
+    return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
 }
 
 /* Shells and helpers beside the main program would push it off the screen. */
 static bool is_worth_showing(const process_findings *ranked, size_t place) {
-    return ranked[place].growth_rate > 0 ||
-           ranked[place].peak->live_bytes >= ranked[0].peak->live_bytes / 10;
+    return any_growth(&ranked[place]) > 0 ||
+           recorded_bytes(ranked[place].peak) >= recorded_bytes(ranked[0].peak) / 10;
 }
 
 void write_text_report(const report *subject, FILE *out) {
@@ -356,7 +267,7 @@ void write_text_report(const report *subject, FILE *out) {
     }
     size_t growing_count = 0;
     for (size_t i = shown; i < count; i++) {
-        growing_count += ranked[i].growth_rate > 0;
+        growing_count += any_growth(&ranked[i]) > 0;
     }
     if (shown < count) {
         fprintf(out, "Not shown: %s other process%s, %s growing.\n",

@@ -26,6 +26,8 @@ static const char help[] =
     "  --paths, --no-paths   search for who holds the memory at exit, or never\n"
     "                        (at exit; with --no-report, only for 'tenure dump --paths')\n"
     "  --search-deadline TIME  after which that search is given up (60s)\n" GATE_HELP
+    "  --locks               measure waits for mutexes and read-write locks, for 'tenure locks'\n"
+    "  --long-wait TIME      from which a wait is also kept as an event of its own (1ms)\n"
     "  --no-boehm            leave Boehm's collector unrecorded, and its names undefined\n\n"
     "TENURE_OPTIONS takes the recorder's options, as in interval=64k,rotate=5s,paths. Flags win.\n"
     "Exit status: the program's; 1 if it succeeded and --fail-on matched; 125 if tenure failed;\n"
@@ -63,6 +65,8 @@ static bool take_options(run_call *call, int argc, char **argv) {
         {"search-deadline", required_argument, NULL, SETTING + 7},
         {"paths", no_argument, NULL, SETTING + 8},
         {"no-paths", no_argument, NULL, SETTING + 9},
+        {"locks", no_argument, NULL, SETTING + 10},
+        {"long-wait", required_argument, NULL, SETTING + 11},
         {"output", required_argument, NULL, OUTPUT},
         {"no-report", no_argument, NULL, NO_REPORT},
         {"no-boehm", no_argument, NULL, NO_BOEHM},

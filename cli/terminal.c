@@ -1,6 +1,5 @@
 #include "cli/terminal.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -55,23 +54,9 @@ void put_text(FILE *out, const char *text) {
     free(safe);
 }
 
-static bool starts_character(char byte) {
-    return (byte & 0xc0) != 0x80;
-}
-
-size_t text_width(const char *text) {
-    size_t width = 0;
-    for (; *text; text++) {
-        width += starts_character(*text);
-    }
-    return width;
-}
-
-static char *after_characters(char *text, size_t count) {
-    while (*text && (count > 0 || !starts_character(*text))) {
-        count -= starts_character(*text++);
-    }
-    return text;
+void put_right_aligned(FILE *out, const char *text, size_t width) {
+    size_t used = text_width(text);
+    fprintf(out, "%*s%s", (int)(used < width ? width - used : 0), "", text);
 }
 
 void shorten(char *text, size_t width) {
@@ -108,53 +93,4 @@ void show_progress(const char *activity) {
     if (is_shown) {
         fprintf(stderr, "%s...", activity);
     }
-}
-
-__attribute__((format(printf, 1, 2))) static phrase make_phrase(const char *format, ...) {
-    phrase made;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(made.text, sizeof made.text, format, arguments);
-    va_end(arguments);
-    return made;
-}
-
-phrase bytes_with_margin_phrase(double bytes, double margin) {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
-    size_t unit = 0;
-    for (; fmax(fabs(bytes), margin) >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++) {
-        bytes /= 1000;
-        margin /= 1000;
-    }
-    int decimals = unit > 0 && fabs(bytes) < 99.95;
-    bool margin_shows = margin >= (decimals ? 0.05 : 0.5);
-    return margin_shows
-               ? make_phrase("%.*f ± %.*f %s", decimals, bytes, decimals, margin, units[unit])
-               : make_phrase("%.*f %s", decimals, bytes, units[unit]);
-}
-
-phrase bytes_phrase(double bytes) {
-    return bytes_with_margin_phrase(bytes, 0);
-}
-
-phrase duration_phrase(double seconds) {
-    double minutes = floor(seconds / 60);
-    double hours = floor(minutes / 60);
-    if (seconds < 0.1) {
-        return make_phrase("%.0f ms", ceil(seconds * 1000));
-    }
-    if (minutes < 2) {
-        return make_phrase("%.1f s", seconds);
-    }
-    if (hours < 1) {
-        return make_phrase("%.0f min %.0f s", minutes, floor(fmod(seconds, 60)));
-    }
-    return hours < 48 ? make_phrase("%.0f h %.0f min", hours, fmod(minutes, 60))
-                      : make_phrase("%.0f days %.0f h", floor(hours / 24), fmod(hours, 24));
-}
-
-phrase count_phrase(double count) {
-    return count < 999.5 ? make_phrase("%.0f", count)
-                         : make_phrase("%s,%03.0f", count_phrase(floor(round(count) / 1000)).text,
-                                       fmod(round(count), 1000));
 }

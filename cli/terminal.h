@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/phrases.h"
+
+enum { SCREEN_WIDTH = 100 };
+
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 /* One line on standard error. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 
@@ -12,8 +20,7 @@ __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 char *printable(const char *text);
 void put_text(FILE *out, const char *text);
 
-/* In characters, not bytes. */
-size_t text_width(const char *text);
+void put_right_aligned(FILE *out, const char *text, size_t width);
 
 /* Cuts the middle out of text that is wider than `width`. */
 void shorten(char *text, size_t width);
@@ -25,13 +32,3 @@ void set_style(FILE *out, text_style style);
 
 /* Shows what is taking time, on a terminal only. NULL takes it away. */
 void show_progress(const char *activity);
-
-/* Short pieces of text, returned by value. */
-typedef struct phrase {
-    char text[64];
-} phrase;
-
-phrase bytes_phrase(double bytes);                            /* "32.1 MB" */
-phrase bytes_with_margin_phrase(double bytes, double margin); /* "32.1 ± 2.7 MB" */
-phrase duration_phrase(double seconds);                       /* "8.8 s", "3 h 20 min" */
-phrase count_phrase(double count);                            /* "13,210" */

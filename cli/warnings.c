@@ -1,4 +1,6 @@
 /* What the reader of a report must know to judge it: what is missing, and why. */
+#include <math.h>
+
 #include "cli/report.h"
 #include "cli/terminal.h"
 
@@ -67,14 +69,23 @@ static const char *linked_allocator(const report *subject, const tenure_module *
     return NULL;
 }
 
+static bool has_heap_of_its_own(const process_findings *findings) {
+    bool has_one = false;
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const tenure_heap_total *heap = &findings->heaps.items[i];
+        has_one |= !heap->is_mapped && strcmp(heap->heap, "malloc") != 0;
+    }
+    return has_one;
+}
+
 static void warn_of_unseen_memory(report *subject, const process_findings *findings) {
     const tenure_process *process = findings->process;
-    double seen = (double)findings->peak->live_bytes;
-    double resident = (double)findings->last->anonymous_bytes;
-    bool saw_little = resident - seen > LEAST_UNSEEN_BYTES && seen < resident / 4;
-    bool has_only_malloc =
-        findings->heaps.count == 1 && strcmp(findings->heaps.items->heap, "malloc") == 0;
-    if (!has_only_malloc || (!saw_little && findings->allocated_bytes >= resident / 4)) {
+    const double *parts = findings->resident.last.bytes;
+    double anonymous = (double)findings->last->resident_bytes - parts[PART_FILES];
+    bool saw_little =
+        parts[PART_OTHER] > LEAST_UNSEEN_BYTES && parts[PART_OTHER] > 0.75 * anonymous;
+    if (has_heap_of_its_own(findings) || isnan(parts[PART_FREE]) ||
+        (!saw_little && findings->allocated_bytes >= anonymous / 4)) {
         return;
     }
     const char *allocator = linked_allocator(subject, findings->program);
@@ -85,11 +96,11 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
                            "tenure.h from it",
                            process->command, allocator));
     } else if (saw_little) {
-        warn(subject, format_string("%s (pid %d): only %s of its %s went through malloc and stayed "
-                                    "live; the rest may be in an allocator of its own, mapped "
-                                    "directly, or inherited at a fork",
-                                    process->command, process->pid, bytes_phrase(seen).text,
-                                    bytes_phrase(resident).text));
+        warn(subject,
+             format_string(
+                 "%s (pid %d): %s of its memory did not come from malloc or mmap; it may be "
+                 "static data, mapped by raw system calls, or inherited at a fork",
+                 process->command, process->pid, bytes_phrase(parts[PART_OTHER]).text));
     }
 }
 
@@ -122,10 +133,9 @@ void add_warnings(report *subject) {
                                         tenure_process_chunk(process, 0)->path));
         }
     }
-    uint64_t highest_peak = 0;
+    double highest_peak = 0;
     for (size_t i = 0; i < subject->processes.count; i++) {
-        uint64_t peak = subject->processes.items[i].peak->live_bytes;
-        highest_peak = peak > highest_peak ? peak : highest_peak;
+        highest_peak = fmax(highest_peak, recorded_bytes(subject->processes.items[i].peak));
     }
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
@@ -135,8 +145,7 @@ void add_warnings(report *subject) {
         /* Only for the sites that matter, or every report would ask for libc's symbols. */
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];
-            if (each->verdict.kind == VERDICT_GROWING ||
-                each->peak_bytes >= (double)highest_peak / 20) {
+            if (each->verdict.kind == VERDICT_GROWING || each->peak_bytes >= highest_peak / 20) {
                 warn_of_missing_symbols(subject, each);
             }
         }

@@ -1,6 +1,7 @@
 /* An open chunk: tenure's events as samples, totals and thinnings. */
 #include <math.h>
 
+#include "base/os.h"
 #include "decoder/paths.h"
 #include "decoder/reader.h"
 #include "decoder/values.h"
@@ -16,6 +17,8 @@ struct tenure_chunk {
     LIST(tenure_heap_total) heaps;
     LIST(uint64_t) heap_keys;
     LIST(tenure_thinning) thinnings;
+    LIST(tenure_wait_total) wait_totals;
+    LIST(tenure_long_wait) long_waits;
 };
 
 typedef union any_record {
@@ -29,6 +32,8 @@ typedef union any_record {
     search_record search;
     holder_record holder;
     global_record global;
+    wait_total_record waited;
+    long_wait_record long_wait;
 } any_record;
 
 /* Each returns false for a record that makes no sense. */
@@ -58,6 +63,8 @@ static bool take_heap(tenure_chunk *chunk, const any_record *record) {
         .collections = heap->collections,
         .is_collected = heap->is_collected != 0,
         .has_own_policy = heap->has_own_policy != 0,
+        .is_mapped = heap->is_mapped != 0,
+        .reserved_bytes = heap->reserved_bytes,
     };
     return true;
 }
@@ -99,6 +106,25 @@ static bool take_total(tenure_chunk *chunk, const any_record *record) {
     return heap < chunk->heap_keys.count;
 }
 
+static bool take_wait_total(tenure_chunk *chunk, const any_record *record) {
+    const wait_total_record *waited = &record->waited;
+    stack_total_record names = {.stack = waited->stack, .type = waited->kind};
+    APPEND(chunk->wait_totals) = (tenure_wait_total){
+        catalog_note_trace(chunk->names, &chunk->raw, &names, SIZE_MAX), waited->waits,
+        (double)waited->wait / 1e9, (double)waited->longest / 1e9};
+    return true;
+}
+
+static bool take_long_wait(tenure_chunk *chunk, const any_record *record) {
+    const long_wait_record *source = &record->long_wait;
+    tenure_long_wait wait = {catalog_trace(chunk->names, source->stack),
+                             catalog_thread(chunk->names, &chunk->raw, source->thread),
+                             (double)source->time / 1e9, (double)source->wait / 1e9,
+                             source->address};
+    APPEND(chunk->long_waits) = wait;
+    return wait.trace && wait.thread;
+}
+
 static bool take_exited_thread(tenure_chunk *chunk, const any_record *record) {
     tenure_thread *thread = catalog_thread(chunk->names, &chunk->raw, record->exited.thread);
     if (thread) {
@@ -137,6 +163,9 @@ static bool take_sample(tenure_chunk *chunk, const any_record *record) {
         .collections = (uint32_t)source->collections,
         .reach = reach_named(source->reach),
     };
+    if ((int64_t)source->array_elements > 0) {
+        sample.mapped_size = source->array_elements * OS_PAGE;
+    }
     if (sample.reach == TENURE_REACH_HELD) {
         sample.root = catalog_root(chunk->names, &chunk->raw, source->root);
         sample.link = paths_link_to(&chunk->paths, &chunk->raw, source->object);
@@ -152,11 +181,12 @@ static const struct {
     int pass;
     bool (*take)(tenure_chunk *chunk, const any_record *record);
 } takers[TYPE_ID_LIMIT] = {
-    [EVENT_MODULE] = {0, take_module},   [EVENT_EXITED_THREAD] = {0, take_exited_thread},
-    [EVENT_HEAP_TOTAL] = {0, take_heap}, [EVENT_THINNING] = {0, take_thinning},
-    [EVENT_PROCESS] = {1, take_process}, [EVENT_STACK_TOTAL] = {1, take_total},
-    [EVENT_SEARCH] = {1, take_search},   [EVENT_GLOBAL] = {1, take_global},
-    [EVENT_HOLDER] = {2, take_holder},   [EVENT_SAMPLE] = {2, take_sample},
+    [EVENT_MODULE] = {0, take_module},         [EVENT_EXITED_THREAD] = {0, take_exited_thread},
+    [EVENT_HEAP_TOTAL] = {0, take_heap},       [EVENT_THINNING] = {0, take_thinning},
+    [EVENT_PROCESS] = {1, take_process},       [EVENT_STACK_TOTAL] = {1, take_total},
+    [EVENT_SEARCH] = {1, take_search},         [EVENT_GLOBAL] = {1, take_global},
+    [EVENT_HOLDER] = {2, take_holder},         [EVENT_SAMPLE] = {2, take_sample},
+    [EVENT_WAIT_TOTAL] = {1, take_wait_total}, [EVENT_LONG_WAIT] = {2, take_long_wait},
 };
 
 static const char *take_events(tenure_chunk *chunk) {
@@ -214,6 +244,8 @@ void tenure_chunk_close(tenure_chunk *chunk) {
         free(chunk->heaps.items);
         free(chunk->heap_keys.items);
         free(chunk->thinnings.items);
+        free(chunk->wait_totals.items);
+        free(chunk->long_waits.items);
         free(chunk);
     }
 }
@@ -232,6 +264,14 @@ const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk, size_t ind
 
 const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk, size_t index) {
     return ITEM_OR_NULL(chunk->thinnings, index);
+}
+
+const tenure_wait_total *tenure_chunk_wait_total(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->wait_totals, index);
+}
+
+const tenure_long_wait *tenure_chunk_long_wait(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->long_waits, index);
 }
 
 const tenure_module *tenure_chunk_program(const tenure_chunk *chunk) {

@@ -2,8 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -53,71 +51,6 @@ void unmap_file(const mapped_file *file) {
     munmap((void *)file->bytes, file->size);
 }
 
-static tenure_end end_named(const char *name) {
-    static const tenure_end ends[PROCESS_ENDS] = {[END_EXIT] = TENURE_END_EXITED,
-                                                  [END_EXEC] = TENURE_END_EXEC,
-                                                  [END_STOP] = TENURE_END_STOPPED};
-    for (int end = 0; name && end < PROCESS_ENDS; end++) {
-        if (strcmp(name, process_end_names[end]) == 0) {
-            return ends[end];
-        }
-    }
-    return TENURE_END_NONE;
-}
-
-static bool is_amount(double value) {
-    return isfinite(value) && value >= 0;
-}
-
-static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapshot) {
-    info->time_s = (double)snapshot->time / 1e9;
-    info->end = end_named(snapshot->end);
-    info->live_bytes = snapshot->live_bytes;
-    info->live_samples = snapshot->live_samples;
-    info->resident_bytes = snapshot->resident_bytes;
-    info->anonymous_bytes = snapshot->anonymous_bytes;
-    info->untested_bytes = snapshot->untested_bytes;
-    info->tested_until_s = (double)snapshot->tested_until / 1e9;
-    info->interval = snapshot->interval;
-    info->interval_integral = snapshot->interval_integral;
-    info->dropped_samples = snapshot->dropped_samples;
-    info->cut_stacks = snapshot->cut_stacks;
-    info->lost_stacks = snapshot->lost_stacks;
-    info->failed_chunks = snapshot->failed_chunks;
-    info->has_search = snapshot->has_search != 0;
-}
-
-static const char *describe_own_chunk(tenure_reader *reader, raw_chunk *chunk, found_chunk *found) {
-    process_record process = {0};
-    snapshot_record snapshot = {0};
-    cursor events = raw_chunk_events(chunk);
-    for (raw_event event; raw_chunk_next_event(chunk, &events, &event);) {
-        if (event.type && event.type->known_as == EVENT_PROCESS) {
-            raw_chunk_read_record(chunk, &event.fields, event.type, &process);
-        } else if (event.type && event.type->known_as == EVENT_SNAPSHOT) {
-            raw_chunk_read_record(chunk, &event.fields, event.type, &snapshot);
-        }
-    }
-    if (process.format_version > FORMAT_VERSION) {
-        return "was written by a newer tenure: upgrade this one to read it";
-    }
-    if (events.failed || !process.command || !process.boot_id || !snapshot.end ||
-        !is_amount(snapshot.interval) || !is_amount(snapshot.interval_integral)) {
-        return "is damaged: its events make no sense";
-    }
-    take_snapshot(&found->info, &snapshot);
-    found->owner.start_unix_ns =
-        (int64_t)((uint64_t)chunk->start_unix_ns - (uint64_t)chunk->start_ticks);
-    found->owner.pid = process.pid;
-    found->owner.start_ticks = process.start_ticks;
-    snprintf(found->owner.boot_id, sizeof found->owner.boot_id, "%s", process.boot_id);
-    found->process = (tenure_process){.is_tenure = true,
-                                      .pid = (int)process.pid,
-                                      .command = own(&reader->owned, copy_string(process.command)),
-                                      .can_unwind = process.can_unwind != 0};
-    return NULL;
-}
-
 /* Another recorder's chunks count as one process for each file. */
 static void describe_foreign_chunk(const tenure_reader *reader, const raw_chunk *chunk,
                                    found_chunk *found) {
@@ -153,7 +86,7 @@ static void add_file(tenure_reader *reader, const char *path) {
         found_chunk found = {.info = {.path = shown_path, .offset = offset, .size = chunk.size},
                              .file = kept_path};
         if (!fault && chunk.is_tenure) {
-            fault = describe_own_chunk(reader, &chunk, &found);
+            fault = summarize_chunk(&reader->owned, &chunk, &found);
         } else if (!fault) {
             describe_foreign_chunk(reader, &chunk, &found);
         }

@@ -13,6 +13,8 @@ typedef struct process_key {
 typedef struct found_chunk {
     tenure_chunk_info info;
     const char *file; /* the path as the system has it */
+    const tenure_usage_snapshot *snapshots;
+    size_t snapshot_count;
     process_key owner;
     tenure_process process;
 } found_chunk;
@@ -41,6 +43,10 @@ void unmap_file(const mapped_file *file);
 
 /* `fault` goes on from the file's name: "is empty". */
 void note_problem(tenure_reader *reader, const char *path, size_t offset, const char *fault);
+
+/* Reads what one of tenure's chunks says of itself and its process. Returns NULL, or what is wrong.
+ */
+const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *found);
 
 /* Adds the chunks in the file, or under the folder. */
 void find_chunks(tenure_reader *reader, const char *path);

@@ -23,6 +23,7 @@ tenure_program(
     "arena",
     "copying_collector",
     "pool",
+    "probes",
 ]]
 
 tenure_program(

@@ -4,8 +4,12 @@
 #pragma once
 
 #include <stdint.h>
+#include <tenure.h>
 
 enum { FORMAT_VERSION = 1 };
+
+/* As JFR has it. */
+#define UNKNOWN_NUMBER (UINT64_C(1) << 63)
 
 typedef enum process_end { END_NONE, END_EXIT, END_EXEC, END_STOP, PROCESS_ENDS } process_end;
 
@@ -79,11 +83,12 @@ typedef struct process_record {
 
 typedef struct snapshot_record {
     uint64_t time;
-    const char *end; /* one of process_end_names */
-    uint64_t live_bytes, live_samples, resident_bytes, anonymous_bytes;
+    const char *end;                   /* one of process_end_names */
+    uint64_t live_bytes, mapped_bytes; /* of the heaps of objects, and of the others */
+    uint64_t live_samples, resident_bytes;
     uint64_t untested_bytes, tested_until; /* of the heap that has the most */
     double interval, interval_integral;
-    uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks;
+    uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
     uint64_t has_search;
 } snapshot_record;
 
@@ -117,6 +122,7 @@ typedef struct heap_total_record {
     uint64_t time, heap, parent, allocated_bytes, live_bytes;
     uint64_t untested_bytes, tested_until; /* the birth of the oldest of those, or the time */
     uint64_t used_bytes, committed_bytes, is_collected, collections, has_own_policy;
+    uint64_t is_mapped, reserved_bytes;
 } heap_total_record;
 
 typedef struct search_record {
@@ -134,6 +140,30 @@ typedef struct global_record {
     const char *path, *build_id;
     uint64_t address, has_symbol;
 } global_record;
+
+typedef struct residence_record {
+    uint64_t time, live_bytes, allocator_bytes, inherited_bytes, mapping_bytes, stack_bytes;
+    uint64_t file_bytes, threads, group_limit, group_used;
+} residence_record;
+
+typedef struct usage_record {
+    uint64_t time;
+    const char *profiler, *title, *file; /* a checkpoint's own has no profiler */
+    uint64_t line, thread_id;
+    double values[TENURE_METRIC_ROOM];
+} usage_record;
+
+typedef struct locks_record {
+    uint64_t time, dropped_waits, dropped_wait, long_waits, dropped_long_waits;
+} locks_record;
+
+typedef struct wait_total_record {
+    uint64_t time, stack, kind, waits, wait, longest;
+} wait_total_record;
+
+typedef struct long_wait_record {
+    uint64_t time, wait, thread, stack, kind, address;
+} long_wait_record;
 
 extern const char *const process_end_names[PROCESS_ENDS];
 extern const char *const sample_reach_names[SAMPLE_REACHES];

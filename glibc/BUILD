@@ -3,14 +3,20 @@ load("//bazel:rules.bzl", "tenure_library")
 # All that depends on glibc's private layout.
 
 tenure_library(
+    name = "layout",
+    hdrs = ["layout.h"],
+    visibility = ["//probes:__pkg__"],
+)
+
+tenure_library(
     name = "threads",
     srcs = ["threads.c"],
-    hdrs = [
-        "layout.h",
-        "threads.h",
-    ],
+    hdrs = ["threads.h"],
     visibility = ["//roots:__pkg__"],
-    deps = ["//base/clone"],
+    deps = [
+        ":layout",
+        "//base/clone",
+    ],
 )
 
 tenure_library(
@@ -22,7 +28,6 @@ tenure_library(
         "block_index.h",
         "heap_walk.c",
         "heap_walk.h",
-        "layout.h",
         "mapped_blocks.c",
         "mapped_blocks.h",
         "tracer.c",
@@ -30,6 +35,7 @@ tenure_library(
     hdrs = ["tracer.h"],
     visibility = ["//adapters/malloc:__pkg__"],
     deps = [
+        ":layout",
         "//base",
         "//base/clone",
         "//include:tenure",

@@ -57,6 +57,11 @@ typedef struct heap_header {
 
 enum { HEAP_RESERVATION = 64 << 20 };
 
+/* By its mapping alone, with the part that is only reserved. That has held in every release. */
+static inline bool could_be_arena_heap(uintptr_t start, uintptr_t end) {
+    return (start | end) % HEAP_RESERVATION == 0;
+}
+
 enum { CACHE_BINS = 64 };
 
 typedef struct thread_cache {

@@ -46,6 +46,23 @@ typedef struct tenure_process {
     size_t chunk_count; /* at least 1 */
 } tenure_process;
 
+/* The parts of the resident memory, in bytes, as they were measured and estimated: they need not
+ * add up. What is not known is NaN. */
+typedef struct tenure_residence {
+    double live_bytes;      /* without the pages of large blocks that are not resident */
+    double allocator_bytes; /* live and free */
+    double inherited_bytes; /* that were live when the process was forked */
+    double mapping_bytes, stack_bytes, file_bytes;
+    double threads;
+    double group_limit, group_used; /* of the cgroup that has the least room; without file cache */
+} tenure_residence;
+
+typedef struct tenure_lock_counts {
+    uint64_t dropped_waits;
+    double dropped_wait_s;
+    uint64_t long_waits, dropped_long_waits; /* with an event of their own, and without */
+} tenure_lock_counts;
+
 /* Counters run from the start of the recording. */
 typedef struct tenure_chunk_info {
     const tenure_process *process;
@@ -54,9 +71,10 @@ typedef struct tenure_chunk_info {
     double time_s;
     tenure_end end;
     uint64_t live_bytes, live_samples;
-    uint64_t resident_bytes, anonymous_bytes; /* 0 if unknown */
-    double interval;                          /* mean bytes between samples; 0: every allocation */
-    double interval_integral;                 /* over time, in byte-seconds */
+    uint64_t mapped_bytes; /* of the heaps of mappings and stacks, which are not in `live_bytes` */
+    uint64_t resident_bytes;  /* 0 if unknown */
+    double interval;          /* mean bytes between samples; 0: every allocation */
+    double interval_integral; /* over time, in byte-seconds */
     uint64_t dropped_samples;
     uint64_t cut_stacks;  /* samples whose outermost frames are missing */
     uint64_t lost_stacks; /* times that there was no memory for a stack */
@@ -64,7 +82,20 @@ typedef struct tenure_chunk_info {
     uint64_t untested_bytes; /* these two as in tenure_heap_total, for the heap that has the most */
     double tested_until_s;
     bool has_search; /* for paths, which ended just before it */
+    uint64_t dropped_snapshots;
+    const tenure_residence *residence; /* NULL in another recorder's chunk */
+    const tenure_lock_counts *locks;   /* NULL unless locks have been profiled */
 } tenure_chunk_info;
+
+typedef struct tenure_usage_snapshot {
+    const char *profiler; /* NULL for a checkpoint's own */
+    const char *title;
+    const char *file; /* NULL if unknown */
+    int line;
+    int thread_id; /* whose times it has; 0 for the whole process */
+    double time_s;
+    double values[16]; /* by the tenure_metric of tenure.h; NaN if not chosen or not known */
+} tenure_usage_snapshot;
 
 /* `path` is a recording's folder, a process's folder, or a file of one or more chunks. Checks every
  * chunk, and leaves out the damaged ones. Never NULL: if nothing can be read, there is no process,
@@ -80,6 +111,10 @@ TENURE_READER_API const tenure_process *tenure_reader_process(const tenure_reade
                                                               size_t index);
 TENURE_READER_API const tenure_chunk_info *tenure_process_chunk(const tenure_process *process,
                                                                 size_t index);
+
+/* The snapshots since the chunk before, and the chunk's own. */
+TENURE_READER_API const tenure_usage_snapshot *tenure_chunk_usage(const tenure_chunk_info *info,
+                                                                  size_t index);
 
 /* What the chunks of one process share. The flags cover all chunks that have been read. */
 
@@ -108,9 +143,9 @@ typedef struct tenure_frame {
 } tenure_frame;
 
 typedef struct tenure_trace {
-    size_t index; /* counts the process's traces from 0, in the order in which they were read */
-    const char *heap;
-    const char *type; /* of the objects; NULL if the runtime named none */
+    size_t index;     /* counts the process's traces from 0, in the order in which they were read */
+    const char *heap; /* empty if it waits for locks */
+    const char *type; /* of the objects or the locks; NULL if the runtime named none */
     size_t depth;
     bool is_cut;
     size_t heap_index; /* for tenure_chunk_heap */
@@ -171,7 +206,8 @@ typedef struct tenure_holder {
 typedef struct tenure_sample {
     const tenure_trace *trace;
     const tenure_thread *thread; /* NULL if unknown */
-    uint64_t size;
+    uint64_t size;               /* of a mapping or a stack: its resident bytes */
+    uint64_t mapped_size;        /* of those two, and by which they were sampled; else 0 */
     double born_s;
     double probability;
     double ticket;        /* see tenure_thinning */
@@ -199,7 +235,24 @@ typedef struct tenure_heap_total {
     bool is_collected;
     bool has_own_policy;              /* its probabilities are the embedder's, not the interval's */
     const tenure_heap_search *search; /* NULL unless this chunk has one */
+    bool is_mapped; /* only resident bytes are live, and the allocated ones are address space */
+    uint64_t reserved_bytes; /* the address space that such a heap has now */
 } tenure_heap_total;
+
+/* Since the start of the recording. */
+typedef struct tenure_wait_total {
+    const tenure_trace *trace;
+    uint64_t waits;
+    double wait_s, longest_s;
+} tenure_wait_total;
+
+/* One that ended since the chunk before. */
+typedef struct tenure_long_wait {
+    const tenure_trace *trace;
+    const tenure_thread *thread;
+    double time_s, wait_s;
+    uint64_t address;
+} tenure_long_wait;
 
 /* To compare an earlier chunk with this one, lower each of its samples' probability to
  * 1 - exp(-size / interval) at most, and keep those whose ticket is still below that. */
@@ -215,6 +268,11 @@ TENURE_READER_API const tenure_heap_total *tenure_chunk_heap(const tenure_chunk 
                                                              size_t index);
 TENURE_READER_API const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk,
                                                                size_t index);
+
+TENURE_READER_API const tenure_wait_total *tenure_chunk_wait_total(const tenure_chunk *chunk,
+                                                                   size_t index);
+TENURE_READER_API const tenure_long_wait *tenure_chunk_long_wait(const tenure_chunk *chunk,
+                                                                 size_t index);
 
 /* The process's executable; NULL if unknown. */
 TENURE_READER_API const tenure_module *tenure_chunk_program(const tenure_chunk *chunk);

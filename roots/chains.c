@@ -4,11 +4,10 @@
 
 /* Where an object on a sample's path stands in its chain. */
 typedef struct chain_place {
-    uint32_t holder;   /* the one that it is, or is folded into */
+    uint32_t holder;   /* the one that it is, or is folded into; 0 until it is placed */
     uint32_t distance; /* from that one */
     uint32_t root;
     uint16_t depth; /* in holders */
-    bool is_on_a_path;
 } chain_place;
 
 typedef struct chain_builder {
@@ -96,10 +95,17 @@ static path_link link_with_tail(const chain_builder *builder, size_t index, int 
     return link;
 }
 
-static void mark_path(const chain_builder *builder, uint32_t index) {
-    while (index != FROM_ROOT && !builder->places[index].is_on_a_path) {
-        builder->places[index].is_on_a_path = true;
-        index = builder->search->queue.items[index].holder;
+typedef SCRATCH_LIST(uint32_t) place_stack;
+
+/* From the root's side, and only the part that no other path has shared yet. */
+static void place_path(const chain_builder *builder, root_namer *namer, place_stack *pending,
+                       uint32_t index) {
+    for (; index != FROM_ROOT && !builder->places[index].holder;
+         index = builder->search->queue.items[index].holder) {
+        SCRATCH_APPEND(*pending) = index;
+    }
+    while (pending->count > 0) {
+        place_object(builder, namer, pending->items[--pending->count]);
     }
 }
 
@@ -107,20 +113,12 @@ void build_chains(tenure_search *search) {
     chain_builder builder = {search, search->host->answer,
                              scratch_map(search->surely_reached * sizeof(chain_place))};
     const search_target *end = search->targets.items + search->targets.count;
-    for (const search_target *target = search->targets.items; target < end; target++) {
-        if (target->path->reach == REACH_HELD) {
-            mark_path(&builder, search->queue.items[target->place - 1].holder);
-        }
-    }
     root_namer namer = {.search = search};
-    for (size_t index = 0; index < search->surely_reached; index++) {
-        if (builder.places[index].is_on_a_path) {
-            place_object(&builder, &namer, index);
-        }
-    }
+    place_stack pending = {0};
     for (const search_target *target = search->targets.items; target < end; target++) {
         if (target->path->reach == REACH_HELD) {
             const reached_object *entry = &search->queue.items[target->place - 1];
+            place_path(&builder, &namer, &pending, entry->holder);
             target->path->link = link_with_tail(&builder, target->place - 1, CHAIN_TAIL);
             target->path->root = entry->holder == FROM_ROOT
                                      ? name_root(&namer, &search->roots.items[entry->field])

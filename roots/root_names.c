@@ -13,7 +13,7 @@ static void add_variable(void *context, const Elf64_Sym *symbol) {
 
 static named_module open_module(tenure_search *search, const code_object *object) {
     char path[OS_PATH_MAX];
-    code_object_path(object, path);
+    code_object_path(object->loader_name, path);
     named_module module = {.path = search_text(search, path),
                            .build_id = search_text(search, build_id_as_text(object->build).text)};
     if (elf_open_module(&module.file, path, !object->loader_name[0], object->build)) {

@@ -7,9 +7,11 @@
 #include "base/rounding.h"
 #include "roots/chains.h"
 #include "roots/lost.h"
+#include "roots/runs.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
+    MOST_SECOND_HOLDERS = 1 << 20,
     OBJECTS_BETWEEN_CHECKS = 1 << 18,
     LEAST_HEADROOM = 32 << 20,
     LARGE_OBJECT = 1 << 20, /* which may be mostly untouched */
@@ -43,6 +45,16 @@ static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
     return (uint32_t)search->roots.count - 1;
 }
 
+static reached_object *note_second_holder(tenure_search *search, uintptr_t object) {
+    if (search->source_kind != FROM_OBJECT || search->second_holders.count == MOST_SECOND_HOLDERS ||
+        !address_set_has(&search->rooted, object) ||
+        !are_of_one_kind(search, object, search->source.address)) {
+        return NULL;
+    }
+    SCRATCH_APPEND(search->second_holders) = (reached_object){object, search->source.holder, 0};
+    return &search->second_holders.items[search->second_holders.count - 1];
+}
+
 /* Returns the object's new entry, whose field is still to be set, or NULL. */
 static reached_object *reach(tenure_search *search, uintptr_t object, uintptr_t word) {
     if (search->divert) {
@@ -52,13 +64,17 @@ static reached_object *reach(tenure_search *search, uintptr_t object, uintptr_t 
     if (search->queue.count == FROM_ROOT) {
         tenure_search_give_up(search, "it has over four billion objects");
     }
-    if (search->problem || !address_set_add(&search->reached, object)) {
+    if (search->problem) {
         return NULL;
+    }
+    if (!address_set_add(&search->reached, object)) {
+        return note_second_holder(search, object);
     }
     if (search->source_kind == FROM_OBJECT) {
         SCRATCH_APPEND(search->queue) = (reached_object){object, search->source.holder, 0};
         return &search->queue.items[search->queue.count - 1];
     }
+    address_set_add(&search->rooted, object);
     SCRATCH_APPEND(search->queue) =
         (reached_object){object, FROM_ROOT, place_of_root(search, word)};
     return NULL;
@@ -91,6 +107,13 @@ scan_words(void *context, address_range range) {
             if (!search->divert && !address_set_has(&search->reached, (uintptr_t)object)) {
                 SCRATCH_APPEND(search->doubtful_pointers) = value;
             }
+            continue;
+        }
+        if (search->source_kind == FROM_ROOTS && !search->divert && value != (uintptr_t)object) {
+            __auto_type inner = &SCRATCH_APPEND(search->inner_roots);
+            inner->object = (uintptr_t)object;
+            inner->root = search->root;
+            inner->root.address = word;
             continue;
         }
         reached_object *entry = reach(search, (uintptr_t)object, word);
@@ -126,6 +149,11 @@ static void check_headroom(void) {
 }
 
 void tenure_search_follow(tenure_search *search) {
+    for (size_t i = 0; i < search->inner_roots.count; i++) {
+        search->root = search->inner_roots.items[i].root;
+        reach(search, search->inner_roots.items[i].object, search->root.address);
+    }
+    search->inner_roots.count = 0;
     while (search->followed < search->queue.count && !search->problem) {
         size_t place = search->followed++;
         if (place + PREFETCH_DISTANCE < search->queue.count) {
@@ -271,6 +299,7 @@ void search_heap(tenure_search *search) {
         follow_doubtful_pointers(search);
         place_targets(search);
         doubt_what_registers_could_hold(search);
+        join_runs(search);
         build_chains(search);
     }
     search_answer *answer = search->host->answer;

@@ -68,6 +68,13 @@ struct tenure_search {
     address_set reached;
     SCRATCH_LIST(uintptr_t) doubtful_pointers;
     SCRATCH_LIST(found_root) roots;
+    SCRATCH_LIST(struct {
+        uintptr_t object;
+        found_root root;
+    })
+    inner_roots; /* that point inside an object, and so yield to one that points at its start */
+    address_set rooted;                          /* the objects that a root points at */
+    SCRATCH_LIST(reached_object) second_holders; /* of those objects */
 
     SCRATCH_LIST(address_range) excluded;
     size_t sorted_exclusions;

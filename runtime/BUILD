@@ -15,6 +15,7 @@ tenure_library(
         "//checkpoint",
         "//format",
         "//include:tenure",
+        "//probes",
         "//roots",
         "//sampler",
         "//writer",

@@ -1,6 +1,5 @@
 #include "runtime/background.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "runtime/own_work.h"
@@ -58,14 +57,9 @@ static void start(void) {
         !thread_exit_watch()) {
         return;
     }
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     background.order = SLEEP;
     background.keeper = &this_thread;
-    background.is_running = pthread_create(&background.thread, NULL, rotate_until_told, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    background.is_running = start_deaf_thread(&background.thread, rotate_until_told, NULL);
 }
 
 void background_start_if_wanted(bool host_has_threads) {

@@ -1,4 +1,6 @@
 /* The slow path of an allocation, by each of the three ways to decide on a sample. */
+#include "runtime/hooks.h"
+
 #include <string.h>
 
 #include "base/chance.h"
@@ -16,7 +18,7 @@ enum { BUSY_OWN_COUNTDOWN = 16 * BUSY_COUNTDOWN };
 
 _Static_assert(sizeof(byte_gap) == sizeof((tenure_gap){0}.state), "a tenure_gap holds a byte_gap");
 
-static void join_recording(void) {
+void join_recording(void) {
     uint32_t epoch = recorder.epoch;
     if (this_thread.epoch != epoch) {
         uint64_t seed = recorder.thread_seeds++;
@@ -58,7 +60,7 @@ static bool take_sample(sampled_object *object, int64_t now_ns) {
     return was_kept;
 }
 
-static bool offer(sampled_object object, int64_t now_ns) {
+bool offer(sampled_object object, int64_t now_ns) {
     bool is_sampled = object.odds.probability > 0 && object.address;
     if (!is_usable(object.heap) || !enter_hook()) {
         recorder.sampler.dropped_samples += is_sampled && this_thread.activity != IN_OWN_WORK;
@@ -73,7 +75,7 @@ static bool offer(sampled_object object, int64_t now_ns) {
 #define OBJECT                                                \
     .heap = heap, .address = (uintptr_t)object, .size = size, \
     .moves_at_start = heap ? heap->moves : 0,                 \
-    .caller = (uintptr_t)(caller ? caller : __builtin_return_address(0))
+    .caller = (uintptr_t)CALLER_OR_RETURN_ADDRESS(caller)
 
 /* By the thread's countdown */
 

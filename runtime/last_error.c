@@ -26,7 +26,7 @@ tenure_status explain(tenure_status status) {
     case TENURE_NOT_RECORDING:
         return fail_with(status, "this process is not being recorded");
     case TENURE_NO_MEMORY:
-        return fail_with(status, "there is no memory for the table of samples");
+        return fail_with(status, "there is no memory for tenure's tables");
     default:
         return status;
     }

@@ -1,4 +1,6 @@
 /* How a recording begins and ends: start, stop, fork and exit. */
+#include "runtime/lifecycle.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +11,9 @@
 #include "runtime/delivery.h"
 #include "runtime/heaps.h"
 #include "runtime/last_error.h"
+#include "runtime/locks.h"
 #include "runtime/own_work.h"
+#include "runtime/profilers.h"
 #include "runtime/requests.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
@@ -47,6 +51,7 @@ static void begin_recording(uint64_t seed) {
     recorder.last_chunk_ns = 0;
     recorder.failed_chunks = 0;
     recorder.has_ended = recorder.was_searched_before_exit = false;
+    locks_follow_recording(options);
     recorder.hooks_rotate = !options->rotates_only_on_poll;
     recorder.pid = os_process_id();
     recorder.phase = PHASE_RECORDING;
@@ -55,6 +60,9 @@ static void begin_recording(uint64_t seed) {
 static void end_sampling(void) {
     recorder.phase = PHASE_OFF;
     sampler_close(&recorder.sampler);
+    locks_follow_recording(NULL);
+    profilers_forget_unwritten();
+    recorder.sees_whole_process = false;
 }
 
 /* Fork. The parent waits for nothing but libunwind: any other lock could be held by a thread that
@@ -100,7 +108,10 @@ static void after_fork_in_child(void) {
     own_work work;
     recorder.control = recorder.rotation = (timed_lock){0};
     if (own_work_begin(&work, &recorder.control)) {
+        recorder.inherited_bytes += (uint64_t)recorder.sampler.table.live_bytes;
         sampler_close_after_fork(&recorder.sampler);
+        locks_forget_after_fork();
+        profilers_forget_after_fork();
         paths_forget();
         language_stack_pool_reset(&recorder.language_stacks);
         if (was_recording) {
@@ -116,6 +127,7 @@ void tenure_start_early(void) {
     own_work work;
     if (own_work_begin(&work, &recorder.control)) {
         if (recorder.phase == PHASE_OFF && begin_sampling(os_random_seed())) {
+            recorder.sees_whole_process = true;
             recorder.phase = PHASE_EARLY;
         }
         own_work_end(&work);
@@ -139,16 +151,25 @@ static tenure_status take_options(const tenure_options *options) {
                  : TENURE_OK;
 }
 
-static void prepare_process(void) {
+void follow_forks(void) {
     static bool follows_forks;
     follows_forks = follows_forks ||
                     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+void prepare_for_stacks(void) {
+    follow_forks();
+    rule_cache_load_learner(&recorder.sampler.rules);
+}
+
+static void prepare_process(void) {
+    prepare_for_stacks();
     thread_exit_set_up();
     glibc_threads_prepare();
-    rule_cache_load_learner(&recorder.sampler.rules);
     process_boot_id(recorder.boot_id);
     snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
     recorder.seccomp_filters = process_own_seccomp_filters();
+    recorder.inherited_bytes = 0;
     recorder.was_forked = false;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/own_work.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #include "runtime/recorder.h"
 
@@ -24,4 +25,14 @@ void own_work_end(const own_work *work) {
     this_thread.activity = IN_HOST;
     errno = work->saved_errno;
     pthread_setcancelstate(work->cancel_state, NULL);
+}
+
+bool start_deaf_thread(pthread_t *thread, void *(*body)(void *), void *argument) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool has_started = pthread_create(thread, NULL, body, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_started;
 }

@@ -2,6 +2,8 @@
  * is not sampled, and it holds a lock; afterwards errno is as it was. */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/lock.h"
 
 typedef struct own_work {
@@ -13,3 +15,6 @@ typedef struct own_work {
 /* False if the thread is inside tenure already, or the lock's holder is stuck. */
 bool own_work_begin(own_work *work, timed_lock *lock);
 void own_work_end(const own_work *work);
+
+/* A thread that blocks every signal. */
+bool start_deaf_thread(pthread_t *thread, void *(*body)(void *), void *argument);

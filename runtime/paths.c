@@ -103,7 +103,7 @@ static void clone_with_heaps_frozen(const search_occasion *occasion, thread_cens
     bool has_work = false;
     for (; heap_with_id(search->heap_count); search->heap_count++) {
         const tenure_heap *heap = heap_with_id(search->heap_count);
-        bool is_wanted = heap->is_open && heap->allocated_bytes > 0;
+        bool is_wanted = heap->is_open && heap->allocated_bytes > 0 && !heap->is_mapped;
         const char *problem = is_wanted ? freeze(heap, occasion) : NULL;
         has_work |= is_frozen[heap->id] = is_wanted && !problem;
         if (!is_frozen[heap->id]) {

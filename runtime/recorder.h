@@ -33,6 +33,7 @@ typedef struct recorder_state {
     schedule schedule;
     language_stack_pool language_stacks;
     _Atomic bool hooks_rotate;
+    _Atomic bool sees_whole_process; /* it began early, in a preloaded library */
     _Atomic bool has_news;
     _Atomic bool search_awaits_safepoint;
 
@@ -54,6 +55,7 @@ typedef struct recorder_state {
     path_search search;
     unsigned seccomp_filters; /* at the start */
     bool was_searched_before_exit;
+    uint64_t inherited_bytes;
     bool was_forked;
     bool has_ended; /* the last chunk is written */
 } recorder_state;
@@ -74,6 +76,7 @@ typedef struct thread_state {
     bool is_watched;           /* tenure will hear of its exit */
     bool is_exiting;
     bool awaits_frames; /* some of its samples do */
+    volatile bool is_in_wait_callback;
 } thread_state;
 
 extern recorder_state recorder;

@@ -7,6 +7,8 @@
 #include "runtime/heaps.h"
 #include "runtime/language.h"
 #include "runtime/last_error.h"
+#include "runtime/locks.h"
+#include "runtime/profilers.h"
 #include "writer/retention.h"
 
 bool is_recording_this_process(void) {
@@ -42,9 +44,13 @@ static int64_t fill_chunk(int file, rotation_order *order) {
         .end = order->end,
         .search = order->search,
         .failed_chunks = recorder.failed_chunks,
+        .sees_whole_process = recorder.sees_whole_process,
+        .inherited_bytes = recorder.inherited_bytes,
+        .waits = locks_wait_source(),
         .heap_with_id = heap_with_id,
     };
     chunk_writer_begin(&recorder.writer, file);
+    facts.dropped_snapshots = profilers_write_unwritten(&recorder.writer);
     if (!checkpoint_write(&recorder.checkpointer, &recorder.sampler, &facts, &recorder.writer,
                           &order->summary)) {
         return -EBUSY;
@@ -67,7 +73,8 @@ static int write_to_folder(rotation_order *order) {
         return (int)size;
     }
     order->size = (size_t)size;
-    chunk_label label = {order->summary.time / 1000, order->summary.live_bytes / 1024,
+    chunk_label label = {order->summary.time / 1000,
+                         (order->summary.live_bytes + order->summary.mapped_bytes) / 1024,
                          order->search != NULL};
     int error = recording_folder_publish_chunk(&recorder.folder, file, label);
     if (!error) {

@@ -30,6 +30,17 @@ void sampler_release(sampler *self, tenure_heap *heap, uintptr_t address) {
     }
 }
 
+bool sampler_unmap(sampler *self, address_range range) {
+    if (!sampler_lock(self)) {
+        return false;
+    }
+    self->dropped_samples += mapping_index_cut(&self->mappings, &self->table, range);
+    sample_table_bury_dead(&self->table);
+    sampler_thin_if_full(self);
+    sampler_unlock(self);
+    return true;
+}
+
 /* Changes to one sample */
 
 static size_t find_under_lock(sampler *self, tenure_heap *heap, uintptr_t address) {

@@ -7,6 +7,9 @@
 void sampler_release(sampler *self, tenure_heap *heap, uintptr_t address);
 void sampler_release_range(sampler *self, const tenure_heap *heap, uintptr_t start, size_t size);
 
+/* False if the lock could not be had. */
+bool sampler_unmap(sampler *self, address_range range);
+
 void sampler_move(sampler *self, tenure_heap *heap, uintptr_t from, uintptr_t to);
 void sampler_round_up(sampler *self, tenure_heap *heap, uintptr_t address, size_t size);
 void sampler_set_type(sampler *self, tenure_heap *heap, uintptr_t address, const char *type);

@@ -21,6 +21,8 @@ struct tenure_heap {
     uint16_t id;
     _Atomic bool is_open;
     _Atomic bool has_own_policy;
+    _Atomic bool is_mapped;        /* its samples are mappings or stacks */
+    _Atomic bool lies_in_mappings; /* of the heap "mmap" */
     char name[64];
     tenure_heap_options options;
     tenure_tracer tracer; /* all zero if it has none */

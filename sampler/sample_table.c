@@ -11,7 +11,8 @@ static size_t lowest_bit(uint64_t mask) {
 }
 
 static int64_t whole_weight(const sample_details *details) {
-    return (int64_t)rounded(least(sample_weight(details), 0x1p44));
+    return details->kind == SAMPLE_OBJECT ? (int64_t)rounded(least(sample_weight(details), 0x1p44))
+                                          : 0;
 }
 
 bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter) {

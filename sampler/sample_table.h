@@ -14,6 +14,9 @@ enum { SAMPLES_PER_BLOCK = 64 };
 
 #define NO_SLOT SIZE_MAX
 
+/* Of the last two, only the resident part counts, which a checkpoint measures. */
+typedef enum sample_kind { SAMPLE_OBJECT, SAMPLE_MAPPING, SAMPLE_THREAD_STACK } sample_kind;
+
 typedef struct sample_details {
     uint64_t size;
     int64_t born_ns;
@@ -22,6 +25,7 @@ typedef struct sample_details {
     sample_odds odds;
     uint32_t thread_id;
     uint32_t born_in_collection; /* how many of its heap's had begun */
+    sample_kind kind;
 } sample_details;
 
 typedef struct sample {
@@ -64,7 +68,7 @@ typedef struct sample_table {
     uint64_t last_key;
     _Atomic uint64_t last_serial;
     _Atomic size_t count;       /* these two include the dead that await upkeep */
-    _Atomic int64_t live_bytes; /* the sum of the weights */
+    _Atomic int64_t live_bytes; /* the sum of the objects' weights */
 } sample_table;
 
 static inline double sample_weight(const sample_details *details) {

@@ -4,10 +4,13 @@
 
 enum { UNCONFIGURED_MEMORY = 1 << 20 };
 
+#define MAPPINGS_SHARE_OF_BUDGET 0.25
+
 static void forget_names(sampler *self) {
     self->is_open = false;
     arena_clear(&self->memory);
     self->stacks = (stack_table){.memory = &self->memory, .names = &self->names};
+    self->mappings = (mapping_index){.entries = ARENA_ARRAY(&self->memory, mapping_entry)};
     self->names = (name_table){.memory = &self->memory};
     self->modules = (module_registry){.memory = &self->memory};
     self->threads = (thread_registry){.memory = &self->memory};
@@ -23,6 +26,7 @@ bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     self->earliest_birth_ns = 0;
     self->totals = (sampler_totals){0};
     interval_reset(&self->control);
+    interval_reset(&self->mapping_control);
     bool opened = self->table.index.buckets || sample_table_init(&self->table, capacity, filter);
     self->is_open = opened;
     sampler_unlock(self);
@@ -34,6 +38,8 @@ void sampler_configure(sampler *self, uint64_t fixed_interval, double budget_per
     if (sampler_lock(self)) {
         self->memory.limit = memory_limit;
         interval_configure(&self->control, fixed_interval, budget_percent);
+        interval_configure(&self->mapping_control, fixed_interval,
+                           budget_percent * MAPPINGS_SHARE_OF_BUDGET);
         module_registry_pin(&self->modules);
         sampler_unlock(self);
     }
@@ -92,11 +98,34 @@ static size_t insert_unless_stale(sampler *self, const sampled_object *object,
     return is_stale ? NO_SLOT : slot;
 }
 
+static bool relate_to_mappings(sampler *self, const sampled_object *object, size_t slot) {
+    tenure_heap *heap = object->heap;
+    if (object->kind != SAMPLE_OBJECT) {
+        return mapping_index_add(&self->mappings, &self->table,
+                                 (mapping_entry){object->address, slot, heap});
+    }
+    if (!heap->options.parent &&
+        mapping_index_note_object(&self->mappings, &self->table, object->address) &&
+        !heap->lies_in_mappings) {
+        heap->lies_in_mappings = true;
+    }
+    return true;
+}
+
+void sampler_thin_if_full(sampler *self) {
+    if (self->table.count >= self->table.capacity) {
+        double interval = thin_samples(&self->table);
+        interval_note_thinning(&self->control, interval, self->earliest_birth_ns);
+        interval_note_thinning(&self->mapping_control, interval, self->earliest_birth_ns);
+    }
+}
+
 static bool record(sampler *self, sampling_thread thread, const sampled_object *object,
                    int64_t now_ns) {
     now_ns = now_ns > self->earliest_birth_ns ? now_ns : self->earliest_birth_ns;
     self->earliest_birth_ns = now_ns;
-    interval_count_sample(&self->control, now_ns);
+    interval_count_sample(object->kind == SAMPLE_OBJECT ? &self->control : &self->mapping_control,
+                          now_ns);
     *thread.id = thread_registry_note(&self->threads, *thread.id, now_ns);
     sample_details details = {
         .size = object->size,
@@ -105,10 +134,11 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
         .odds = object->odds,
         .thread_id = *thread.id,
         .born_in_collection = object->heap->collections_begun,
+        .kind = object->kind,
     };
     take_stack(self, thread.stack, object, &details);
     size_t slot = details.stack ? insert_unless_stale(self, object, &details) : NO_SLOT;
-    if (slot == NO_SLOT) {
+    if (slot == NO_SLOT || !relate_to_mappings(self, object, slot)) {
         self->dropped_samples++;
         return false;
     }
@@ -119,9 +149,7 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
     details.stack->allocated_objects += 1.0 / details.odds.probability;
     object->heap->allocated_bytes = object->heap->allocated_bytes + sample_weight(&details);
 
-    if (self->table.count >= self->table.capacity) {
-        interval_note_thinning(&self->control, thin_samples(&self->table), now_ns);
-    }
+    sampler_thin_if_full(self);
     return *slot_address(&self->table, slot) != 0;
 }
 

@@ -4,9 +4,8 @@
 
 #include "base/lock.h"
 #include "sampler/interval.h"
-#include "sampler/sample_table.h"
+#include "sampler/mapping_index.h"
 #include "stacks/language_stack.h"
-#include "stacks/stack_table.h"
 #include "stacks/thread_registry.h"
 
 typedef struct sampler_totals {
@@ -21,6 +20,8 @@ typedef struct sampler {
     sample_table table;
     _Atomic uint64_t dropped_samples;
     interval_control control;
+    interval_control mapping_control; /* apart, so that large mappings do not starve the objects */
+    mapping_index mappings;
     sampler_totals totals;
     arena memory;
     stack_table stacks;
@@ -45,6 +46,7 @@ typedef struct sampled_object {
     sample_odds odds;
     uintptr_t caller;
     const tenure_stack *language; /* or NULL */
+    sample_kind kind;
     bool awaits_frames;
     uint32_t moves_at_start; /* the heap's, when the hook was entered */
 } sampled_object;
@@ -73,6 +75,9 @@ int64_t sampler_draw_line(sampler *self, int64_t now_ns);
  * for the thread. */
 void sampler_apply_language(sampler *self, const tenure_heap *heap, const tenure_stack *language,
                             uint32_t *thread_id);
+
+/* Call with the lock held, after a sample has been added. */
+void sampler_thin_if_full(sampler *self);
 
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id);
 

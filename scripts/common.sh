@@ -6,7 +6,7 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4)
+test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 python3)
 
 as_root() {
     if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi

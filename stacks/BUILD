@@ -6,6 +6,7 @@ tenure_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//checkpoint:__pkg__",
+        "//probes:__pkg__",
         "//runtime:__pkg__",
         "//sampler:__pkg__",
         "//tests:__subpackages__",

@@ -37,8 +37,8 @@ void language_stack_give_back(tenure_stack *stack);
 void language_stack_pool_reset(language_stack_pool *pool);
 
 /* A walk that pushed nothing is better served by the native frames than by none. */
-static inline bool language_stack_wants_native(const tenure_stack *stack) {
-    return stack->native_at != NO_NATIVE_FRAMES || stack->depth == 0;
+static inline bool language_stack_wants_native(const tenure_stack *frames) {
+    return frames->native_at != NO_NATIVE_FRAMES || frames->depth == 0;
 }
 
 /* Puts the language's frames around the native ones that `key` has, or in their place. */

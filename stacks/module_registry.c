@@ -7,12 +7,12 @@
 
 #include "base/os.h"
 
-static char *copy_path(arena *memory, const code_object *object) {
+static char *copy_path(arena *memory, const char *loader_name) {
     char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */
     if (!scratch) {
         return NULL;
     }
-    code_object_path(object, scratch);
+    code_object_path(loader_name, scratch);
     char *path = arena_copy_string(memory, scratch);
     arena_free(memory, scratch, OS_PATH_MAX);
     return path;
@@ -39,8 +39,8 @@ static module *add(module_registry *registry, uint64_t tag, char *path, bool is_
     }
     added->id = (registry->last_id += 2) + is_source;
     added->path = path;
-    added->tag = tag;
-    HASH_ADD(hh, registry->loaded, tag, sizeof added->tag, added);
+    added->identity.tag = tag;
+    HASH_ADD(hh, registry->loaded, identity.tag, sizeof tag, added);
     if (!HASH_WAS_ADDED(added)) {
         module_registry_free(registry, added);
         return NULL;
@@ -48,27 +48,38 @@ static module *add(module_registry *registry, uint64_t tag, char *path, bool is_
     return added;
 }
 
-__attribute__((noinline, no_sanitize_address)) static module *
-add_object(module_registry *registry, const code_object *object) {
-    module *added = add(registry, object->tag, copy_path(registry->memory, object), false);
-    if (!added) {
-        return NULL;
-    }
-    added->is_program = object->loader_name[0] == '\0';
-    added->start = object->start;
-    added->witness = choose_witness(object);
-    added->witness_value = *added->witness;
+__attribute__((no_sanitize_address)) module_identity module_identify(const code_object *object) {
+    module_identity identity = {.tag = object->tag,
+                                .start = object->start,
+                                .witness = choose_witness(object),
+                                .is_program = object->loader_name[0] == '\0'};
+    identity.witness_value = *identity.witness;
     if (object->build.bytes) {
-        added->build_id_size = object->build.size;
-        memcpy(added->build_id_bytes, object->build.bytes, object->build.size);
+        identity.build_id_size = object->build.size;
+        memcpy(identity.build_id_bytes, object->build.bytes, object->build.size);
     }
-    return added;
+    return identity;
+}
+
+uint32_t module_registry_note_identified(module_registry *registry, const module_identity *identity,
+                                         const char *loader_name) {
+    module *noted = find(registry, identity->tag);
+    if (!noted &&
+        (noted = add(registry, identity->tag, copy_path(registry->memory, loader_name), false))) {
+        noted->identity = *identity;
+    }
+    return noted ? noted->id : 0;
+}
+
+__attribute__((noinline)) static uint32_t note_new(module_registry *registry,
+                                                   const code_object *object) {
+    module_identity identity = module_identify(object);
+    return module_registry_note_identified(registry, &identity, object->loader_name);
 }
 
 uint32_t module_registry_note(module_registry *registry, const code_object *object) {
-    module *noted = find(registry, object->tag);
-    noted = noted ? noted : add_object(registry, object);
-    return noted ? noted->id : 0;
+    const module *noted = find(registry, object->tag);
+    return noted ? noted->id : note_new(registry, object);
 }
 
 static uint64_t source_tag(uint16_t heap_id, const char *file) {
@@ -93,7 +104,8 @@ void module_registry_unload_source(module_registry *registry, uint16_t heap_id, 
     module *noted = find(registry, source_tag(heap_id, file));
     if (noted) {
         noted->was_unloaded = true;
-        noted->tag = ~noted->tag; /* so that no look-up finds it; its bucket does not change */
+        noted->identity.tag =
+            ~noted->identity.tag; /* so that no look-up finds it; its bucket does not change */
     }
 }
 
@@ -128,9 +140,10 @@ bool module_is_loaded(const module *noted) {
     if (is_source_module(noted->id)) {
         return !noted->was_unloaded;
     }
-    return noted->is_program || (_dl_find_object((void *)noted->start, &found) == 0 &&
-                                 (uintptr_t)found.dlfo_map_start == noted->start &&
-                                 os_word_equals(noted->witness, noted->witness_value));
+    const module_identity *identity = &noted->identity;
+    return identity->is_program || (_dl_find_object((void *)identity->start, &found) == 0 &&
+                                    (uintptr_t)found.dlfo_map_start == identity->start &&
+                                    os_word_equals(identity->witness, identity->witness_value));
 }
 
 void module_registry_remove(module_registry *registry, module *noted) {

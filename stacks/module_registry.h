@@ -10,18 +10,28 @@ static inline bool is_source_module(uint32_t module_id) {
     return module_id % 2 != 0;
 }
 
-typedef struct module {
-    uint32_t id;
-    bool is_program;
-    bool was_unloaded; /* for a source file, like the next */
-    int64_t used_at_ns;
-    char *path;
-    uint8_t build_id_bytes[BUILD_ID_MAX];
-    size_t build_id_size;
+typedef struct module_identity {
     uint64_t tag;
     uintptr_t start;
     const uint32_t *witness; /* a word of the mapping that another module would not have */
     uint32_t witness_value;
+    bool is_program;
+    uint8_t build_id_bytes[BUILD_ID_MAX];
+    size_t build_id_size;
+} module_identity;
+
+module_identity module_identify(const code_object *object);
+
+static inline build_id build_id_of(const module_identity *identity) {
+    return (build_id){identity->build_id_bytes, identity->build_id_size};
+}
+
+typedef struct module {
+    uint32_t id;
+    bool was_unloaded; /* for a source file, like the next */
+    int64_t used_at_ns;
+    char *path;
+    module_identity identity; /* a source file has only a tag */
     UT_hash_handle hh;
 } module;
 
@@ -48,6 +58,10 @@ bool module_registry_locate(const module_registry *registry, uintptr_t address, 
 
 /* Returns the module's id, or 0 if there is no memory for it. */
 uint32_t module_registry_note(module_registry *registry, const code_object *object);
+
+/* The same for one that may have been unloaded since it was identified. */
+uint32_t module_registry_note_identified(module_registry *registry, const module_identity *identity,
+                                         const char *loader_name);
 
 /* The same for a source file of one heap's language. */
 uint32_t module_registry_note_source(module_registry *registry, uint16_t heap_id, const char *file,

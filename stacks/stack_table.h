@@ -5,13 +5,21 @@
 #include "stacks/name_table.h"
 #include "stacks/unwinder.h"
 
+/* In place of a heap's id, for a stack that waits for locks. Its type is the kind of lock. */
+enum { WAITING_STACK = UINT16_MAX };
+
+typedef struct wait_sums {
+    uint64_t waits, wait_ns, longest_ns;
+} wait_sums;
+
 typedef struct stack {
     uint64_t id; /* never reused */
     int64_t used_at_ns;
     double allocated_bytes; /* estimates, since the stack entered the table */
     double allocated_objects;
 
-    /* Only the thread that writes a checkpoint touches these two. */
+    /* Only the thread that writes a checkpoint touches these three. */
+    wait_sums waited;
     uint32_t live_samples;
     struct stack_blob *blob;
 

@@ -9,7 +9,9 @@ typedef struct stack_walk {
     stack_memory memory;
     located_code code; /* what holds pc; empty for generated code */
     rule_cache *rules;
-    module_registry *modules;
+    module_registry *modules; /* one of these two is NULL */
+    module_notes *notes;
+    unwind_rule rule; /* the latest that was found */
 } stack_walk;
 
 /* For code without unwind data, which mostly keeps a frame pointer. */
@@ -26,12 +28,22 @@ static uintptr_t code_address(const stack_walk *walk) {
     return walk->pc - !walk->pc_is_exact;
 }
 
+static bool locate(stack_walk *walk, uintptr_t address) {
+    walk->code.module_id = 0;
+    return walk->modules ? module_registry_locate(walk->modules, address, &walk->code)
+                         : code_object_find(address, &walk->code.object);
+}
+
 static const unwind_rule *find_rule(stack_walk *walk) {
     static const unwind_rule no_data = {.kind = RULE_NO_UNWIND_DATA};
     uintptr_t address = code_address(walk);
-    bool is_in_module = code_object_contains(&walk->code.object, address) ||
-                        module_registry_locate(walk->modules, address, &walk->code);
-    return is_in_module ? rule_cache_find(walk->rules, &walk->code.object, address) : &no_data;
+    const code_object *object = &walk->code.object;
+    if (!code_object_contains(object, address) && !locate(walk, address)) {
+        return &no_data;
+    }
+    bool is_found = walk->modules ? rule_cache_find_next(walk->rules, object, address, &walk->rule)
+                                  : rule_cache_find(walk->rules, object, address, &walk->rule);
+    return is_found ? &walk->rule : NULL;
 }
 
 static bool restore(stack_walk *walk, saved_value saved, uintptr_t cfa, uintptr_t base,
@@ -73,7 +85,8 @@ static bool step_to_caller(stack_walk *walk, const unwind_rule *rule) {
 static stack_frame current_frame(stack_walk *walk, const unwind_rule *rule) {
     located_code *code = &walk->code;
     if (!code->module_id && code->object.start) {
-        code->module_id = module_registry_note(walk->modules, &code->object);
+        code->module_id = walk->modules ? module_registry_note(walk->modules, &code->object)
+                                        : module_notes_add(walk->notes, &code->object);
     }
     if (!code->module_id) {
         return (stack_frame){0};
@@ -96,25 +109,40 @@ static bool leave_own_frames(stack_walk *walk, uintptr_t caller) {
     return walk->pc == caller;
 }
 
-__attribute__((noinline)) void unwind_stack(rule_cache *rules, module_registry *modules,
-                                            known_stack *known, uintptr_t caller,
-                                            stack_key *stack) {
-    stack_walk walk = {.pc_is_exact = true, .rules = rules, .modules = modules};
+/* Returns whether it came to the end of the stack. */
+__attribute__((noinline)) static bool walk_from_here(stack_walk *walk, known_stack *known,
+                                                     uintptr_t caller, stack_frame *frames,
+                                                     uint32_t room, uint32_t *depth) {
     __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
-                     : "=r"(walk.pc), "=m"(walk.registers[FRAME_RSP]),
-                       "=m"(walk.registers[FRAME_RBP]), "=m"(walk.registers[FRAME_RBX]));
-    walk.memory = stack_memory_at(known, walk.registers[FRAME_RSP]);
-    bool can_go_on = leave_own_frames(&walk, caller);
-    walk.pc = caller;
-    walk.pc_is_exact = false;
+                     : "=r"(walk->pc), "=m"(walk->registers[FRAME_RSP]),
+                       "=m"(walk->registers[FRAME_RBP]), "=m"(walk->registers[FRAME_RBX]));
+    walk->pc_is_exact = true;
+    walk->memory = stack_memory_at(known, walk->registers[FRAME_RSP]);
+    bool can_go_on = leave_own_frames(walk, caller);
+    walk->pc = caller;
+    walk->pc_is_exact = false;
 
     bool is_whole = false;
-    stack->depth = 0;
+    *depth = 0;
     do {
-        const unwind_rule *rule = find_rule(&walk);
-        stack->frames[stack->depth++] = current_frame(&walk, rule);
-        can_go_on = can_go_on && rule && step_to_caller(&walk, rule);
-        is_whole = rule && (rule->kind == RULE_END_OF_STACK || walk.pc == rules->coroutine_bottom);
-    } while (can_go_on && !is_whole && stack->depth < MAX_FRAMES);
-    stack->is_cut = !is_whole;
+        const unwind_rule *rule = find_rule(walk);
+        frames[(*depth)++] = current_frame(walk, rule);
+        can_go_on = can_go_on && rule && step_to_caller(walk, rule);
+        is_whole =
+            rule && (rule->kind == RULE_END_OF_STACK || walk->pc == walk->rules->coroutine_bottom);
+    } while (can_go_on && !is_whole && *depth < room);
+    return is_whole;
+}
+
+void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
+                  stack_key *stack) {
+    stack_walk walk = {.rules = rules, .modules = modules};
+    stack->is_cut = !walk_from_here(&walk, known, caller, stack->frames, MAX_FRAMES, &stack->depth);
+}
+
+void unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
+                        uintptr_t caller, short_stack *stack) {
+    stack_walk walk = {.rules = rules, .notes = notes};
+    stack->is_cut =
+        !walk_from_here(&walk, known, caller, stack->frames, MAX_SHORT_FRAMES, &stack->depth);
 }

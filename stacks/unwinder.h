@@ -1,11 +1,11 @@
 /* Walks the calling thread's stack by cached rules. It needs no frame pointers. */
 #pragma once
 
-#include "stacks/module_registry.h"
+#include "stacks/module_notes.h"
 #include "stacks/rule_cache.h"
 #include "stacks/stack_memory.h"
 
-enum { MAX_FRAMES = 256 };
+enum { MAX_FRAMES = 256, MAX_SHORT_FRAMES = 64 };
 
 /* Addresses are those in the module's file. Generated code has module 0 and no address. A frame of
  * a language has a source file as its module, its line as the address and its name's id as the
@@ -33,3 +33,13 @@ static inline size_t stack_key_size(const stack_key *key) {
  * modules. That first frame is there even if nothing can be unwound. */
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
                   stack_key *stack);
+
+/* Small enough for a thread's own stack. Its modules go by the numbers of their notes. */
+typedef struct short_stack {
+    uint32_t is_cut, depth;
+    stack_frame frames[MAX_SHORT_FRAMES];
+} short_stack;
+
+/* The same, for any number of threads at once. It takes no lock that it would wait for. */
+void unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
+                        uintptr_t caller, short_stack *stack);

@@ -45,16 +45,21 @@ tenure_test(
     "runtime_hooks_test",
 ]]
 
-tenure_test(
-    name = "sweep_test",
+[tenure_test(
+    name = name,
     tags = ["threads"],
     deps = ["//tests/support:recording"],
-)
+) for name in [
+    "sweep_test",
+    "threads_test",
+    "usage_test",
+    "waits_test",
+]]
 
 tenure_test(
-    name = "threads_test",
-    tags = ["threads"],
-    deps = ["//tests/support:recording"],
+    name = "locks_test",
+    data = ["//tests/programs:footprints"],
+    tags = ["unsanitized"],
 )
 
 tenure_test(
@@ -162,6 +167,15 @@ tenure_test(
         "//examples:sources",
         "//tests/programs:scenarios",
     ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
+    name = "residence_test",
+    data = ["//tests/programs:footprints"],
     tags = [
         "exclusive",
         "unsanitized",

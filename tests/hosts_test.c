@@ -24,8 +24,8 @@ static double allocated_in(json_t *report) {
 
 static void passes_while_recorded(void **state) {
     const char *host = *state;
-    const char *const setups[] = {"", "--interval 32k --rotate 20ms",
-                                  "--interval 32k --rotate 20ms --background always"};
+    const char *const setups[] = {"", "--interval 32k --rotate 20ms --locks",
+                                  "--interval 32k --rotate 20ms --locks --background always"};
     for (size_t i = 0; i < COUNT(setups); i++) {
         /* The watchdog is for hangs, and must not trip on a busy machine. */
         outcome result = run("HOST_TIMEOUT=90 $TENURE run --no-report -o recording%zu %s -- "

@@ -190,7 +190,7 @@ static void a_sanitized_program_runs_unrecorded(void **state) {
 static void the_report_says_why_it_saw_almost_nothing(void **state) {
     assert_contains(run("$TENURE run " PROGRAMS "own_malloc").err,
                     "own_malloc has an allocator linked into it (it defines malloc)");
-    assert_contains(run("$TENURE run " PROGRAMS "scenarios mmap").err, "mapped directly");
+    assert_contains(run("$TENURE run " PROGRAMS "scenarios mmap").err, "67.1 MB mappings");
     assert_lacks(run("$TENURE run " PROGRAMS "scenarios small").err, "warning");
 }
 

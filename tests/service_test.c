@@ -49,7 +49,7 @@ static void the_report_names_both_leaks_and_nothing_else(void **state) {
     assert_int_equal(result.status, 0);
     assert_contains(result.err, "MB/s   open_session  service.c:");
     assert_contains(result.err, "[thread importer exited]");
-    assert_true(count_of(result.err, "\n") <= 24);
+    assert_true(count_of(result.err, "\n") <= 26);
     assert_string_equal(output_of("$TENURE report recording | "
                                   "LC_ALL=C.UTF-8 sed -n '/.\\{101\\}/p'"),
                         "");

@@ -18,8 +18,13 @@ extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
  */
 void set_up_adapter(void);
 
-/* Its parts, one for each file. */
+/* The part that needs no look-up. */
+void begin_sampling(void);
+
+/* Its other parts, one for each file. */
 void find_next_allocator(void);
+void find_next_locks(void);
+void find_next_mappings(void);
 void find_next_operators(void);
 void find_next_process_calls(void);
 

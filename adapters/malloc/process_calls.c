@@ -143,11 +143,26 @@ DEFINE_LISTED_EXEC(execlp, execvpe, false)
 
 /* Threads */
 
+/* 0 if the program brings its own stack, which is then part of another heap. */
+static size_t stack_size_for(const pthread_attr_t *attributes) {
+    pthread_attr_t defaults;
+    pthread_attr_init(&defaults);
+    void *start = NULL;
+    size_t size = 0;
+    pthread_attr_getstack(attributes ? attributes : &defaults, &start, &size);
+    bool is_own = (uintptr_t)start + size != 0;
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return is_own ? 0 : size;
+}
+
 INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                               void *(*body)(void *), void *argument) {
     set_up_adapter();
+    size_t stack_size = stack_size_for(attributes);
     int error = next.pthread_create(thread, attributes, body, argument);
     if (!error) {
+        tenure_record_thread(thread, stack_size, CALLER);
         tenure_thread_created();
     }
     return error;

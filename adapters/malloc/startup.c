@@ -22,10 +22,16 @@ static const char *refuse_search(void *unused) {
     return "the program's malloc is not glibc's";
 }
 
-static void open_heap(void) {
+void begin_sampling(void) {
+    if (!malloc_heap && !has_sanitizer()) {
+        malloc_heap = tenure_heap_open("malloc", NULL);
+        tenure_start_early();
+    }
+}
+
+static void set_tracer(void) {
     tenure_tracer tracer = glibc_tracer;
     tracer.freeze = allocator_is_libc() ? tracer.freeze : refuse_search;
-    malloc_heap = tenure_heap_open("malloc", NULL);
     tenure_heap_set_tracer(malloc_heap, &tracer);
 }
 
@@ -35,12 +41,12 @@ void set_up_adapter(void) {
         int saved_errno = errno;
         has_begun = true;
         find_next_allocator();
+        find_next_locks();
+        find_next_mappings();
         find_next_process_calls();
         find_next_operators();
-        if (!has_sanitizer()) {
-            open_heap();
-            tenure_start_early();
-        }
+        begin_sampling();
+        set_tracer();
         errno = saved_errno;
     }
 }

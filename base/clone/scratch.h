@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/address_range.h"
 #include "base/sort.h"
 
 enum { CLONE_OUT_OF_MEMORY = 3 }; /* its exit status */
@@ -31,30 +32,12 @@ void *scratch_map(size_t size);
 
 void *scratch_grow(void *items, size_t *size);
 
-typedef struct address_range {
-    uintptr_t start, end;
-} address_range;
-
 /* For sorting items that begin with an address. */
 bool starts_before(const void *first, const void *second);
 
 /* In such a sorted list: how many items start at or below `address`. */
 #define SCRATCH_COUNT_UP_TO(list, address) \
     count_up_to((list).items, (list).count, sizeof *(list).items, address)
-
-static inline size_t count_up_to(const void *items, size_t count, size_t item_size,
-                                 uintptr_t address) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const uintptr_t *)((const char *)items + middle * item_size) <= address) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
-}
 
 /* A bit for each eight bytes of the address space. */
 typedef struct address_set {

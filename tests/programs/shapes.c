@@ -352,6 +352,13 @@ static void like_sizes(void) {
     third->next = held(5000);
 }
 
+static void stale_pointers(void) {
+    node *head = g_kept = list_of(held, 500);
+    g_static[0] = head->next->next->next->payload;
+    g_static[1] = head->next;
+    g_static[2] = head->payload;
+}
+
 static void filtered(void) {
     struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
                                   BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 1),
@@ -468,6 +475,7 @@ int main(int argc, char **argv) {
                   SHAPE(on_a_stack_left_by_fork),
                   SHAPE(exit_beside_a_thread),
                   SHAPE(like_sizes),
+                  SHAPE(stale_pointers),
                   SHAPE(filtered),
                   SHAPE(protected_pages),
                   SHAPE(not_inherited),

@@ -1,0 +1,92 @@
+#include "analysis/residence.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Less is a warm-up: code that is paged in, and tenure's own tables. */
+#define LEAST_RISE (2 * 1024 * 1024.0)
+#define LEAST_SHARE 0.02
+
+resident_part part_of_heap(const tenure_heap_total *heap) {
+    return !heap->is_mapped                          ? PART_LIVE
+           : strcmp(heap->heap, "thread-stack") == 0 ? PART_STACKS
+                                                     : PART_MAPPINGS;
+}
+
+static double take(double *left, double bytes) {
+    bytes = isnan(bytes) ? NAN : fmax(0, fmin(*left, bytes));
+    *left -= isnan(bytes) ? 0 : bytes;
+    return bytes;
+}
+
+/* The surest figures take their shares first. */
+resident_split split_resident(const tenure_chunk_info *info) {
+    static const tenure_residence unknown = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    const tenure_residence *measured =
+        info->residence && info->resident_bytes ? info->residence : &unknown;
+    double left = (double)info->resident_bytes;
+    resident_split split;
+    double *bytes = split.bytes;
+    bytes[PART_FILES] = take(&left, measured->file_bytes);
+    bytes[PART_STACKS] = take(&left, measured->stack_bytes);
+    bytes[PART_MAPPINGS] = take(&left, measured->mapping_bytes);
+    bytes[PART_LIVE] = take(&left, measured->live_bytes);
+    double not_live = measured->allocator_bytes - bytes[PART_LIVE];
+    bytes[PART_INHERITED] =
+        take(&left, measured->inherited_bytes > not_live ? not_live : measured->inherited_bytes);
+    bytes[PART_FREE] = take(&left, not_live - bytes[PART_INHERITED]);
+    bytes[PART_OTHER] = info->resident_bytes ? left : NAN;
+    return split;
+}
+
+static verdict judge_bytes(const timeline *line, const double bytes[MAX_PICKS]) {
+    return judge_series(line, bytes, fmax(LEAST_RISE, LEAST_SHARE * bytes[line->end]));
+}
+
+static void find_growing_part(resident_findings *findings, const timeline *line,
+                              const tenure_chunk_info *const *picks, const double *site_rates) {
+    resident_split before = split_resident(picks[line->at_40]);
+    resident_split after = split_resident(picks[line->end]);
+    double window_s = line->span_s - line->time_s[line->at_40];
+    double explained = 0;
+    for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
+        double rate = (after.bytes[part] - before.bytes[part]) / window_s - site_rates[part];
+        explained += site_rates[part];
+        if (rate > findings->growing_part_rate) {
+            findings->growing_part = part;
+            findings->growing_part_rate = rate;
+        }
+    }
+    findings->has_unexplained_growth =
+        explained < findings->whole.rate / 2 && findings->growing_part_rate > 0;
+    findings->is_live_or_free =
+        findings->growing_part <= PART_FREE && !isnan(after.bytes[PART_FREE]) &&
+        findings->growing_part_rate * window_s < 2 * noise_of_rise(line, after.bytes[PART_LIVE]);
+}
+
+resident_findings find_resident_growth(const timeline *line, const tenure_chunk_info *const *picks,
+                                       const tenure_chunk_info *last,
+                                       const double site_rates[RESIDENT_PARTS]) {
+    double resident[MAX_PICKS] = {0};
+    double in_group[MAX_PICKS] = {0};
+    for (int pick = 0; pick < line->count; pick++) {
+        resident[pick] = picks[pick]->resident_bytes ? (double)picks[pick]->resident_bytes : NAN;
+        in_group[pick] = picks[pick]->residence ? picks[pick]->residence->group_used : NAN;
+    }
+    resident_findings findings = {.last = split_resident(last),
+                                  .whole = judge_bytes(line, resident),
+                                  .seconds_to_limit = NAN};
+    if (findings.whole.kind != VERDICT_GROWING) {
+        return findings;
+    }
+    find_growing_part(&findings, line, picks, site_rates);
+    /* The group's other processes may grow too. */
+    verdict group = judge_bytes(line, in_group);
+    double rate = fmax(findings.whole.rate, group.kind == VERDICT_GROWING ? group.rate : 0);
+    const tenure_residence *latest =
+        (last->end == TENURE_END_NONE ? last : picks[line->end])->residence;
+    if (latest && !isnan(latest->group_limit)) {
+        findings.seconds_to_limit = fmax(0, latest->group_limit - latest->group_used) / rate;
+    }
+    return findings;
+}

@@ -1,0 +1,34 @@
+/* Which code waits for locks. */
+#pragma once
+
+#include "analysis/wrappers.h"
+#include "base/offline/memory.h"
+
+enum { LONGEST_WAITS_KEPT = 100 };
+
+/* The waits from one line of code, for one kind of lock. */
+typedef struct wait_site {
+    trace_position position; /* in the trace that waited longest */
+    const char *kind;
+    uint64_t waits;
+    double wait_s, longest_s;
+} wait_site;
+
+typedef struct placed_wait {
+    tenure_long_wait wait;
+    trace_position position;
+} placed_wait;
+
+typedef struct wait_findings {
+    const tenure_chunk_info *last;
+    const tenure_module *program;
+    uint64_t waits; /* these two without the dropped ones */
+    double wait_s;
+    LIST(wait_site) sites;     /* the longest total first */
+    LIST(placed_wait) longest; /* of the events in the chunks that are left, the longest first */
+} wait_findings;
+
+/* False unless locks were profiled in a chunk that can be read. */
+bool find_waits(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
+                wait_findings *findings);
+void wait_findings_free(wait_findings *findings);

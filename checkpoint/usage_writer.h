@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/process.h"
+#include "probes/usage_log.h"
+#include "probes/usage_meter.h"
+#include "writer/chunk_writer.h"
+
+/* Takes the checkpoint's own snapshot. */
+void write_own_usage(usage_meter *meter, const process_memory *memory, chunk_writer *writer,
+                     uint64_t time);
+
+void write_logged_usage(const usage_log *log, int64_t recording_start_ns, chunk_writer *writer);

@@ -1,0 +1,142 @@
+#include "probes/memory_map.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/rounding.h"
+#include "base/text_file.h"
+#include "glibc/layout.h"
+
+enum {
+    EXACT_BYTES = 512 << 20,
+    ALWAYS_EXACT = 8 << 20,
+    PROBE_SIZE = 16 * OS_PAGE,
+    MOST_PROBES = 256,
+    MOST_REFINEMENTS = 32,
+};
+
+/* Reading the list */
+
+static bool kind_by_name(const char *name, region_kind *kind) {
+    static const struct {
+        const char *prefix;
+        region_kind kind;
+    } names[] = {{"[heap]", REGION_BREAK},
+                 {"[stack]", REGION_MAIN_STACK},
+                 {"[anon:", REGION_PRIVATE},
+                 {"[anon_shmem:", REGION_SHARED},
+                 {"/dev/zero", REGION_SHARED}};
+    *kind = REGION_PRIVATE;
+    for (size_t i = 0; name && i < sizeof names / sizeof *names; i++) {
+        if (after_prefix(name, names[i].prefix)) {
+            *kind = names[i].kind;
+            return true;
+        }
+    }
+    return !name;
+}
+
+static void take_line(void *context, const char *line) {
+    memory_map *map = context;
+    char *rest = NULL;
+    memory_region region = {.range.start = strtoull(line, &rest, 16)};
+    region.range.end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+    memory_region *last =
+        map->regions.count ? arena_array_at(&map->regions, map->regions.count - 1) : NULL;
+    if (region.range.end <= region.range.start || (last && region.range.start < last->range.end) ||
+        !kind_by_name(strpbrk(rest, "/["), &region.kind)) {
+        return;
+    }
+    if (!after_prefix(rest, " ---")) {
+        bool is_full_heap = region.kind == REGION_PRIVATE &&
+                            could_be_arena_heap(region.range.start, region.range.end);
+        region.kind = is_full_heap ? REGION_ARENA : region.kind;
+        map->is_known &= arena_array_append(&map->regions, &region);
+    } else if (last && last->kind == REGION_PRIVATE && last->range.end == region.range.start &&
+               could_be_arena_heap(last->range.start, region.range.end)) {
+        last->kind = REGION_ARENA;
+    }
+}
+
+void memory_map_read(memory_map *map) {
+    *map = (memory_map){map->regions, true, EXACT_BYTES, MOST_REFINEMENTS};
+    map->regions.count = 0;
+    if (read_lines("/proc/thread-self/maps", take_line, map) != 0 || !map->is_known ||
+        map->regions.count == 0) {
+        map->is_known = false;
+        map->regions.count = 0;
+        arena_array_append(&map->regions, &(memory_region){{0, UINTPTR_MAX}, REGION_PRIVATE});
+    }
+}
+
+static size_t first_region_from(const memory_map *map, uintptr_t address) {
+    const memory_region *regions = map->regions.items;
+    size_t count = count_up_to(regions, map->regions.count, sizeof *regions, address);
+    return count > 0 && address < regions[count - 1].range.end ? count - 1 : count;
+}
+
+memory_region *memory_map_find(const memory_map *map, uintptr_t address) {
+    size_t place = first_region_from(map, address);
+    memory_region *region =
+        place < map->regions.count ? arena_array_at(&map->regions, place) : NULL;
+    return region && region->range.start <= address ? region : NULL;
+}
+
+/* Counting pages */
+
+static double count_exactly(uintptr_t start, size_t size) {
+    enum { BATCH = OS_PAGE * OS_PAGE };
+    size_t pages = 0;
+    for (size_t done = 0; done < size; done += BATCH) {
+        uint64_t flags[OS_PAGE / sizeof(uint64_t)];
+        size_t length = size - done < BATCH ? size - done : BATCH;
+        size_t words = units_for(length / OS_PAGE, sizeof *flags);
+        flags[words - 1] = 0;
+        bool is_mapped = os_residence(start + done, length, (uint8_t *)flags) == 0;
+        for (size_t i = 0; is_mapped && i < words; i++) {
+            const uint64_t ones =
+                0x0101010101010101; /* the product sums the bytes in its top one */
+            pages += (flags[i] & ones) * ones >> 56;
+        }
+    }
+    return (double)pages * OS_PAGE;
+}
+
+static double count(memory_map *map, uintptr_t start, size_t size) {
+    if (size <= ALWAYS_EXACT || size <= map->exact_bytes_left) {
+        map->exact_bytes_left -= size <= ALWAYS_EXACT ? 0 : size;
+        return count_exactly(start, size);
+    }
+    size_t step = round_up(size / MOST_PROBES, ALWAYS_EXACT / 2);
+    double bytes = 0;
+    double density = count_exactly(start, PROBE_SIZE) / PROBE_SIZE;
+    for (size_t done = 0; done < size; done += step) {
+        size_t length = size - done < step ? size - done : step;
+        double next = count_exactly(start + done + length - PROBE_SIZE, PROBE_SIZE) / PROBE_SIZE;
+        if (fabs(next - density) > 0.5 && map->refinements_left > 0) {
+            map->refinements_left--;
+            bytes += count(map, start + done, length);
+        } else {
+            bytes += (density + next) / 2 * (double)length;
+        }
+        density = next;
+    }
+    return bytes;
+}
+
+double memory_map_resident_bytes(memory_map *map, address_range range) {
+    range = (address_range){range.start - range.start % OS_PAGE, round_up(range.end, OS_PAGE)};
+    double bytes = 0;
+    for (size_t i = first_region_from(map, range.start); i < map->regions.count; i++) {
+        address_range part = ((const memory_region *)arena_array_at(&map->regions, i))->range;
+        part.start = part.start > range.start ? part.start : range.start;
+        part.end = part.end < range.end ? part.end : range.end;
+        if (part.start >= part.end) {
+            break;
+        }
+        bytes += count(map, part.start, part.end - part.start);
+    }
+    return bytes;
+}

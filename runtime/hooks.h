@@ -1,0 +1,12 @@
+/* What the hooks that take samples and stacks share. */
+#pragma once
+
+#include "runtime/recorder.h"
+
+#define CALLER_OR_RETURN_ADDRESS(caller) ((caller) ? (caller) : __builtin_return_address(0))
+
+/* Readies the thread's random numbers and its id for this recording. */
+void join_recording(void);
+
+/* Takes the sample if its odds say so, and rotates if that is due. Returns whether it was kept. */
+bool offer(sampled_object object, int64_t now_ns);

@@ -1,0 +1,77 @@
+/* Mappings and thread stacks, which are sampled at an interval of their own. */
+#include "base/rounding.h"
+#include "runtime/heaps.h"
+#include "runtime/hooks.h"
+#include "sampler/amend.h"
+
+static tenure_heap *_Atomic mapped_heaps[SAMPLE_THREAD_STACK + 1]; /* opened at the first need */
+
+static void forget_range(address_range range) {
+    if (recorder.phase == PHASE_OFF || range.start >= range.end ||
+        (!mapped_heaps[SAMPLE_MAPPING] && !mapped_heaps[SAMPLE_THREAD_STACK])) {
+        return;
+    }
+    bool is_cut = false;
+    if (enter_hook()) {
+        is_cut = sampler_unmap(&recorder.sampler, range);
+        leave_hook();
+    }
+    if (!is_cut && mapped_heaps[SAMPLE_MAPPING]) {
+        recorder.sampler.dropped_samples +=
+            sample_table_kill_range(&recorder.sampler.table, mapped_heaps[SAMPLE_MAPPING],
+                                    range.start, range.end - range.start);
+    }
+}
+
+static tenure_heap *heap_for(sample_kind kind) {
+    if (!is_usable(mapped_heaps[kind]) && enter_hook()) {
+        tenure_heap *heap =
+            tenure_heap_open(kind == SAMPLE_MAPPING ? "mmap" : "thread-stack", NULL);
+        if (heap) {
+            heap->is_mapped = heap->has_own_policy = true;
+            mapped_heaps[kind] = heap;
+        }
+        leave_hook();
+    }
+    return mapped_heaps[kind];
+}
+
+static void offer_range(sample_kind kind, const void *object, size_t size, const void *caller) {
+    if (recorder.phase == PHASE_OFF || size == 0) {
+        return;
+    }
+    forget_range((address_range){(uintptr_t)object, (uintptr_t)object + size});
+    tenure_heap *heap = heap_for(kind);
+    join_recording();
+    sampled_object offered = {.heap = heap,
+                              .address = (uintptr_t)object,
+                              .size = size,
+                              .caller = (uintptr_t)caller,
+                              .kind = kind};
+    offered.odds = odds_within_interval(&this_thread.gap.random, 1, size,
+                                        recorder.sampler.mapping_control.interval);
+    offer(offered, recorder_age_ns());
+}
+
+void tenure_record_mapping(const void *start, size_t size, const void *caller) {
+    offer_range(SAMPLE_MAPPING, start, round_up(size, OS_PAGE), CALLER_OR_RETURN_ADDRESS(caller));
+}
+
+void tenure_record_unmapping(const void *start, size_t size) {
+    forget_range((address_range){(uintptr_t)start, (uintptr_t)start + round_up(size, OS_PAGE)});
+}
+
+/* A pthread_t is the address of a descriptor in the stack's last page. The new thread may have
+ * freed the variable by now, or be gone. */
+void tenure_record_thread(const void *thread, size_t stack_size, const void *caller) {
+    if (recorder.phase == PHASE_OFF || this_thread.activity == IN_OWN_WORK ||
+        !os_is_readable((uintptr_t)thread)) {
+        return;
+    }
+    uintptr_t descriptor = *(const uintptr_t *)thread;
+    uintptr_t start = round_up(descriptor + 1, OS_PAGE) - stack_size / OS_PAGE * OS_PAGE;
+    if (start < descriptor && is_thread_descriptor(descriptor)) {
+        offer_range(SAMPLE_THREAD_STACK, (const void *)start,
+                    descriptor + sizeof descriptor - start, CALLER_OR_RETURN_ADDRESS(caller));
+    }
+}
