@@ -31,11 +31,11 @@ static const named_module *module_for(root_namer *namer, const code_object *obje
     return &namer->modules.items[number_map_get(&namer->modules_by_start, object->start) - 1];
 }
 
-/* All words of one variable are one root. */
-static void name_global(root_namer *namer, uintptr_t word, path_root *named) {
+/* All words of one variable are one root. Returns its size, or 0. */
+static size_t name_global(root_namer *namer, uintptr_t word, path_root *named) {
     code_object object;
     if (!code_object_find(word, &object)) {
-        return;
+        return 0;
     }
     const named_module *module = module_for(namer, &object);
     named->module_path = module->path;
@@ -48,7 +48,9 @@ static void name_global(root_namer *namer, uintptr_t word, path_root *named) {
         elf_read_name(&module->file, nearest->name_offset, name, sizeof name);
         named->name = search_text(namer->search, name);
         named->address = nearest->start;
+        return nearest->size;
     }
+    return 0;
 }
 
 uint32_t name_root(root_namer *namer, found_root *root) {
@@ -57,7 +59,11 @@ uint32_t name_root(root_namer *namer, found_root *root) {
     }
     path_root named = {.kind = root->kind, .name = root->name};
     if (root->kind == ROOT_GLOBAL) {
-        name_global(namer, root->address, &named);
+        /* A slot of a large array is the likelier one to be stale. */
+        path_root other = named;
+        size_t size = name_global(namer, root->address, &named);
+        size_t other_size = name_global(namer, root->rival, &other);
+        named = other_size > 0 && other_size < size ? other : named;
     }
     uint64_t parts[] = {named.kind, named.name, named.module_path, named.address};
     uint64_t key = XXH3_64bits(parts, sizeof parts) | 1;

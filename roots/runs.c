@@ -35,13 +35,15 @@ void join_runs(tenure_search *search) {
     for (size_t i = 0; i < search->second_holders.count; i++) {
         reached_object link = search->second_holders.items[i];
         uint32_t place = number_map_get(&places, link.address) - 1;
-        if (place >= search->surely_reached || link.holder >= search->surely_reached ||
-            queue[place].holder != FROM_ROOT) {
+        if (place >= search->surely_reached || queue[place].holder != FROM_ROOT) {
             continue;
         }
-        uint32_t top = top_of(tops, link.holder);
-        if (top != place && search->roots.items[queue[top].field].kind ==
-                                search->roots.items[queue[place].field].kind) {
+        found_root *root = &search->roots.items[queue[place].field];
+        if (link.holder == FROM_ROOT) {
+            root->rival = search->roots.items[link.field].address;
+        }
+        uint32_t top = link.holder < search->surely_reached ? top_of(tops, link.holder) : place;
+        if (top != place && search->roots.items[queue[top].field].kind == root->kind) {
             queue[place] = link;
             tops[place] = top;
         }

@@ -45,14 +45,20 @@ static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
     return (uint32_t)search->roots.count - 1;
 }
 
-static reached_object *note_second_holder(tenure_search *search, uintptr_t object) {
-    if (search->source_kind != FROM_OBJECT || search->second_holders.count == MOST_SECOND_HOLDERS ||
-        !address_set_has(&search->rooted, object) ||
-        !are_of_one_kind(search, object, search->source.address)) {
+static reached_object *note_second_holder(tenure_search *search, uintptr_t object, uintptr_t word) {
+    if (search->second_holders.count == MOST_SECOND_HOLDERS ||
+        !address_set_has(&search->rooted, object)) {
         return NULL;
     }
-    SCRATCH_APPEND(search->second_holders) = (reached_object){object, search->source.holder, 0};
-    return &search->second_holders.items[search->second_holders.count - 1];
+    if (search->source_kind == FROM_ROOTS && search->root.kind == ROOT_GLOBAL) {
+        SCRATCH_APPEND(search->second_holders) =
+            (reached_object){object, FROM_ROOT, place_of_root(search, word)};
+    } else if (search->source_kind == FROM_OBJECT &&
+               are_of_one_kind(search, object, search->source.address)) {
+        SCRATCH_APPEND(search->second_holders) = (reached_object){object, search->source.holder, 0};
+        return &search->second_holders.items[search->second_holders.count - 1];
+    }
+    return NULL;
 }
 
 /* Returns the object's new entry, whose field is still to be set, or NULL. */
@@ -68,7 +74,7 @@ static reached_object *reach(tenure_search *search, uintptr_t object, uintptr_t 
         return NULL;
     }
     if (!address_set_add(&search->reached, object)) {
-        return note_second_holder(search, object);
+        return note_second_holder(search, object, word);
     }
     if (search->source_kind == FROM_OBJECT) {
         SCRATCH_APPEND(search->queue) = (reached_object){object, search->source.holder, 0};
@@ -151,7 +157,9 @@ static void check_headroom(void) {
 void tenure_search_follow(tenure_search *search) {
     for (size_t i = 0; i < search->inner_roots.count; i++) {
         search->root = search->inner_roots.items[i].root;
-        reach(search, search->inner_roots.items[i].object, search->root.address);
+        if (!address_set_has(&search->reached, search->inner_roots.items[i].object)) {
+            reach(search, search->inner_roots.items[i].object, search->root.address);
+        }
     }
     search->inner_roots.count = 0;
     while (search->followed < search->queue.count && !search->problem) {

@@ -25,6 +25,7 @@ typedef struct found_root {
     root_kind kind;
     uint32_t name;
     uintptr_t address; /* of a global's word */
+    uintptr_t rival;   /* another global's, which points at the same object; or 0 */
     uint32_t number;   /* in the answer, once it is there */
 } found_root;
 
@@ -74,7 +75,7 @@ struct tenure_search {
     })
     inner_roots; /* that point inside an object, and so yield to one that points at its start */
     address_set rooted;                          /* the objects that a root points at */
-    SCRATCH_LIST(reached_object) second_holders; /* of those objects */
+    SCRATCH_LIST(reached_object) second_holders; /* of those objects: like objects, and globals */
 
     SCRATCH_LIST(address_range) excluded;
     size_t sorted_exclusions;

@@ -1,10 +1,11 @@
-/* Prints the least time that an uncontended lock and unlock takes, with one thread and with two. */
+/* Prints the least nanoseconds that an uncontended lock and unlock takes: of a mutex with one
+ * thread and with two, and of a read lock. */
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { PAIRS = 1000000, ROUNDS = 100 };
+enum { PAIRS = 1000000, ROUNDS = 10 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
@@ -46,10 +47,10 @@ static void *idle(void *unused) {
 }
 
 int main(void) {
-    printf("mutex %5.2f ns with one thread, ", least_ns(use_mutex));
+    printf("%.2f ", least_ns(use_mutex));
     pthread_t other;
     pthread_create(&other, NULL, idle, NULL);
-    printf("%5.2f with two; ", least_ns(use_mutex));
-    printf("read lock %5.2f ns\n", least_ns(use_table));
+    printf("%.2f ", least_ns(use_mutex));
+    printf("%.2f\n", least_ns(use_table));
     return 0;
 }

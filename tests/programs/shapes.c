@@ -357,6 +357,7 @@ static void stale_pointers(void) {
     g_static[0] = head->next->next->next->payload;
     g_static[1] = head->next;
     g_static[2] = head->payload;
+    g_static[3] = head;
 }
 
 static void filtered(void) {
