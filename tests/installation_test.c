@@ -45,6 +45,15 @@ static void the_copying_collector_s_leak_alone_is_growing(void **state) {
     assert_int_equal(number_of(item_of(site_in(process, "open_session"), "stack", 0), "line"), 3);
 }
 
+static void the_probes_example_needs_no_recording(void **state) {
+    install_in("moved");
+    const char *printed =
+        output_of("cc $ROOT/examples/probes.c $(pkg-config --cflags --libs tenure) && ./a.out");
+    assert_contains(printed, "workers ends  probes.c:");
+    assert_contains(printed, "resident: low ");
+    assert_string_equal(output_of("ls"), "a.out\nmoved\n");
+}
+
 static void the_manual_s_code_is_the_examples_code(void **state) {
     const char *quoted = "sed -n '/^```\\(c\\|lua\\)$/,/^```$/{/^```/d; s/^ *//; /./p}' "
                          "$ROOT/docs/embedding.md";
@@ -102,6 +111,7 @@ int main(void) {
         TEST(the_pool_example_links_to_the_static_library),
         TEST(the_arena_example_is_not_counted_twice_under_run),
         TEST(the_copying_collector_s_leak_alone_is_growing),
+        TEST(the_probes_example_needs_no_recording),
         TEST(the_manual_s_code_is_the_examples_code),
         TEST(the_reader_example_lists_samples),
         TEST(tenure_runs_from_a_folder_with_a_space),
