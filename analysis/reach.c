@@ -101,7 +101,8 @@ static site_reach *site_of(const reach_query *query, const tenure_chunk *chunk,
                            const tenure_sample *sample) {
     const tenure_trace *trace = sample->trace;
     const tenure_heap_total *heap = tenure_chunk_heap(chunk, trace->heap_index);
-    bool counts = sample->reach != TENURE_REACH_NOT_SEARCHED && trace->index < query->trace_count &&
+    bool counts = sample->reach != TENURE_REACH_NOT_SEARCHED &&
+                  selects_sample(query->chosen, sample) && trace->index < query->trace_count &&
                   trace->heap_index < query->heap_count && heap && heap->search &&
                   query->heaps[trace->heap_index].used == heap->search;
     return counts ? query->site_of_trace[trace->index] : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/chain.h"
+#include "analysis/selection.h"
 
 typedef enum reach_kind { SITE_UNKNOWN, SITE_HELD, SITE_LOST, SITE_MIXED } reach_kind;
 
@@ -29,6 +30,7 @@ typedef struct heap_reach {
 typedef struct reach_query {
     tenure_reader *reader;
     const tenure_process *process;
+    const selection *chosen; /* but for its times */
     wrapper_filter *wrappers;
     site_reach **site_of_trace; /* by the trace's index; NULL if it has none */
     size_t trace_count;

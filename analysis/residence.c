@@ -59,9 +59,11 @@ static void find_growing_part(resident_findings *findings, const timeline *line,
     }
     findings->has_unexplained_growth =
         explained < findings->whole.rate / 2 && findings->growing_part_rate > 0;
-    findings->is_live_or_free =
-        findings->growing_part <= PART_FREE && !isnan(after.bytes[PART_FREE]) &&
-        findings->growing_part_rate * window_s < 2 * noise_of_rise(line, after.bytes[PART_LIVE]);
+    double rise = findings->growing_part_rate * window_s;
+    findings->growing_part_rate = fmin(findings->growing_part_rate, findings->whole.rate);
+    findings->is_live_or_free = findings->growing_part <= PART_FREE &&
+                                !isnan(after.bytes[PART_FREE]) &&
+                                rise < 2 * noise_of_rise(line, after.bytes[PART_LIVE]);
 }
 
 resident_findings find_resident_growth(const timeline *line, const tenure_chunk_info *const *picks,

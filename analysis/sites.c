@@ -243,6 +243,7 @@ static void add_up(process_findings *findings, const process_tally *tally) {
     }
     findings->growth_rate = fmax(rates[false], rates[true]);
     findings->resident = find_resident_growth(&tally->line, tally->picks, tally->last, part_rates);
+    findings->resident.has_unexplained_growth &= !filters_samples(tally->chosen);
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
         findings->allocated_bytes +=
@@ -268,10 +269,11 @@ static void add_reach(site_search *search, reach_query query, process_findings *
     }
 }
 
-bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                const suppressions *suppressed, process_findings *findings) {
+bool find_sites(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                wrapper_filter *wrappers, const suppressions *suppressed,
+                process_findings *findings) {
     process_tally tally;
-    if (!tally_process(reader, process, &tally)) {
+    if (!tally_process(reader, process, chosen, &tally)) {
         return false;
     }
     site_search search = {.tally = &tally};
@@ -296,8 +298,10 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_fi
             APPEND(findings->sites) = summed;
         }
     }
-    add_reach(&search, (reach_query){.reader = reader, .process = process, .wrappers = wrappers},
-              findings);
+    add_reach(
+        &search,
+        (reach_query){.reader = reader, .process = process, .chosen = chosen, .wrappers = wrappers},
+        findings);
     SORT(findings->sites, compare_sites);
     free(search.traces.items);
     free(search.branches.items);

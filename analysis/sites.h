@@ -44,9 +44,10 @@ typedef struct process_findings {
     LIST(site) sites;   /* the growing ones by rate, and then the others by live bytes */
 } process_findings;
 
-/* False if none of the process's chunks can be read. Suppressed traces are sites of their own. */
-bool find_sites(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                const suppressions *suppressed, process_findings *findings);
+/* False if none of the selected chunks can be read. Suppressed traces are sites of their own. */
+bool find_sites(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                wrapper_filter *wrappers, const suppressions *suppressed,
+                process_findings *findings);
 void findings_free(process_findings *findings);
 
 const char *site_name(const site *subject);

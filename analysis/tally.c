@@ -25,12 +25,12 @@ static trace_tally *tally_of(process_tally *tally, const tenure_trace *trace) {
 
 /* A sample that has only now been through a collection was live at earlier picks too. Without
  * that, rare collections would turn an even leak into a few steps. */
-static void add_to_trend(const process_tally *tally, trend *sums, int pick,
-                         const tenure_sample *sample) {
+static void add_to_trend(const process_tally *tally, trend *sums, int pick, tenure_sample *sample) {
     size_t index = sample->trace->heap_index;
     const tenure_heap_total *heap = ITEM_OR_NULL(tally->heaps, index);
     bool was_untested =
         heap && heap->is_collected && sample->born_s >= tally->tested_until_s[index];
+    sample->born_s -= tally->start_s;
     do {
         trend_add_sample(sums, &tally->line, pick, sample, heap && heap->has_own_policy);
     } while (was_untested && --pick >= 0 && sample->born_s <= tally->line.time_s[pick]);
@@ -42,7 +42,11 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
     double size = (double)sample->size;
     if (pick != NOT_PICKED) {
         sums->trend = sums->trend ? sums->trend : NEW(trend);
-        add_to_trend(tally, sums->trend, pick, sample);
+        tenure_sample shifted = *sample;
+        add_to_trend(tally, sums->trend, pick, &shifted);
+    }
+    if (!is_old_enough(tally->chosen, sample, info)) {
+        return;
     }
     if (info == tally->last) {
         estimate_add_sample(&sums->live, size, sample->probability);
@@ -63,13 +67,26 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
 static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int pick,
                         const tenure_chunk *chunk) {
     const tenure_trace_total *total = NULL;
-    for (size_t i = 0; (total = tenure_chunk_total(chunk, i)); i++) {
-        trace_tally *sums = tally_of(tally, total->trace);
-        sums->allocated_bytes = fmax(sums->allocated_bytes, (double)total->allocated_bytes);
+    for (size_t i = 0; !tally->chosen->thread && (total = tenure_chunk_total(chunk, i)); i++) {
+        if (selects_trace(tally->chosen, total->trace)) {
+            trace_tally *sums = tally_of(tally, total->trace);
+            sums->allocated_bytes = fmax(sums->allocated_bytes, (double)total->allocated_bytes);
+        }
+    }
+    const tenure_thread_total *part = NULL;
+    for (size_t i = 0; tally->chosen->thread && info == tally->last &&
+                       (part = tenure_chunk_thread_total(chunk, i));
+         i++) {
+        if (*part->trace->heap && selects_trace(tally->chosen, part->trace) &&
+            selects_thread(tally->chosen, part->name, part->os_id)) {
+            tally_of(tally, part->trace)->allocated_bytes += part->amount;
+        }
     }
     const tenure_sample *sample = NULL;
     for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
-        count_sample(tally, info, pick, sample);
+        if (selects_sample(tally->chosen, sample)) {
+            count_sample(tally, info, pick, sample);
+        }
     }
     for (size_t i = 0; pick != NOT_PICKED && i < tally->heaps.count && tenure_chunk_heap(chunk, i);
          i++) {
@@ -79,22 +96,27 @@ static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int
 
 typedef LIST(const tenure_chunk_info *) chunk_list;
 
-static void plan(process_tally *tally, const chunk_list *chunks, const tenure_chunk *last) {
+static void plan(process_tally *tally, const chunk_list *chunks, const tenure_chunk_info *base,
+                 const tenure_chunk *last) {
+    double start_s = tally->start_s = base ? base->time_s : 0;
     LIST(tenure_thinning) thinnings = {0};
     for (size_t i = 0; tenure_chunk_thinning(last, i); i++) {
         APPEND(thinnings) = *tenure_chunk_thinning(last, i);
+        thinnings.items[i].time_s -= start_s;
     }
     chunk_point *points = allocate(chunks->count, sizeof *points);
     tally->peak = tally->last;
     for (size_t i = 0; i < chunks->count; i++) {
         const tenure_chunk_info *info = chunks->items[i];
-        points[i] = (chunk_point){info->time_s, recorded_bytes(info), info->interval_integral,
-                                  (double)info->untested_bytes, info->tested_until_s};
+        points[i] = (chunk_point){info->time_s - start_s, recorded_bytes(info),
+                                  info->interval_integral - (base ? base->interval_integral : 0),
+                                  (double)info->untested_bytes, info->tested_until_s - start_s};
         tally->peak = recorded_bytes(info) > recorded_bytes(tally->peak) ? info : tally->peak;
     }
     tally->line =
         timeline_of(&(run_history){points, chunks->count, thinnings.items, thinnings.count,
                                    .has_shut_down = tally->last->end != TENURE_END_NONE});
+    tally->line.can_be_judged &= tally->last->process->is_tenure; /* others have no weights */
     for (int pick = 0; pick < tally->line.count; pick++) {
         tally->picks[pick] = chunks->items[tally->line.chunk[pick]];
     }
@@ -123,13 +145,15 @@ static int pick_of(const timeline *line, size_t chunk) {
 
 /* Returns the place of a chunk that could not be read, or the count if all could. The last is read
  * first: it has the thinnings, and knows which threads have exited. */
-static size_t try_tally(tenure_reader *reader, const chunk_list *chunks, process_tally *tally) {
-    *tally = (process_tally){.last = chunks->items[chunks->count - 1]};
+static size_t try_tally(tenure_reader *reader, const chunk_list *chunks,
+                        const tenure_chunk_info *base, const selection *chosen,
+                        process_tally *tally) {
+    *tally = (process_tally){.chosen = chosen, .last = chunks->items[chunks->count - 1]};
     tenure_chunk *last = tenure_chunk_open(reader, tally->last);
     if (!last) {
         return chunks->count - 1;
     }
-    plan(tally, chunks, last);
+    plan(tally, chunks, base, last);
     note_process(tally, last);
     tenure_chunk_close(last);
     for (size_t i = 0; i < chunks->count; i++) {
@@ -147,14 +171,18 @@ static size_t try_tally(tenure_reader *reader, const chunk_list *chunks, process
     return chunks->count;
 }
 
-bool tally_process(tenure_reader *reader, const tenure_process *process, process_tally *tally) {
+bool tally_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                   process_tally *tally) {
+    chunk_range range = select_chunks(chosen, process);
+    const tenure_chunk_info *base = tenure_process_chunk(process, range.first - 1);
     chunk_list chunks = {0};
-    for (size_t i = 0; i < process->chunk_count; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         APPEND(chunks) = tenure_process_chunk(process, i);
     }
     /* A running process may delete a picked chunk. A hole would look like a fall, so pick again. */
     size_t unreadable = 0;
-    while (chunks.count > 0 && (unreadable = try_tally(reader, &chunks, tally)) < chunks.count) {
+    while (chunks.count > 0 &&
+           (unreadable = try_tally(reader, &chunks, base, chosen, tally)) < chunks.count) {
         tally_free(tally);
         chunks.count--;
         memmove(chunks.items + unreadable, chunks.items + unreadable + 1,

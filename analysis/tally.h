@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/estimate.h"
+#include "analysis/selection.h"
 #include "analysis/trend.h"
 #include "base/offline/memory.h"
 
@@ -27,6 +28,8 @@ typedef struct trace_tally {
 typedef LIST(tenure_heap_total) heap_totals;
 
 typedef struct process_tally {
+    const selection *chosen;
+    double start_s; /* of the selected range, from which the timeline counts */
     const tenure_chunk_info *last, *span_end, *peak;
     const tenure_module *program;
     heap_totals heaps;      /* in the last chunk */
@@ -36,8 +39,10 @@ typedef struct process_tally {
     LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
 } process_tally;
 
-/* False if none of the process's chunks can be read. */
-bool tally_process(tenure_reader *reader, const tenure_process *process, process_tally *tally);
+/* False if none of the selected chunks can be read. A least age changes the sizes, but no trend: it
+ * would make every warm-up look like a late rise. */
+bool tally_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                   process_tally *tally);
 void tally_free(process_tally *tally);
 
 /* Threads that have one name, and are all running or all gone, count as one. */

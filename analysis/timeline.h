@@ -42,11 +42,6 @@ static inline double sampled_size(const tenure_sample *sample) {
     return (double)(sample->mapped_size ? sample->mapped_size : sample->size);
 }
 
-/* Of all heaps. */
-static inline double recorded_bytes(const tenure_chunk_info *info) {
-    return (double)info->live_bytes + (double)info->mapped_bytes;
-}
-
 /* The sample's probability once the thinnings after `pick` are applied; 0 if they drop it. Without
  * this, a thinning would look like freeing. */
 double timeline_probability(const timeline *line, int pick, const tenure_sample *sample);

@@ -39,16 +39,19 @@ static void merge_sites(wait_findings *findings) {
     SORT(findings->sites, compare_totals);
 }
 
-static void take_totals(wait_findings *findings, const tenure_chunk *chunk,
+static void take_totals(wait_findings *findings, const process_weights *weights,
                         wrapper_filter *wrappers) {
-    findings->program = tenure_chunk_program(chunk);
-    const tenure_wait_total *total = NULL;
-    for (size_t i = 0; (total = tenure_chunk_wait_total(chunk, i)); i++) {
-        APPEND(findings->sites) = (wait_site){find_site(wrappers, total->trace),
-                                              total->trace->type ? total->trace->type : "lock",
-                                              total->waits, total->wait_s, total->longest_s};
-        findings->waits += total->waits;
-        findings->wait_s += total->wait_s;
+    for (size_t i = 0; i < weights->traces.count; i++) {
+        const weighted_trace *each = &weights->traces.items[i];
+        wait_site site = {find_site(wrappers, each->trace),
+                          each->trace->type ? each->trace->type : "lock",
+                          (uint64_t)llround(each->weight.objects), estimate_bytes(&each->weight),
+                          each->longest_s};
+        if (each->trace->index != SIZE_MAX) { /* else they are the dropped ones */
+            APPEND(findings->sites) = site;
+            findings->waits += site.waits;
+            findings->wait_s += site.wait_s;
+        }
     }
     merge_sites(findings);
 }
@@ -58,10 +61,13 @@ static int compare_lengths(const void *a, const void *b) {
 }
 
 static void take_long_waits(wait_findings *findings, const tenure_chunk *chunk,
-                            wrapper_filter *wrappers) {
+                            const selection *chosen, wrapper_filter *wrappers) {
     const tenure_long_wait *wait = NULL;
     for (size_t i = 0; (wait = tenure_chunk_long_wait(chunk, i)); i++) {
-        APPEND(findings->longest) = (placed_wait){*wait, find_site(wrappers, wait->trace)};
+        if (selects_trace(chosen, wait->trace) &&
+            selects_thread(chosen, wait->thread->name, wait->thread->os_id)) {
+            APPEND(findings->longest) = (placed_wait){*wait, find_site(wrappers, wait->trace)};
+        }
     }
     SORT(findings->longest, compare_lengths);
     if (findings->longest.count > LONGEST_WAITS_KEPT) {
@@ -69,29 +75,39 @@ static void take_long_waits(wait_findings *findings, const tenure_chunk *chunk,
     }
 }
 
-static uint64_t long_waits_until(const tenure_chunk_info *info) {
-    return info && info->locks ? info->locks->long_waits : 0;
+static tenure_lock_counts counts_between(const tenure_chunk_info *base,
+                                         const tenure_chunk_info *info) {
+    tenure_lock_counts before = base && base->locks ? *base->locks : (tenure_lock_counts){0};
+    tenure_lock_counts after = info->locks ? *info->locks : before;
+    return (tenure_lock_counts){
+        after.dropped_waits - before.dropped_waits, after.dropped_wait_s - before.dropped_wait_s,
+        after.long_waits - before.long_waits, after.dropped_long_waits - before.dropped_long_waits};
 }
 
-bool find_waits(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                wait_findings *findings) {
-    *findings = (wait_findings){0};
-    for (size_t i = process->chunk_count; i-- > 0;) {
+bool find_waits(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                wrapper_filter *wrappers, wait_findings *findings) {
+    process_weights weights;
+    if (!weigh_process(reader, process, chosen, BY_WAIT, &weights)) {
+        return false;
+    }
+    *findings = (wait_findings){.last = weights.chunk,
+                                .duration_s = weights.chunk->time_s -
+                                              (weights.base ? weights.base->time_s : 0),
+                                .counts = counts_between(weights.base, weights.chunk),
+                                .program = weights.program};
+    take_totals(findings, &weights, wrappers);
+    weights_free(&weights);
+    chunk_range range = select_chunks(chosen, process);
+    for (size_t i = range.first; i < range.end; i++) {
         const tenure_chunk_info *info = tenure_process_chunk(process, i);
-        bool has_news =
-            long_waits_until(info) > long_waits_until(tenure_process_chunk(process, i - 1));
-        tenure_chunk *chunk =
-            info->locks && (has_news || !findings->last) ? tenure_chunk_open(reader, info) : NULL;
-        if (chunk && !findings->last) {
-            findings->last = info;
-            take_totals(findings, chunk, wrappers);
-        }
+        bool has_news = counts_between(tenure_process_chunk(process, i - 1), info).long_waits > 0;
+        tenure_chunk *chunk = has_news ? tenure_chunk_open(reader, info) : NULL;
         if (chunk) {
-            take_long_waits(findings, chunk, wrappers);
+            take_long_waits(findings, chunk, chosen, wrappers);
         }
         tenure_chunk_close(chunk);
     }
-    return findings->last != NULL;
+    return true;
 }
 
 void wait_findings_free(wait_findings *findings) {

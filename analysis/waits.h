@@ -1,8 +1,8 @@
 /* Which code waits for locks. */
 #pragma once
 
+#include "analysis/weights.h"
 #include "analysis/wrappers.h"
-#include "base/offline/memory.h"
 
 enum { LONGEST_WAITS_KEPT = 100 };
 
@@ -11,7 +11,8 @@ typedef struct wait_site {
     trace_position position; /* in the trace that waited longest */
     const char *kind;
     uint64_t waits;
-    double wait_s, longest_s;
+    double wait_s;
+    double longest_s; /* NaN if only some of its waits are selected */
 } wait_site;
 
 typedef struct placed_wait {
@@ -21,6 +22,8 @@ typedef struct placed_wait {
 
 typedef struct wait_findings {
     const tenure_chunk_info *last;
+    double duration_s;         /* that the totals cover */
+    tenure_lock_counts counts; /* in that time */
     const tenure_module *program;
     uint64_t waits; /* these two without the dropped ones */
     double wait_s;
@@ -28,7 +31,7 @@ typedef struct wait_findings {
     LIST(placed_wait) longest; /* of the events in the chunks that are left, the longest first */
 } wait_findings;
 
-/* False unless locks were profiled in a chunk that can be read. */
-bool find_waits(tenure_reader *reader, const tenure_process *process, wrapper_filter *wrappers,
-                wait_findings *findings);
+/* False unless locks were profiled in a selected chunk that can be read. */
+bool find_waits(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                wrapper_filter *wrappers, wait_findings *findings);
 void wait_findings_free(wait_findings *findings);

@@ -27,6 +27,7 @@ static const unit time_units[] = {
     {"  s sec secs second seconds ", 1},
     {" m min mins minute minutes ", 60},
     {" h hr hour hours ", 3600},
+    {" d day days ", 86400},
     {NULL, 0},
 };
 static const unit percent_units[] = {{"  % ", 1}, {NULL, 0}};
@@ -118,6 +119,10 @@ static double parse_quantity(const char *text, const unit *units) {
 
 double parse_size(const char *text) {
     return parse_quantity(text, size_units);
+}
+
+double parse_seconds(const char *text) {
+    return parse_quantity(text, time_units);
 }
 
 static double load(const tenure_options *options, const quantity *field) {

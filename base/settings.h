@@ -28,6 +28,7 @@ bool settings_take_list(settings *target, const char *list);
 
 /* Such as "1.5 MB". Negative for anything else. */
 double parse_size(const char *text);
+double parse_seconds(const char *text); /* the same for a duration, such as "5 min" */
 
 /* Whether the bytes of a public struct past the `known_size` of this library are all zero, and
  * so ask for nothing that it lacks. */

@@ -161,6 +161,32 @@ static void write_total(chunk_writer *writer, const stack *each, const stack_tot
     }
 }
 
+typedef struct copied_part {
+    uint64_t stack_id;
+    thread_part part;
+} copied_part;
+
+static void copy_parts(const stack_writing *writing, stack *each, arena_array *copies) {
+    thread_parts_fold(&writing->source->stacks.parts, &each->by_thread);
+    for (const thread_part *part = each->by_thread; part; part = part->next) {
+        if (part->count >= 0.5) {
+            arena_array_append(copies, &(copied_part){each->id, *part});
+        }
+    }
+}
+
+static void write_parts(const stack_writing *writing, arena_array *copies) {
+    for (size_t i = 0; i < copies->count; i++) {
+        const copied_part *copy = arena_array_at(copies, i);
+        chunk_write_event(writing->writer, EVENT_THREAD_TOTAL,
+                          &(thread_total_record){(uint64_t)writing->time_ns, copy->stack_id,
+                                                 copy->part.name, (uint64_t)copy->part.os_id,
+                                                 rounded(copy->part.amount),
+                                                 rounded(copy->part.count)});
+    }
+    arena_array_free(copies);
+}
+
 bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster *modules,
                        chunk_writer *writer, int64_t time_ns) {
     stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0};
@@ -172,8 +198,9 @@ bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster 
     for (stack *next = source->stacks.stacks; next;) {
         stack *batch[BATCH];
         stack_total_record totals[BATCH];
+        arena_array parts = ARENA_ARRAY(blobs->memory, copied_part);
         size_t count = 0;
-        for (int seen = 0; next && seen < BATCH; seen++) {
+        for (int seen = 0; next && seen < BATCH && parts.count < BATCH; seen++) {
             stack *each = next;
             next = each->hh.next;
             if (!stays(&writing, each)) {
@@ -181,6 +208,7 @@ bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster 
             } else if (!is_too_new(&writing, each)) {
                 totals[count] = total_of(&writing, each);
                 batch[count++] = each;
+                copy_parts(&writing, each, &parts);
             }
         }
         sampler_unlock(source);
@@ -191,6 +219,7 @@ bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster 
         for (size_t i = 0; i < count; i++) {
             write_total(writer, batch[i], &totals[i]);
         }
+        write_parts(&writing, &parts);
         if (!sampler_lock(source)) {
             return false;
         }

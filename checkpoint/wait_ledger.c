@@ -7,7 +7,7 @@ typedef struct ledger_update {
     const wait_source *waits;
     sampler *source;
     chunk_writer *writer;
-    const stack *stacks[WAIT_SLOTS]; /* NULL for a slot that was dropped */
+    stack *stacks[WAIT_SLOTS]; /* NULL for a slot that was dropped */
 } ledger_update;
 
 static stack_frame registered_frame(const ledger_update *update, stack_frame frame) {
@@ -57,6 +57,15 @@ static void take_sums(void *context, uint32_t slot, const wait_key *key, wait_su
     total->longest_ns = sums.longest_ns > total->longest_ns ? sums.longest_ns : total->longest_ns;
 }
 
+static void take_waiter(void *context, uint32_t slot, const thread_facts *thread, wait_sums sums) {
+    ledger_update *update = context;
+    if (update->stacks[slot] && sampler_lock(update->source)) {
+        thread_parts_add(&update->source->stacks.parts, &update->stacks[slot]->by_thread, thread,
+                         (double)sums.wait_ns, (double)sums.waits);
+        sampler_unlock(update->source);
+    }
+}
+
 static void write_long_wait(void *context, const long_wait *event) {
     ledger_update *update = context;
     const stack *owner = update->stacks[event->slot];
@@ -82,7 +91,8 @@ static void write_long_wait(void *context, const long_wait *event) {
 void wait_ledger_update(wait_ledger *ledger, const wait_source *waits, sampler *source,
                         chunk_writer *writer) {
     ledger_update update = {ledger, waits, source, writer, {0}};
-    wait_table_flush(waits->table, &(wait_visitor){take_sums, write_long_wait, &update},
+    wait_table_flush(waits->table,
+                     &(wait_visitor){take_sums, take_waiter, write_long_wait, &update},
                      &ledger->losses);
 }
 

@@ -11,6 +11,7 @@ tenure_program(
         "//analysis",
         "//base",
         "//base/offline",
+        "//cli/page",
         "//decoder",
         "//format",
         "//include:tenure_reader",

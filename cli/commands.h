@@ -16,6 +16,9 @@ enum {
 int run_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int print_command(int argc, char **argv);
+int top_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
+int watch_command(int argc, char **argv);
 int usage_command(int argc, char **argv);
 int locks_command(int argc, char **argv);
 int dump_command(int argc, char **argv);

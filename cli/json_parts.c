@@ -44,16 +44,20 @@ json_t *text_or_null(const char *text) {
     return text && *text ? json_string(text) : json_null();
 }
 
-json_t *problems_json(const tenure_reader *reader) {
-    json_t *problems = json_array();
-    for (size_t i = 0; tenure_reader_problem(reader, i); i++) {
-        json_array_append_new(problems, json_string(tenure_reader_problem(reader, i)));
-    }
-    return problems;
+json_t *amount_json(measure by, double amount) {
+    return by == BY_WAIT ? json_real(amount) : whole(amount);
 }
 
-json_t *new_document(json_t *warnings) {
-    return json_pack("{s:i, s:o}", "schema", 1, "warnings", warnings);
+json_t *unit_json(measure by) {
+    return json_string(by == BY_WAIT ? "seconds" : "bytes");
+}
+
+json_t *new_document(const warning_list *warnings) {
+    json_t *listed = json_array();
+    for (size_t i = 0; i < warnings->count; i++) {
+        json_array_append_new(listed, json_string(warnings->items[i]));
+    }
+    return json_pack("{s:i, s:o}", "schema", 1, "warnings", listed);
 }
 
 void put_document(json_t *document, FILE *out) {

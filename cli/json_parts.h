@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "analysis/wrappers.h"
+#include "cli/view.h"
 
 /* For a variable named `object`. */
 #define SET(name, value) json_object_set_new(object, name, value)
@@ -17,8 +17,11 @@ json_t *whole_or_null(double value);
 json_t *real_or_null(double value);
 json_t *text_or_null(const char *text);
 
-json_t *stack_json(tenure_symbolizer *symbolizer, const tenure_trace *trace);
-json_t *problems_json(const tenure_reader *reader);
+/* Whole bytes, or seconds. */
+json_t *amount_json(measure by, double amount);
+json_t *unit_json(measure by);
 
-json_t *new_document(json_t *warnings);
+json_t *stack_json(tenure_symbolizer *symbolizer, const tenure_trace *trace);
+
+json_t *new_document(const warning_list *warnings);
 void put_document(json_t *document, FILE *out); /* and frees it */

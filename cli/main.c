@@ -12,6 +12,9 @@ static const struct {
 } commands[] = {
     {"run", run_command, "record a program, and report on it when it ends"},
     {"report", report_command, "say what is growing in a recording"},
+    {"watch", watch_command, "the same, again and again while the program runs"},
+    {"top", top_command, "list functions by their share of the memory, or of the waiting"},
+    {"diff", diff_command, "say what has changed between two recordings, or two moments"},
     {"usage", usage_command, "chart time and memory over the run"},
     {"locks", locks_command, "say which code waits for locks"},
     {"print", print_command, "show a recording's chunks and events as they are"},

@@ -1,16 +1,15 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/print_events.h"
-#include "cli/reading.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
-static const char help[] = "Usage: tenure print PATH [--json]\n\n"
-                           "Shows the chunks and their events as they are.\n" PATH_HELP "\n"
-                           "  --json  write JSON, with times in nanoseconds\n\n"
-                           "Exit status: 0; 2 for a wrong call; 3 if nothing could be read.\n";
+static const char help[] =
+    "Usage: tenure print PATH [OPTION...]\n\n"
+    "Shows the chunks and their events as they are.\n" PATH_HELP "\n"
+    "  --json                write JSON, with times in nanoseconds\n" RANGE_HELP "\n" STATUS_HELP;
 
 static void print_chunk_text(const tenure_chunk_info *info, tenure_chunk *chunk) {
     fputs("# chunk ", stdout);
@@ -54,11 +53,17 @@ static void end_json(const tenure_reader *reader) {
     fputs("]}\n", stdout);
 }
 
-static int print_recording(tenure_reader *reader, bool as_json) {
+static int print_recording(void *unused, view *source) {
+    (void)unused;
+    tenure_reader *reader = source->reader;
+    const selection *chosen = &source->options->chosen;
+    bool as_json = source->options->wants_json;
     size_t printed = 0;
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(reader, i)); i++) {
-        for (size_t j = 0; j < process->chunk_count; j++) {
+        chunk_range range = select_chunks(chosen, process);
+        bool is_one_moment = chosen->until.takes_nearest && !chosen->since.kind && range.end > 0;
+        for (size_t j = is_one_moment ? range.end - 1 : range.first; j < range.end; j++) {
             const tenure_chunk_info *info = tenure_process_chunk(process, j);
             tenure_chunk *chunk = tenure_chunk_open(reader, info);
             if (chunk && as_json) {
@@ -71,8 +76,7 @@ static int print_recording(tenure_reader *reader, bool as_json) {
         }
     }
     if (printed == 0) {
-        complain_of_nothing_read(reader);
-        return STATUS_NOTHING_READ;
+        return complain_of_nothing(source, BY_LIVE);
     }
     if (as_json) {
         end_json(reader);
@@ -85,22 +89,7 @@ static int print_recording(tenure_reader *reader, bool as_json) {
 }
 
 int print_command(int argc, char **argv) {
-    enum { JSON = 256 };
-    static const struct option options[] = {{"json", no_argument, NULL, JSON}, HELP_OPTION, {0}};
-    bool as_json = false;
-    for (int option; (option = next_option(argc, argv, ":h", options)) != OPTION_END;) {
-        if (option != JSON) {
-            fputs(option == OPTION_HELP ? help : "", stdout);
-            return option == OPTION_HELP ? STATUS_OK : STATUS_WRONG_CALL;
-        }
-        as_json = true;
-    }
-    const char *path = only_operand(argc, argv, "PATH");
-    if (!path) {
-        return STATUS_WRONG_CALL;
-    }
-    tenure_reader *reader = tenure_reader_open(path);
-    int status = print_recording(reader, as_json);
-    tenure_reader_close(reader);
-    return status;
+    static const struct option options[] = {FLAG("json", JSON), RANGE_OPTIONS, LAST_OPTIONS};
+    return run_view(&(view_options){0}, &(view_syntax){.help = help, .options = options}, argc,
+                    argv, print_recording);
 }

@@ -2,27 +2,18 @@
 
 #include "cli/terminal.h"
 
-void report_options_free(report_options *options) {
-    naming_free(&options->naming);
-    suppressions_free(&options->suppressed);
-}
-
-void report_open(report *result, const char *path, const report_options *options) {
-    show_progress("Reading the recording");
-    *result = (report){.path = path,
-                       .options = options,
-                       .reader = tenure_reader_open(path),
-                       .symbolizer = tenure_symbolizer_open(options->naming.debug_folders.items)};
-    wrapper_filter wrappers = {result->symbolizer, options->naming.skipped.items, NULL};
+void report_open(report *result, view *source, const report_options *options) {
+    show_progress("Judging the sites");
+    *result = (report){.source = source, .options = options};
     const tenure_process *process = NULL;
-    for (size_t i = 0; (process = tenure_reader_process(result->reader, i)); i++) {
+    for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
         process_findings findings;
         if (process->is_tenure && process->start_unix_ns >= options->started_after_unix_ns &&
-            find_sites(result->reader, process, &wrappers, &options->suppressed, &findings)) {
+            find_sites(source->reader, process, &source->options->chosen, &source->wrappers,
+                       &options->suppressed, &findings)) {
             APPEND(result->processes) = findings;
         }
     }
-    wrapper_filter_free(&wrappers);
     add_warnings(result);
     show_progress(NULL);
 }
@@ -31,11 +22,19 @@ void report_close(report *subject) {
     for (size_t i = 0; i < subject->processes.count; i++) {
         findings_free(&subject->processes.items[i]);
     }
-    for (size_t i = 0; i < subject->warnings.count; i++) {
-        free(subject->warnings.items[i]);
-    }
     free(subject->processes.items);
-    free(subject->warnings.items);
-    tenure_symbolizer_close(subject->symbolizer);
-    tenure_reader_close(subject->reader);
+    warnings_free(&subject->warnings);
+}
+
+bool report_has_content(const report *subject) {
+    const selection *chosen = &subject->source->options->chosen;
+    bool has_some = subject->processes.count > 0 && !filters_samples(chosen);
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        const process_findings *findings = &subject->processes.items[i];
+        for (size_t j = 0; j < findings->sites.count; j++) {
+            has_some |=
+                chosen->least_age_s == 0 || site_size(&findings->sites.items[j])->objects > 0;
+        }
+    }
+    return has_some;
 }

@@ -14,6 +14,12 @@ static void put_ending(const report *subject, const process_findings *findings, 
     const observed_end *observed = &subject->options->observed;
     double recorded_s = findings->last->time_s;
     phrase recorded = duration_phrase(recorded_s);
+    const tenure_process *process = findings->process;
+    const tenure_chunk_info *latest = tenure_process_chunk(process, process->chunk_count - 1);
+    if (findings->last != latest && subject->source->options->filters) {
+        fprintf(out, "as at %s of its %s\n", recorded.text, duration_phrase(latest->time_s).text);
+        return;
+    }
     tenure_end end = findings->process->end;
     if (end == TENURE_END_CUT && observed->pid == findings->process->pid) {
         double ran_s = (double)(observed->unix_ns - findings->process->start_unix_ns) / 1e9;
@@ -100,7 +106,7 @@ static void put_remark(line_writer *line, char *text) {
     put_piece(line, " ", text, STYLE_PLAIN);
 }
 
-static void put_memory(const process_findings *findings, FILE *out) {
+static void put_memory(const process_findings *findings, bool is_filtered, FILE *out) {
     const tenure_chunk_info *last = findings->last;
     double live = (double)last->live_bytes;
     double absent = live - findings->resident.last.bytes[PART_LIVE];
@@ -127,7 +133,7 @@ static void put_memory(const process_findings *findings, FILE *out) {
     if (findings->growth_rate > 0) {
         put_remark(&line, format_string("growing %s/s", bytes_phrase(findings->growth_rate).text));
     } else if (findings->could_be_judged) {
-        put_remark(&line, copy_string("no site is growing"));
+        put_remark(&line, format_string("no %ssite is growing", is_filtered ? "such " : ""));
     }
     fputc('\n', out);
 }
@@ -219,11 +225,12 @@ void put_heading(const report *subject, const process_findings *findings, FILE *
     set_style(out, STYLE_PLAIN);
     fprintf(out, " (pid %d) ", findings->process->pid);
     put_ending(subject, findings, out);
-    put_memory(findings, out);
+    put_memory(findings, filters_samples(&subject->source->options->chosen), out);
     put_outlook(findings, out);
     size_t shown = 0;
     for (size_t i = 0;
-         i < findings->heaps.count && (shown < MOST_HEAPS || subject->options->lists_all); i++) {
+         i < findings->heaps.count && (shown < MOST_HEAPS || subject->source->options->lists_all);
+         i++) {
         shown += put_heap(&findings->heaps.items[i], out);
         put_reservation(&findings->heaps.items[i], out);
     }

@@ -82,13 +82,13 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
         whole_if(was_judged, each->verdict.rate - each->verdict.rate_margin));
     SET("growth_bytes_per_s_high",
         whole_if(was_judged, each->verdict.rate + each->verdict.rate_margin));
-    SET("stack", stack_json(subject->symbolizer, each->position.trace));
+    SET("stack", stack_json(subject->source->symbolizer, each->position.trace));
     SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
     SET("threads", threads_json(&each->threads));
     SET("suppressed", json_boolean(each->is_suppressed));
     add_reach(object, &each->reach);
     SET("lost_stack", each->reach.lost_trace
-                          ? stack_json(subject->symbolizer, each->reach.lost_trace)
+                          ? stack_json(subject->source->symbolizer, each->reach.lost_trace)
                           : json_null());
     return object;
 }
@@ -173,16 +173,12 @@ static json_t *process_json(const report *subject, const process_findings *findi
     return object;
 }
 
-void write_json_report(const report *subject, FILE *out) {
-    json_t *warnings = json_array();
-    for (size_t i = 0; i < subject->warnings.count; i++) {
-        json_array_append_new(warnings, json_string(subject->warnings.items[i]));
-    }
+json_t *report_json(const report *subject) {
     json_t *processes = json_array();
     for (size_t i = 0; i < subject->processes.count; i++) {
         json_array_append_new(processes, process_json(subject, &subject->processes.items[i]));
     }
-    json_t *object = new_document(warnings);
+    json_t *object = new_document(&subject->warnings);
     SET("processes", processes);
-    put_document(object, out);
+    return object;
 }

@@ -140,7 +140,7 @@ static bool put_section(const report *subject, const process_findings *findings,
     if (part->lists != is_growing) {
         SORT(rows, compare_sizes);
     }
-    size_t shown = subject->options->lists_all ? rows.count : 0;
+    size_t shown = subject->source->options->lists_all ? rows.count : 0;
     while (shown < rows.count && shown < part->most_sites &&
            rows.items[shown].size->bytes >= part->least_share * recorded_bytes(findings->peak)) {
         shown++;
@@ -201,8 +201,9 @@ static void put_age_of_search(const process_findings *findings, FILE *out) {
         last->time_s - oldest_s < 1) {
         fputs("Held and lost are as at the end.\n", out);
     } else if (isfinite(oldest_s)) {
-        fprintf(out, "Held and lost are as at %s, %s before the last checkpoint.\n",
-                duration_phrase(oldest_s).text, duration_phrase(last->time_s - oldest_s).text);
+        fprintf(out, "Held and lost are as at %s, %s %s checkpoint.\n",
+                duration_phrase(oldest_s).text, duration_phrase(fabs(last->time_s - oldest_s)).text,
+                oldest_s > last->time_s ? "after this" : "before the last");
     } else if (!was_tried && findings->process->end == TENURE_END_RUNNING) {
         fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
                 findings->process->pid);
@@ -258,8 +259,9 @@ void write_text_report(const report *subject, FILE *out) {
     process_findings *ranked =
         memcpy(allocate(count, sizeof *ranked), subject->processes.items, count * sizeof *ranked);
     qsort(ranked, count, sizeof *ranked, compare_interest);
+    put_filters(subject->source, out);
     size_t shown = 0;
-    for (; shown < count && (subject->options->lists_all ||
+    for (; shown < count && (subject->source->options->lists_all ||
                              (shown < MOST_PROCESSES && is_worth_showing(ranked, shown)));
          shown++) {
         fputs(shown ? "\n\n" : "", out);
@@ -276,16 +278,12 @@ void write_text_report(const report *subject, FILE *out) {
     }
     free(ranked);
 
-    if (!subject->options->lists_all) {
-        bool needs_quotes = strpbrk(subject->path, " \t\"$&()*;<>?[]`|") != NULL;
+    if (!subject->source->options->lists_all) {
+        bool needs_quotes = strpbrk(subject->source->path, " \t\"$&()*;<>?[]`|") != NULL;
         fprintf(out, "Every site, with its whole stack: tenure report --all %s",
                 needs_quotes ? "'" : "");
-        put_text(out, subject->path);
+        put_text(out, subject->source->path);
         fputs(needs_quotes ? "'\n" : "\n", out);
     }
-    for (size_t i = 0; i < subject->warnings.count; i++) {
-        fputs("warning: ", out);
-        put_text(out, subject->warnings.items[i]);
-        fputc('\n', out);
-    }
+    put_warnings(&subject->warnings, out);
 }

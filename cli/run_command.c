@@ -134,8 +134,10 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
 /* Returns whether --fail-on matched. */
 static bool report_on(const char *folder, const char *program, const run_call *call) {
     const report_options *options = &call->options;
+    view_options plain = {0};
+    view source = view_open(folder, &plain);
     report subject;
-    report_open(&subject, folder, options);
+    report_open(&subject, &source, options);
     if (subject.processes.count > 0) {
         fputc('\n', stderr);
         write_text_report(&subject, stderr);
@@ -154,6 +156,7 @@ static bool report_on(const char *folder, const char *program, const run_call *c
     }
     bool fails = gate_fails(&call->limits, &subject);
     report_close(&subject);
+    view_close(&source);
     return fails;
 }
 
@@ -211,6 +214,6 @@ int run_command(int argc, char **argv) {
         free(call.entries.items[i]);
     }
     free(call.entries.items);
-    report_options_free(&call.options);
+    suppressions_free(&call.options.suppressed);
     return status;
 }

@@ -36,10 +36,10 @@ static void put_losing_stack(const report *subject, const process_findings *find
     put_piece(&line, "", copy_string("lost from"), STYLE_PLAIN);
     put_function(&line, " ", losing, findings->program, STYLE_PLAIN);
     line.spare_lines = 0;
-    put_callers(&line, subject->symbolizer, losing);
+    put_callers(&line, subject->source->symbolizer, losing);
     fputc('\n', line.out);
-    if (subject->options->lists_all) {
-        put_whole_stack(subject->symbolizer, losing.trace, line.indent, line.out);
+    if (subject->source->options->lists_all) {
+        put_whole_stack(subject->source->symbolizer, losing.trace, line.indent, line.out);
     }
 }
 
@@ -49,14 +49,14 @@ void put_site(const report *subject, const process_findings *findings, const sit
     put_function(&line, "", each->position, findings->program, STYLE_BOLD);
     put_marks(&line, each);
     line.spare_lines = caller_lines;
-    if (!subject->options->lists_all) {
-        put_callers(&line, subject->symbolizer, each->position);
+    if (!subject->source->options->lists_all) {
+        put_callers(&line, subject->source->symbolizer, each->position);
     }
     fputc('\n', out);
     put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach, findings->program,
-                subject->options->lists_all);
-    if (subject->options->lists_all) {
-        put_whole_stack(subject->symbolizer, each->position.trace, indent, out);
+                subject->source->options->lists_all);
+    if (subject->source->options->lists_all) {
+        put_whole_stack(subject->source->symbolizer, each->position.trace, indent, out);
     }
     put_losing_stack(subject, findings, each, (line_writer){out, indent, width, 0, INT16_MAX});
 }

@@ -84,6 +84,10 @@ void set_style(FILE *out, text_style style) {
     }
 }
 
+bool clear_screen(FILE *out) {
+    return is_capable_terminal(out) && fputs("\033[H\033[2J", out) >= 0;
+}
+
 void show_progress(const char *activity) {
     static bool is_shown;
     if (is_shown) {

@@ -30,5 +30,8 @@ typedef enum text_style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_ALARM } text
 /* Does nothing unless `out` is a terminal that wants colour. */
 void set_style(FILE *out, text_style style);
 
+/* False unless `out` is a terminal. */
+bool clear_screen(FILE *out);
+
 /* Shows what is taking time, on a terminal only. NULL takes it away. */
 void show_progress(const char *activity);

@@ -1,13 +1,9 @@
-#include <math.h>
 #include <strings.h>
 
-#include "base/offline/memory.h"
 #include "base/usage_chart.h"
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/json_parts.h"
-#include "cli/reading.h"
 #include "cli/terminal.h"
+#include "cli/usage_report.h"
 
 static const char help[] =
     "Usage: tenure usage PATH [OPTION...]\n\n"
@@ -16,204 +12,12 @@ static const char help[] =
     "  --json                write every snapshot as JSON\n"
     "  --all                 chart every snapshot and process, not a choice of them\n"
     "  --metrics LIST        some of wall, user, system, utilization, cores, resident, virtual,\n"
-    "                        peak, data and shared\n\n"
-    "Exit status: 0; 2 for a wrong call; 3 if nothing could be read.\n";
+    "                        peak, data and shared\n" RANGE_HELP "\n" STATUS_HELP;
 
-enum { JSON = 256, ALL, METRICS };
-enum { MOST_PROCESSES = 3, MOST_CHECKPOINTS = 10, MOST_SNAPSHOTS = 40 };
+enum { METRICS = 256 };
 
-typedef LIST(const tenure_usage_snapshot *) snapshot_list;
-
-typedef struct usage_call {
-    bool wants_json, lists_all, wants_help;
-    uint64_t metrics;
-} usage_call;
-
-static const char *series_name(const tenure_usage_snapshot *snapshot) {
-    return snapshot->profiler ? snapshot->profiler : "";
-}
-
-static int compare_series(const void *first, const void *second) {
-    const tenure_usage_snapshot *a = *(const tenure_usage_snapshot *const *)first;
-    const tenure_usage_snapshot *b = *(const tenure_usage_snapshot *const *)second;
-    int order = strcmp(series_name(a), series_name(b));
-    return order ? order : ORDER(a->time_s, b->time_s);
-}
-
-/* The checkpoints' own come first, and then each profiler's. */
-static snapshot_list snapshots_of(const tenure_process *process) {
-    snapshot_list snapshots = {0};
-    for (size_t i = 0; i < process->chunk_count; i++) {
-        const tenure_chunk_info *info = tenure_process_chunk(process, i);
-        for (size_t j = 0; tenure_chunk_usage(info, j); j++) {
-            APPEND(snapshots) = tenure_chunk_usage(info, j);
-        }
-    }
-    SORT(snapshots, compare_series);
-    return snapshots;
-}
-
-static bool share_a_series(const tenure_usage_snapshot *a, const tenure_usage_snapshot *b) {
-    return strcmp(series_name(a), series_name(b)) == 0;
-}
-
-static double change_between(const tenure_usage_snapshot *before,
-                             const tenure_usage_snapshot *after, int metric) {
-    bool is_of_thread = metric >= TENURE_METRIC_USER && metric <= TENURE_METRIC_CORES;
-    return before && share_a_series(before, after) &&
-                   (before->thread_id == after->thread_id || !is_of_thread)
-               ? after->values[metric] - before->values[metric]
-               : NAN;
-}
-
-static uint64_t dropped_in(const tenure_process *process) {
-    return tenure_process_chunk(process, process->chunk_count - 1)->dropped_snapshots;
-}
-
-/* Text */
-
-static void print_line(void *unused, const char *line) {
-    (void)unused;
-    fputs(line, stdout);
-}
-
-static void chart_series(const usage_call *call, const char *name,
-                         const tenure_usage_snapshot **series, size_t count) {
-    size_t most = series[0]->profiler ? MOST_SNAPSHOTS : MOST_CHECKPOINTS;
-    size_t shown = call->lists_all || count < most ? count : most;
-    owned_memory owned = {0};
-    tenure_usage *rows = own(&owned, allocate(shown, sizeof *rows));
-    uint64_t known = 0;
-    const tenure_usage_snapshot *before = NULL;
-    for (size_t row = 0; row < shown; row++) {
-        const tenure_usage_snapshot *each = series[shown > 1 ? row * (count - 1) / (shown - 1) : 0];
-        rows[row] = (tenure_usage){.title = own(&owned, printable(each->title)),
-                                   .file = each->file ? own(&owned, printable(each->file)) : NULL,
-                                   .line = each->line,
-                                   .time_s = each->time_s};
-        for (int metric = 0; metric < METRIC_COUNT; metric++) {
-            rows[row].values[metric] = each->values[metric];
-            rows[row].changes[metric] = change_between(before, each, metric);
-            known |= isnan(each->values[metric]) && each->profiler ? 0 : TENURE_METRIC_BIT(metric);
-        }
-        before = each;
-    }
-    line_sink out = {print_line, NULL};
-    set_style(stdout, STYLE_BOLD);
-    put_usage_heading(out, own(&owned, printable(name)), shown, count);
-    set_style(stdout, STYLE_PLAIN);
-    draw_usage(out, rows, shown, call->metrics ? call->metrics : known);
-    free_owned(&owned);
-}
-
-static void chart_process(const usage_call *call, const tenure_process *process) {
-    snapshot_list snapshots = snapshots_of(process);
-    for (size_t first = 0, end = 0; first < snapshots.count; first = end) {
-        const char *profiler = snapshots.items[first]->profiler;
-        while (end < snapshots.count &&
-               share_a_series(snapshots.items[first], snapshots.items[end])) {
-            end++;
-        }
-        char *name = format_string("%s (pid %d)%s%s", process->command, process->pid,
-                                   profiler ? ", profiler " : "", profiler ? profiler : "");
-        fputs(first ? "\n\n" : "", stdout);
-        chart_series(call, name, snapshots.items + first, end - first);
-        free(name);
-    }
-    if (dropped_in(process) > 0) {
-        printf("\n%s snapshots did not fit between two checkpoints, and were dropped.\n",
-               count_phrase((double)dropped_in(process)).text);
-    }
-    free(snapshots.items);
-}
-
-typedef LIST(const tenure_process *) process_list;
-
-static uint64_t most_resident(const tenure_process *process) {
-    uint64_t most = 0;
-    for (size_t i = 0; i < process->chunk_count; i++) {
-        uint64_t resident = tenure_process_chunk(process, i)->resident_bytes;
-        most = resident > most ? resident : most;
-    }
-    return most;
-}
-
-static int compare_sizes(const void *a, const void *b) {
-    return ORDER(most_resident(*(const tenure_process *const *)b),
-                 most_resident(*(const tenure_process *const *)a));
-}
-
-static void put_as_text(const usage_call *call, const tenure_reader *reader,
-                        process_list processes) {
-    SORT(processes, compare_sizes);
-    size_t shown = call->lists_all ? processes.count : 1;
-    while (shown < processes.count && shown < MOST_PROCESSES &&
-           most_resident(processes.items[shown]) >= most_resident(processes.items[0]) / 10) {
-        shown++;
-    }
-    for (size_t i = 0; i < shown; i++) {
-        fputs(i ? "\n\n" : "", stdout);
-        chart_process(call, processes.items[i]);
-    }
-    if (shown < processes.count) {
-        printf("\nSmaller processes not shown: %s. --all lists them.\n",
-               count_phrase((double)(processes.count - shown)).text);
-    }
-    put_problems(reader, stdout);
-}
-
-/* JSON */
-
-static void set_metric(json_t *object, int metric, double value) {
-    static const char *const fields[METRIC_COUNT] = {
-        "wall_s",         "user_s",        "system_s",   "utilization_percent", "cores",
-        "resident_bytes", "virtual_bytes", "peak_bytes", "data_bytes",          "shared_bytes"};
-    SET(fields[metric],
-        metric >= TENURE_METRIC_RESIDENT ? whole_or_null(value) : real_or_null(value));
-}
-
-static json_t *snapshot_json(const usage_call *call, const tenure_process *process,
-                             const tenure_usage_snapshot *before,
-                             const tenure_usage_snapshot *each) {
-    json_t *object =
-        json_pack("{s:s, s:f, s:i, s:s?, s:s?}", "title", each->title, "time_s", each->time_s,
-                  "pid", process->pid, "profiler", each->profiler, "file", each->file);
-    SET("line", whole_if(each->file, each->line));
-    SET("thread_id", whole_if(each->thread_id, each->thread_id));
-    json_t *changes = json_object();
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!call->metrics || (call->metrics & TENURE_METRIC_BIT(metric))) {
-            set_metric(object, metric, each->values[metric]);
-            set_metric(changes, metric, change_between(before, each, metric));
-        }
-    }
-    SET("changes", changes);
-    return object;
-}
-
-static void put_as_json(const usage_call *call, const tenure_reader *reader,
-                        process_list processes) {
-    json_t *listed = json_array();
-    uint64_t dropped = 0;
-    for (size_t i = 0; i < processes.count; i++) {
-        snapshot_list snapshots = snapshots_of(processes.items[i]);
-        for (size_t j = 0; j < snapshots.count; j++) {
-            json_array_append_new(listed, snapshot_json(call, processes.items[i],
-                                                        j ? snapshots.items[j - 1] : NULL,
-                                                        snapshots.items[j]));
-        }
-        free(snapshots.items);
-        dropped += dropped_in(processes.items[i]);
-    }
-    json_t *object = new_document(problems_json(reader));
-    SET("dropped", whole((double)dropped));
-    SET("snapshots", listed);
-    put_document(object, stdout);
-}
-
-/* The command */
-
-static bool take_metrics(usage_call *call, char *list) {
+static bool take_metrics(void *subject, int option, char *list) {
+    (void)option;
     char *rest = NULL;
     const char *word = strtok_r(list, ", ", &rest);
     do {
@@ -225,50 +29,30 @@ static bool take_metrics(usage_call *call, char *list) {
             complain("there is no metric '%s'; 'tenure usage --help' lists them", word ? word : "");
             return false;
         }
-        call->metrics |= TENURE_METRIC_BIT(metric);
+        ((usage_report *)subject)->metrics |= TENURE_METRIC_BIT(metric);
     } while ((word = strtok_r(NULL, ", ", &rest)));
     return true;
 }
 
-static int show(const usage_call *call, const char *path) {
-    tenure_reader *reader = tenure_reader_open(path);
-    process_list processes = {0};
-    for (size_t i = 0; tenure_reader_process(reader, i); i++) {
-        if (tenure_reader_process(reader, i)->is_tenure) {
-            APPEND(processes) = tenure_reader_process(reader, i);
-        }
+static int show(void *context, view *source) {
+    usage_report *subject = context;
+    subject->source = source;
+    if (!has_usage(source)) {
+        return complain_of_nothing(source, BY_LIVE);
     }
-    if (processes.count > 0) {
-        (call->wants_json ? put_as_json : put_as_text)(call, reader, processes);
-    } else if (tenure_reader_process(reader, 0)) {
-        complain("%s has no snapshots of usage, since tenure did not write it", path);
+    if (source->options->wants_json) {
+        put_document(usage_json(subject), stdout);
     } else {
-        complain_of_nothing_read(reader);
+        write_text_usage(subject);
     }
-    free(processes.items);
-    tenure_reader_close(reader);
-    return processes.count > 0 ? STATUS_OK : STATUS_NOTHING_READ;
+    return STATUS_OK;
 }
 
 int usage_command(int argc, char **argv) {
-    static const struct option options[] = {{"json", no_argument, NULL, JSON},
-                                            {"all", no_argument, NULL, ALL},
-                                            {"metrics", required_argument, NULL, METRICS},
-                                            HELP_OPTION,
-                                            {0}};
-    usage_call call = {0};
-    for (int option; (option = next_option(argc, argv, ":h", options)) != OPTION_END;) {
-        call.wants_json |= option == JSON;
-        call.lists_all |= option == ALL;
-        call.wants_help |= option == OPTION_HELP;
-        if (option == OPTION_WRONG || (option == METRICS && !take_metrics(&call, optarg))) {
-            return STATUS_WRONG_CALL;
-        }
-    }
-    if (call.wants_help) {
-        fputs(help, stdout);
-        return STATUS_OK;
-    }
-    const char *path = only_operand(argc, argv, "PATH");
-    return path ? show(&call, path) : STATUS_WRONG_CALL;
+    static const struct option options[] = {FLAG("json", JSON), FLAG("all", ALL),
+                                            VALUED("metrics", METRICS), RANGE_OPTIONS,
+                                            LAST_OPTIONS};
+    return run_view(&(view_options){0},
+                    &(view_syntax){help, options, NULL, take_metrics, &(usage_report){0}}, argc,
+                    argv, show);
 }

@@ -6,22 +6,12 @@
 
 enum { LEAST_UNSEEN_BYTES = 16000000 };
 
-/* Takes over `text`. */
-static void warn(report *subject, char *text) {
-    for (size_t i = 0; i < subject->warnings.count; i++) {
-        if (strcmp(subject->warnings.items[i], text) == 0) {
-            free(text);
-            return;
-        }
-    }
-    APPEND(subject->warnings) = text;
-}
-
 static void warn_of_count(report *subject, const tenure_process *process, uint64_t count,
                           const char *what) {
     if (count > 0) {
-        warn(subject, format_string("%s (pid %d): %s %s", process->command, process->pid,
-                                    count_phrase((double)count).text, what));
+        add_warning(&subject->warnings,
+                    format_string("%s (pid %d): %s %s", process->command, process->pid,
+                                  count_phrase((double)count).text, what));
     }
 }
 
@@ -34,9 +24,10 @@ static void warn_of_losses(report *subject, const process_findings *findings) {
     warn_of_count(subject, process, findings->last->failed_chunks,
                   "chunks could not be written; is the disk full?");
     if (!process->can_unwind) {
-        warn(subject, format_string("%s ran without libunwind, so its stacks have one frame: "
-                                    "install libunwind8",
-                                    process->command));
+        add_warning(&subject->warnings,
+                    format_string("%s ran without libunwind, so its stacks have one frame: "
+                                  "install libunwind8",
+                                  process->command));
     }
 }
 
@@ -45,15 +36,17 @@ static void warn_of_searches(report *subject, const process_findings *findings) 
         const char *heap = findings->heaps.items[i].heap;
         heap_reach search = findings->searches[i];
         if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
-            warn(subject,
-                 format_string(
-                     "%s: who holds the heap %s is unknown, since the search for paths failed: %s",
-                     findings->process->command, heap, search.latest->problem));
+            add_warning(
+                &subject->warnings,
+                format_string(
+                    "%s: who holds the heap %s is unknown, since the search for paths failed: %s",
+                    findings->process->command, heap, search.latest->problem));
         } else if (search.used && search.used->misses_memory &&
                    !findings->heaps.items[i].is_collected) {
-            warn(subject, format_string("%s keeps memory from its children (MADV_DONTFORK or "
-                                        "MADV_WIPEONFORK), so nothing can be called lost",
-                                        findings->process->command));
+            add_warning(&subject->warnings,
+                        format_string("%s keeps memory from its children (MADV_DONTFORK or "
+                                      "MADV_WIPEONFORK), so nothing can be called lost",
+                                      findings->process->command));
         }
     }
 }
@@ -62,7 +55,7 @@ static const char *linked_allocator(const report *subject, const tenure_module *
     static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
                                                "tc_malloc", "mi_malloc", "runtime.mallocgc"};
     for (size_t i = 0; program && i < sizeof entry_points / sizeof *entry_points; i++) {
-        if (tenure_module_defines(subject->symbolizer, program, entry_points[i])) {
+        if (tenure_module_defines(subject->source->symbolizer, program, entry_points[i])) {
             return entry_points[i];
         }
     }
@@ -90,17 +83,18 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
     }
     const char *allocator = linked_allocator(subject, findings->program);
     if (allocator) {
-        warn(subject,
-             format_string("%s has an allocator linked into it (it defines %s), which a preloaded "
-                           "library cannot see: link the allocator as a shared library, or call "
-                           "tenure.h from it",
-                           process->command, allocator));
+        add_warning(
+            &subject->warnings,
+            format_string("%s has an allocator linked into it (it defines %s), which a preloaded "
+                          "library cannot see: link the allocator as a shared library, or call "
+                          "tenure.h from it",
+                          process->command, allocator));
     } else if (saw_little) {
-        warn(subject,
-             format_string(
-                 "%s (pid %d): %s of its memory did not come from malloc or mmap; it may be "
-                 "static data, mapped by raw system calls, or inherited at a fork",
-                 process->command, process->pid, bytes_phrase(parts[PART_OTHER]).text));
+        add_warning(&subject->warnings,
+                    format_string(
+                        "%s (pid %d): %s of its memory did not come from malloc or mmap; it may be "
+                        "static data, mapped by raw system calls, or inherited at a fork",
+                        process->command, process->pid, bytes_phrase(parts[PART_OTHER]).text));
     }
 }
 
@@ -109,28 +103,28 @@ static void warn_of_missing_symbols(report *subject, const site *each) {
     if (!module || module->is_source || each->position.location->path) {
         return;
     }
-    if (module->build_id[0] && !tenure_module_is_at_hand(subject->symbolizer, module)) {
-        warn(subject, format_string("%s is missing or has changed: for source lines, pass "
-                                    "--debug-dir with a copy that has build id %s",
-                                    module->path, module->build_id));
+    if (module->build_id[0] && !tenure_module_is_at_hand(subject->source->symbolizer, module)) {
+        add_warning(&subject->warnings,
+                    format_string("%s is missing or has changed: for source lines, pass "
+                                  "--debug-dir with a copy that has build id %s",
+                                  module->path, module->build_id));
     } else if (!each->position.location->has_symbol) {
-        warn(subject, format_string("%s is stripped: install its debug symbols (on Debian, its "
-                                    "package's -dbgsym or -dbg), or pass --debug-dir",
-                                    module->path));
+        add_warning(&subject->warnings,
+                    format_string("%s is stripped: install its debug symbols (on Debian, its "
+                                  "package's -dbgsym or -dbg), or pass --debug-dir",
+                                  module->path));
     }
 }
 
 void add_warnings(report *subject) {
-    const char *problem = NULL;
-    for (size_t i = 0; (problem = tenure_reader_problem(subject->reader, i)); i++) {
-        APPEND(subject->warnings) = copy_string(problem);
-    }
+    subject->warnings = warnings_of(subject->source, NULL);
     const tenure_process *process = NULL;
-    for (size_t i = 0; (process = tenure_reader_process(subject->reader, i)); i++) {
+    for (size_t i = 0; (process = tenure_reader_process(subject->source->reader, i)); i++) {
         if (!process->is_tenure) {
-            warn(subject, format_string("%s is a JFR file, but not tenure's; 'tenure print' shows "
-                                        "its events",
-                                        tenure_process_chunk(process, 0)->path));
+            add_warning(&subject->warnings,
+                        format_string("%s is a JFR file, but not tenure's; 'tenure print' shows "
+                                      "its events",
+                                      tenure_process_chunk(process, 0)->path));
         }
     }
     double highest_peak = 0;

@@ -19,6 +19,7 @@ struct tenure_chunk {
     LIST(tenure_thinning) thinnings;
     LIST(tenure_wait_total) wait_totals;
     LIST(tenure_long_wait) long_waits;
+    LIST(tenure_thread_total) thread_totals;
 };
 
 typedef union any_record {
@@ -34,6 +35,7 @@ typedef union any_record {
     global_record global;
     wait_total_record waited;
     long_wait_record long_wait;
+    thread_total_record part;
 } any_record;
 
 /* Each returns false for a record that makes no sense. */
@@ -125,6 +127,14 @@ static bool take_long_wait(tenure_chunk *chunk, const any_record *record) {
     return wait.trace && wait.thread;
 }
 
+static bool take_thread_total(tenure_chunk *chunk, const any_record *record) {
+    const thread_total_record *part = &record->part;
+    tenure_thread_total total = {catalog_trace(chunk->names, part->stack), part->name,
+                                 (int)part->os_id, (double)part->amount, (double)part->count};
+    APPEND(chunk->thread_totals) = total;
+    return total.trace && total.name;
+}
+
 static bool take_exited_thread(tenure_chunk *chunk, const any_record *record) {
     tenure_thread *thread = catalog_thread(chunk->names, &chunk->raw, record->exited.thread);
     if (thread) {
@@ -181,12 +191,19 @@ static const struct {
     int pass;
     bool (*take)(tenure_chunk *chunk, const any_record *record);
 } takers[TYPE_ID_LIMIT] = {
-    [EVENT_MODULE] = {0, take_module},         [EVENT_EXITED_THREAD] = {0, take_exited_thread},
-    [EVENT_HEAP_TOTAL] = {0, take_heap},       [EVENT_THINNING] = {0, take_thinning},
-    [EVENT_PROCESS] = {1, take_process},       [EVENT_STACK_TOTAL] = {1, take_total},
-    [EVENT_SEARCH] = {1, take_search},         [EVENT_GLOBAL] = {1, take_global},
-    [EVENT_HOLDER] = {2, take_holder},         [EVENT_SAMPLE] = {2, take_sample},
-    [EVENT_WAIT_TOTAL] = {1, take_wait_total}, [EVENT_LONG_WAIT] = {2, take_long_wait},
+    [EVENT_MODULE] = {0, take_module},
+    [EVENT_EXITED_THREAD] = {0, take_exited_thread},
+    [EVENT_HEAP_TOTAL] = {0, take_heap},
+    [EVENT_THINNING] = {0, take_thinning},
+    [EVENT_PROCESS] = {1, take_process},
+    [EVENT_STACK_TOTAL] = {1, take_total},
+    [EVENT_SEARCH] = {1, take_search},
+    [EVENT_GLOBAL] = {1, take_global},
+    [EVENT_HOLDER] = {2, take_holder},
+    [EVENT_SAMPLE] = {2, take_sample},
+    [EVENT_WAIT_TOTAL] = {1, take_wait_total},
+    [EVENT_LONG_WAIT] = {2, take_long_wait},
+    [EVENT_THREAD_TOTAL] = {2, take_thread_total},
 };
 
 static const char *take_events(tenure_chunk *chunk) {
@@ -246,6 +263,7 @@ void tenure_chunk_close(tenure_chunk *chunk) {
         free(chunk->thinnings.items);
         free(chunk->wait_totals.items);
         free(chunk->long_waits.items);
+        free(chunk->thread_totals.items);
         free(chunk);
     }
 }
@@ -272,6 +290,10 @@ const tenure_wait_total *tenure_chunk_wait_total(const tenure_chunk *chunk, size
 
 const tenure_long_wait *tenure_chunk_long_wait(const tenure_chunk *chunk, size_t index) {
     return ITEM_OR_NULL(chunk->long_waits, index);
+}
+
+const tenure_thread_total *tenure_chunk_thread_total(const tenure_chunk *chunk, size_t index) {
+    return ITEM_OR_NULL(chunk->thread_totals, index);
 }
 
 const tenure_module *tenure_chunk_program(const tenure_chunk *chunk) {

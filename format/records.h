@@ -161,6 +161,12 @@ typedef struct wait_total_record {
     uint64_t time, stack, kind, waits, wait, longest;
 } wait_total_record;
 
+typedef struct thread_total_record {
+    uint64_t time, stack;
+    const char *name;
+    uint64_t os_id, amount, count;
+} thread_total_record;
+
 typedef struct long_wait_record {
     uint64_t time, wait, thread, stack, kind, address;
 } long_wait_record;

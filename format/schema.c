@@ -245,6 +245,12 @@ const type_schema chunk_schema[TYPE_ID_LIMIT] = {
         KEY("monitorClass", CLASS, AT(long_wait, kind)),
         KEY("previousOwner", THREAD, NO_MEMBER),
         LONG_IN(MEMORY_ADDRESS, "address", AT(long_wait, address))),
+    [EVENT_THREAD_TOTAL] = EVENT("tenure.ThreadTotal", AT(thread_total, time),
+        KEY("stackTrace", STACK_TRACE, AT(thread_total, stack)),
+        VALUE("osName", STRING, AT(thread_total, name)),
+        VALUE("osThreadId", LONG, AT(thread_total, os_id)),
+        VALUE("amount", LONG, AT(thread_total, amount)),
+        VALUE("count", LONG, AT(thread_total, count))),
     [EVENT_CHECKSUM] = EVENT("tenure.Checksum", NO_MEMBER,
         VALUE("xxh3", LONG, NO_MEMBER)),
 };

@@ -60,6 +60,7 @@ typedef enum type_id {
     EVENT_LOCKS,
     EVENT_WAIT_TOTAL,
     EVENT_LONG_WAIT,
+    EVENT_THREAD_TOTAL,
     EVENT_CHECKSUM,
 
     TYPE_ID_LIMIT,

@@ -246,6 +246,15 @@ typedef struct tenure_wait_total {
     double wait_s, longest_s;
 } tenure_wait_total;
 
+/* One thread's part of a trace's total, or of its wait total. The parts may fall short of the
+ * whole. */
+typedef struct tenure_thread_total {
+    const tenure_trace *trace;
+    const char *name;
+    int os_id;            /* 0 for all the fibers, or exited threads, of that name */
+    double amount, count; /* bytes and objects, or nanoseconds and waits */
+} tenure_thread_total;
+
 /* One that ended since the chunk before. */
 typedef struct tenure_long_wait {
     const tenure_trace *trace;
@@ -273,6 +282,9 @@ TENURE_READER_API const tenure_wait_total *tenure_chunk_wait_total(const tenure_
                                                                    size_t index);
 TENURE_READER_API const tenure_long_wait *tenure_chunk_long_wait(const tenure_chunk *chunk,
                                                                  size_t index);
+
+TENURE_READER_API const tenure_thread_total *tenure_chunk_thread_total(const tenure_chunk *chunk,
+                                                                       size_t index);
 
 /* The process's executable; NULL if unknown. */
 TENURE_READER_API const tenure_module *tenure_chunk_program(const tenure_chunk *chunk);

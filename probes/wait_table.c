@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/chance.h"
 #include "base/hash.h"
 
 enum { SLOTS_TRIED = 8, NO_ROOM = -1 };
@@ -51,6 +52,24 @@ static void add_to_slot(wait_slot *slot, uint64_t wait_ns) {
     }
 }
 
+static void add_to_waiter(wait_side *side, int place, int os_id, uint64_t wait_ns) {
+    uint64_t key = (uint64_t)place << 32 | (uint32_t)os_id;
+    uint64_t first = random_next(&(uint64_t){key}) % WAITER_SLOTS;
+    for (uint64_t at = first; at < first + SLOTS_TRIED; at++) {
+        waiter_slot *waiter = &side->waiters[at % WAITER_SLOTS];
+        uint64_t found = waiter->key;
+        if (!found && atomic_compare_exchange_strong(&waiter->key, &found, key)) {
+            os_thread_name(waiter->thread_name);
+            found = key;
+        }
+        if (found == key) {
+            waiter->waits++;
+            waiter->wait_ns += wait_ns;
+            return;
+        }
+    }
+}
+
 static void add_event(wait_side *side, const long_wait *event, int place) {
     side->long_waits_offered++;
     uint64_t number = place == NO_ROOM ? MAX_LONG_WAITS : side->long_wait_count++;
@@ -60,7 +79,7 @@ static void add_event(wait_side *side, const long_wait *event, int place) {
     }
 }
 
-void wait_table_add(wait_table *table, const wait_key *key, uint64_t wait_ns,
+void wait_table_add(wait_table *table, const wait_key *key, int os_id, uint64_t wait_ns,
                     const long_wait *event) {
     wait_side *side = enter(table);
     int place = key ? find_slot(side, key) : NO_ROOM;
@@ -69,6 +88,9 @@ void wait_table_add(wait_table *table, const wait_key *key, uint64_t wait_ns,
         side->dropped_ns += wait_ns;
     } else {
         add_to_slot(&side->slots[place], wait_ns);
+    }
+    if (place != NO_ROOM && os_id) {
+        add_to_waiter(side, place, os_id, wait_ns);
     }
     if (event) {
         add_event(side, event, place);
@@ -89,6 +111,18 @@ static bool await_last_user(const wait_side *side) {
     return true;
 }
 
+static void drain_waiters(wait_side *side, const wait_visitor *visitor) {
+    for (waiter_slot *each = side->waiters; each < side->waiters + WAITER_SLOTS; each++) {
+        if (each->key) {
+            thread_facts thread = {.os_id = (int)(uint32_t)each->key};
+            memcpy(thread.name, each->thread_name, sizeof each->thread_name);
+            visitor->take_waiter(visitor->context, (uint32_t)(each->key >> 32), &thread,
+                                 (wait_sums){each->waits, each->wait_ns, 0});
+            each->key = each->waits = each->wait_ns = 0;
+        }
+    }
+}
+
 static void drain(wait_side *side, const wait_visitor *visitor, wait_losses *losses) {
     for (uint32_t place = 0; place < WAIT_SLOTS; place++) {
         wait_slot *slot = &side->slots[place];
@@ -99,9 +133,10 @@ static void drain(wait_side *side, const wait_visitor *visitor, wait_losses *los
             slot->has_key = false;
         }
     }
+    drain_waiters(side, visitor);
     uint64_t events = atomic_exchange(&side->long_wait_count, 0);
     events = events < MAX_LONG_WAITS ? events : MAX_LONG_WAITS;
-    for (size_t i = 0; i < events && visitor->take_long_wait; i++) {
+    for (size_t i = 0; i < events; i++) {
         visitor->take_long_wait(visitor->context, &side->long_waits[i]);
     }
     losses->waits += atomic_exchange(&side->dropped_waits, 0);

@@ -7,7 +7,7 @@
 
 #include "stacks/stack_table.h"
 
-enum { WAIT_SLOTS = 512, MAX_LONG_WAITS = 1024, LOCK_KIND_SIZE = 32 };
+enum { WAIT_SLOTS = 512, WAITER_SLOTS = 2048, MAX_LONG_WAITS = 1024, LOCK_KIND_SIZE = 32 };
 
 /* Zero its unused bytes up to the last frame. */
 typedef struct wait_key {
@@ -30,6 +30,13 @@ typedef struct wait_slot {
     wait_key key;
 } wait_slot;
 
+/* One thread's part of a slot. */
+typedef struct waiter_slot {
+    _Atomic uint64_t key; /* the slot's number above the thread's id; 0 if it is free */
+    _Atomic uint64_t waits, wait_ns;
+    char thread_name[OS_THREAD_NAME_MAX];
+} waiter_slot;
+
 typedef struct wait_losses {
     uint64_t waits, wait_ns;
     uint64_t long_waits; /* that have no event of their own */
@@ -41,6 +48,7 @@ typedef struct wait_side {
     _Atomic uint64_t long_wait_count;    /* can exceed the room */
     _Atomic uint64_t hashes[WAIT_SLOTS]; /* 0 for a free slot */
     wait_slot slots[WAIT_SLOTS];
+    waiter_slot waiters[WAITER_SLOTS];
     long_wait long_waits[MAX_LONG_WAITS];
 } wait_side;
 
@@ -50,14 +58,17 @@ typedef struct wait_table {
     wait_side sides[2];
 } wait_table;
 
-/* `key` is NULL for a wait that has no stack, and is dropped. `event` is NULL unless it was long.
- */
-void wait_table_add(wait_table *table, const wait_key *key, uint64_t wait_ns,
+/* `key` is NULL for a wait that has no stack, and is dropped. `os_id` is the calling thread's, or 0
+ * if the threads are of no interest. `event` is NULL unless it was long. */
+void wait_table_add(wait_table *table, const wait_key *key, int os_id, uint64_t wait_ns,
                     const long_wait *event);
 
 typedef struct wait_visitor {
     void (*take_sums)(void *context, uint32_t slot, const wait_key *key, wait_sums sums);
-    void (*take_long_wait)(void *context, const long_wait *event); /* after its slot; may be NULL */
+
+    /* These come after all slots, and only if there are any. */
+    void (*take_waiter)(void *context, uint32_t slot, const thread_facts *thread, wait_sums sums);
+    void (*take_long_wait)(void *context, const long_wait *event);
     void *context;
 } wait_visitor;
 

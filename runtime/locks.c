@@ -98,20 +98,20 @@ static bool take_key(wait_key *key, const char *kind, const void *caller) {
 
 static void add_for_chunks(const wait_key *key, const void *lock, uint64_t wait_ns) {
     bool is_long = wait_ns >= event_threshold_ns;
-    long_wait event = {.inverted_address = ~(uintptr_t)lock, .wait_ns = wait_ns};
+    long_wait event = {
+        .inverted_address = ~(uintptr_t)lock, .wait_ns = wait_ns, .os_id = os_thread_id()};
     if (is_long) {
         event.end_ns = os_monotonic_ns();
-        event.os_id = os_thread_id();
         os_thread_name(event.thread_name);
     }
-    wait_table_add(&tables->for_chunks, key, wait_ns, is_long ? &event : NULL);
+    wait_table_add(&tables->for_chunks, key, event.os_id, wait_ns, is_long ? &event : NULL);
 }
 
 /* `key` is NULL for a wait that has no stack. */
 static void note_wait(uint64_t watching, const wait_key *key, const void *lock, uint64_t wait_ns) {
     __atomic_fetch_add(&tenure_lock_wait_total, wait_ns, __ATOMIC_RELAXED);
     if (watching & WATCHED_BY_HOST) {
-        wait_table_add(&tables->for_host, key, wait_ns, NULL);
+        wait_table_add(&tables->for_host, key, 0, wait_ns, NULL);
     }
     if (watching & (WATCHED_BY_HOST | WATCHED_BY_RECORDING) && recorder.phase == PHASE_RECORDING) {
         add_for_chunks(key, lock, wait_ns);
@@ -209,8 +209,8 @@ tenure_status tenure_locks_flush(tenure_wait_callback visit, void *context, uint
     bool is_whole = !tables;
     if (tables && lock_acquire(&host_flush, SHORT_PATIENCE_NS)) {
         is_whole = wait_table_flush(
-            &tables->for_host, &(wait_visitor){pass_sums_on, NULL, &(host_visit){visit, context}},
-            &losses);
+            &tables->for_host,
+            &(wait_visitor){pass_sums_on, .context = &(host_visit){visit, context}}, &losses);
         lock_release(&host_flush);
     }
     if (dropped) {

@@ -1,7 +1,5 @@
 #include "sampler/amend.h"
 
-#include "base/chance.h"
-
 /* Frees */
 
 static void bury_if_free(sampler *self) {
@@ -73,7 +71,7 @@ void sampler_round_up(sampler *self, tenure_heap *heap, uintptr_t address, size_
     const sample_details *details = slot != NO_SLOT ? slot_details(&self->table, slot) : NULL;
     if (details && size > details->size) {
         double gain = (double)(size - details->size) / details->odds.probability;
-        details->stack->allocated_bytes += gain;
+        sampler_add_to_totals(self, details, (double)(size - details->size), 0);
         heap->allocated_bytes = heap->allocated_bytes + gain;
         sample_table_reweigh(&self->table, slot, size, details->odds.probability);
     }
@@ -81,20 +79,18 @@ void sampler_round_up(sampler *self, tenure_heap *heap, uintptr_t address, size_
 }
 
 /* Moves a sample, and its share of the totals, to the stack that is in the sampler's scratch. */
-static void restack(sampler *self, sample_details *details) {
+static void restack(sampler *self, sample_details *details, uint32_t thread_id) {
     stack *from = details->stack;
     stack *to = stack_table_intern(&self->stacks, &self->scratch);
     if (!to || (to->depth == 0 && from->depth > 0)) {
         self->totals.lost_stacks++; /* it keeps what it had */
         return;
     }
-    double objects = 1.0 / details->odds.probability;
-    from->allocated_bytes = most(0, from->allocated_bytes - sample_weight(details));
-    from->allocated_objects = most(0, from->allocated_objects - objects);
-    to->allocated_bytes += sample_weight(details);
-    to->allocated_objects += objects;
+    sampler_add_to_totals(self, details, -(double)details->size, -1);
     to->used_at_ns = self->earliest_birth_ns;
     details->stack = to;
+    details->thread_id = thread_id;
+    sampler_add_to_totals(self, details, (double)details->size, 1);
 }
 
 void sampler_set_type(sampler *self, tenure_heap *heap, uintptr_t address, const char *type) {
@@ -106,7 +102,7 @@ void sampler_set_type(sampler *self, tenure_heap *heap, uintptr_t address, const
         sample_details *details = slot_details(&self->table, slot);
         stack_copy_key(details->stack, &self->scratch);
         self->scratch.type_id = name_table_intern(&self->names, type, true);
-        restack(self, details);
+        restack(self, details, details->thread_id);
     }
     sampler_unlock(self);
 }
@@ -153,9 +149,10 @@ void sampler_give_frames(sampler *self, const tenure_heap *heap, uint32_t thread
         }
         block->awaiting_frames &= ~slot_bit(slot);
         if (language && *slot_address(table, slot)) {
+            uint32_t fiber_id = thread_id;
             stack_copy_key(details->stack, &self->scratch);
-            sampler_apply_language(self, heap, language, &details->thread_id);
-            restack(self, details);
+            sampler_apply_language(self, heap, language, &fiber_id);
+            restack(self, details, fiber_id);
         }
     }
     sampler_unlock(self);

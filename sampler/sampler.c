@@ -1,5 +1,6 @@
 #include "sampler/sampler.h"
 
+#include "base/chance.h"
 #include "sampler/thinning.h"
 
 enum { UNCONFIGURED_MEMORY = 1 << 20 };
@@ -9,7 +10,8 @@ enum { UNCONFIGURED_MEMORY = 1 << 20 };
 static void forget_names(sampler *self) {
     self->is_open = false;
     arena_clear(&self->memory);
-    self->stacks = (stack_table){.memory = &self->memory, .names = &self->names};
+    self->stacks =
+        (stack_table){.memory = &self->memory, .names = &self->names, .parts = {&self->memory, 0}};
     self->mappings = (mapping_index){.entries = ARENA_ARRAY(&self->memory, mapping_entry)};
     self->names = (name_table){.memory = &self->memory};
     self->modules = (module_registry){.memory = &self->memory};
@@ -112,6 +114,19 @@ static bool relate_to_mappings(sampler *self, const sampled_object *object, size
     return true;
 }
 
+void sampler_add_to_totals(sampler *self, const sample_details *details, double size,
+                           double objects) {
+    stack *owner = details->stack;
+    size /= details->odds.probability;
+    objects /= details->odds.probability;
+    owner->allocated_bytes = most(0, owner->allocated_bytes + size);
+    owner->allocated_objects = most(0, owner->allocated_objects + objects);
+    const sampled_thread *thread = thread_registry_find(&self->threads, details->thread_id);
+    if (thread) {
+        thread_parts_add(&self->stacks.parts, &owner->by_thread, &thread->facts, size, objects);
+    }
+}
+
 void sampler_thin_if_full(sampler *self) {
     if (self->table.count >= self->table.capacity) {
         double interval = thin_samples(&self->table);
@@ -145,8 +160,7 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
     self->table.blocks[slot / SAMPLES_PER_BLOCK].awaiting_frames |=
         object->awaits_frames ? slot_bit(slot) : 0;
     details.stack->used_at_ns = now_ns;
-    details.stack->allocated_bytes += sample_weight(&details);
-    details.stack->allocated_objects += 1.0 / details.odds.probability;
+    sampler_add_to_totals(self, &details, (double)details.size, 1);
     object->heap->allocated_bytes = object->heap->allocated_bytes + sample_weight(&details);
 
     sampler_thin_if_full(self);

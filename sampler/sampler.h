@@ -76,6 +76,11 @@ int64_t sampler_draw_line(sampler *self, int64_t now_ns);
 void sampler_apply_language(sampler *self, const tenure_heap *heap, const tenure_stack *language,
                             uint32_t *thread_id);
 
+/* Call with the lock held. Weighs them as the sample, for its stack and thread. They can be
+ * negative. */
+void sampler_add_to_totals(sampler *self, const sample_details *details, double size,
+                           double objects);
+
 /* Call with the lock held, after a sample has been added. */
 void sampler_thin_if_full(sampler *self);
 

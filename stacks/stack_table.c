@@ -70,6 +70,7 @@ stack *stack_table_intern(stack_table *table, stack_key *key) {
 void stack_table_remove(stack_table *table, stack *removed) {
     arena *memory = table->memory;
     count_names(table, removed, -1);
+    thread_parts_free(&table->parts, &removed->by_thread);
     HASH_DEL(table->stacks, removed);
     arena_free(memory, removed, size_at_depth(removed->depth));
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena_hash.h"
 #include "stacks/name_table.h"
+#include "stacks/thread_parts.h"
 #include "stacks/unwinder.h"
 
 /* In place of a heap's id, for a stack that waits for locks. Its type is the kind of lock. */
@@ -17,6 +18,7 @@ typedef struct stack {
     int64_t used_at_ns;
     double allocated_bytes; /* estimates, since the stack entered the table */
     double allocated_objects;
+    thread_part *by_thread;
 
     /* Only the thread that writes a checkpoint touches these three. */
     wait_sums waited;
@@ -36,6 +38,7 @@ typedef struct stack_table {
     name_table *names;
     stack *stacks; /* by key; iterates by rising id */
     uint64_t last_id;
+    part_pool parts;
 } stack_table;
 
 /* When the arena is nearly full, a new stack loses its frames and its type, in `key` too, and so

@@ -1,0 +1,74 @@
+#include "analysis/selection.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/phrases.h"
+
+/* A moment that is rounded up a little still means the end. */
+#define GRACE_S 1.0
+
+static double time_of_peak(const tenure_process *process) {
+    const tenure_chunk_info *peak = tenure_process_chunk(process, process->chunk_count - 1);
+    for (size_t i = 0; i < process->chunk_count; i++) {
+        const tenure_chunk_info *info = tenure_process_chunk(process, i);
+        peak = recorded_bytes(info) > recorded_bytes(peak) ? info : peak;
+    }
+    return peak->time_s;
+}
+
+static double time_of_nearest(const tenure_process *process, double time_s) {
+    double nearest_s = INFINITY;
+    for (size_t i = 0; i < process->chunk_count; i++) {
+        double each_s = tenure_process_chunk(process, i)->time_s;
+        nearest_s = fabs(each_s - time_s) < fabs(nearest_s - time_s) ? each_s : nearest_s;
+    }
+    return nearest_s;
+}
+
+/* NaN if it must be near a chunk, and lies outside the run. */
+static double time_in(const tenure_process *process, moment when, double if_none_s) {
+    double end_s = tenure_process_chunk(process, process->chunk_count - 1)->time_s;
+    double time_s = when.kind == MOMENT_AFTER_START  ? when.seconds
+                    : when.kind == MOMENT_BEFORE_END ? end_s - when.seconds
+                    : when.kind == MOMENT_UNIX ? when.seconds - (double)process->start_unix_ns / 1e9
+                    : when.kind == MOMENT_PEAK ? time_of_peak(process)
+                                               : if_none_s;
+    if (!when.takes_nearest) {
+        return time_s;
+    }
+    return time_s >= -GRACE_S && time_s <= end_s + GRACE_S ? time_of_nearest(process, time_s) : NAN;
+}
+
+chunk_range select_chunks(const selection *chosen, const tenure_process *process) {
+    double since_s = time_in(process, chosen->since, -INFINITY);
+    double until_s = time_in(process, chosen->until, INFINITY);
+    chunk_range range = {0};
+    for (size_t i = 0; i < process->chunk_count && (!chosen->pid || chosen->pid == process->pid);
+         i++) {
+        double time_s = tenure_process_chunk(process, i)->time_s;
+        range.end += time_s <= until_s;
+        range.first += time_s <= until_s && time_s < since_s;
+    }
+    return range;
+}
+
+bool matches_pattern(const char *pattern, const char *name) {
+    return !pattern || (name && (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0));
+}
+
+bool selects_trace(const selection *chosen, const tenure_trace *trace) {
+    return matches_pattern(chosen->heap, trace->heap) && matches_pattern(chosen->type, trace->type);
+}
+
+bool selects_thread(const selection *chosen, const char *name, int os_id) {
+    return matches_pattern(chosen->thread, name) ||
+           (os_id && strcmp(chosen->thread, make_phrase("%d", os_id).text) == 0);
+}
+
+bool selects_sample(const selection *chosen, const tenure_sample *sample) {
+    const tenure_thread *thread = sample->thread;
+    return selects_trace(chosen, sample->trace) &&
+           selects_thread(chosen, thread ? thread->name : NULL, thread ? thread->os_id : 0);
+}
