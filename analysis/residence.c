@@ -29,12 +29,11 @@ resident_split split_resident(const tenure_chunk_info *info) {
     double *bytes = split.bytes;
     bytes[PART_FILES] = take(&left, measured->file_bytes);
     bytes[PART_STACKS] = take(&left, measured->stack_bytes);
-    bytes[PART_MAPPINGS] = take(&left, measured->mapping_bytes);
     bytes[PART_LIVE] = take(&left, measured->live_bytes);
-    double not_live = measured->allocator_bytes - bytes[PART_LIVE];
-    bytes[PART_INHERITED] =
-        take(&left, measured->inherited_bytes > not_live ? not_live : measured->inherited_bytes);
-    bytes[PART_FREE] = take(&left, not_live - bytes[PART_INHERITED]);
+    bytes[PART_MAPPINGS] = take(&left, measured->mapping_bytes);
+    bytes[PART_INHERITED] = take(&left, measured->inherited_bytes);
+    bytes[PART_FREE] =
+        take(&left, measured->allocator_bytes - bytes[PART_LIVE] - bytes[PART_INHERITED]);
     bytes[PART_OTHER] = info->resident_bytes ? left : NAN;
     return split;
 }
@@ -43,27 +42,41 @@ static verdict judge_bytes(const timeline *line, const double bytes[MAX_PICKS]) 
     return judge_series(line, bytes, fmax(LEAST_RISE, LEAST_SHARE * bytes[line->end]));
 }
 
-static void find_growing_part(resident_findings *findings, const timeline *line,
-                              const tenure_chunk_info *const *picks, const double *site_rates) {
-    resident_split before = split_resident(picks[line->at_40]);
-    resident_split after = split_resident(picks[line->end]);
-    double window_s = line->span_s - line->time_s[line->at_40];
-    double explained = 0;
-    for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
-        double rate = (after.bytes[part] - before.bytes[part]) / window_s - site_rates[part];
-        explained += site_rates[part];
-        if (rate > findings->growing_part_rate) {
-            findings->growing_part = part;
-            findings->growing_part_rate = rate;
+/* The rate of the sum of some neighbouring parts; 0 unless it grows. */
+static double rate_of_parts(const timeline *line, const resident_split *splits, resident_part first,
+                            resident_part last, double noise) {
+    double bytes[MAX_PICKS] = {0};
+    for (int pick = 0; pick < line->count; pick++) {
+        for (resident_part part = first; part <= last; part++) {
+            bytes[pick] += splits[pick].bytes[part];
         }
     }
+    verdict found = judge_series(line, bytes, fmax(LEAST_RISE / 2, 2 * noise));
+    return found.kind == VERDICT_GROWING ? found.rate : 0;
+}
+
+static void find_growing_part(resident_findings *findings, const timeline *line,
+                              const tenure_chunk_info *const *picks, const double *site_rates) {
+    resident_split splits[MAX_PICKS] = {0};
+    for (int pick = 0; pick < line->count; pick++) {
+        splits[pick] = split_resident(picks[pick]);
+    }
+    double noise = noise_of_rise(line, splits[line->end].bytes[PART_LIVE]);
+    double explained = 0;
+    double most = 0;
+    for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
+        double rate = rate_of_parts(line, splits, part, part, part <= PART_FREE ? noise : 0) -
+                      site_rates[part];
+        findings->growing_part = rate > most ? part : findings->growing_part;
+        most = fmax(most, rate);
+        explained += site_rates[part];
+    }
+    double in_heap = rate_of_parts(line, splits, PART_LIVE, PART_FREE, 0) - site_rates[PART_LIVE];
+    findings->is_live_or_free = in_heap > 3 * most;
+    findings->growing_part_rate =
+        fmin(findings->is_live_or_free ? in_heap : most, findings->whole.rate);
     findings->has_unexplained_growth =
         explained < findings->whole.rate / 2 && findings->growing_part_rate > 0;
-    double rise = findings->growing_part_rate * window_s;
-    findings->growing_part_rate = fmin(findings->growing_part_rate, findings->whole.rate);
-    findings->is_live_or_free = findings->growing_part <= PART_FREE &&
-                                !isnan(after.bytes[PART_FREE]) &&
-                                rise < 2 * noise_of_rise(line, after.bytes[PART_LIVE]);
 }
 
 resident_findings find_resident_growth(const timeline *line, const tenure_chunk_info *const *picks,

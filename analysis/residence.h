@@ -29,7 +29,7 @@ typedef struct resident_findings {
     bool has_unexplained_growth;
     resident_part growing_part;
     double growing_part_rate;
-    bool is_live_or_free; /* the samples are too few to tell those two apart */
+    bool is_live_or_free; /* their sum grows, but neither alone can be said to */
 
     double seconds_to_limit; /* of the cgroup, from the last chunk; NaN unless it is on its way */
 } resident_findings;

@@ -15,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -94,6 +95,12 @@ bool os_is_readable(uintptr_t address) {
            CALL(rt_sigprocmask, invalid_how, (long)address, 0, KERNEL_SIGSET_SIZE) == -EINVAL;
 }
 
+bool os_read_word(const void *address, uintptr_t *word) {
+    struct iovec to = {word, sizeof *word};
+    struct iovec from = {(void *)address, sizeof *word};
+    return CALL(process_vm_readv, os_thread_id(), (long)&to, 1, (long)&from, 1) == sizeof *word;
+}
+
 bool os_word_equals(const uint32_t *address, uint32_t expected) {
     /* A requeue of no waiters does nothing but compare the word. */
     uint32_t other = 0;
@@ -112,6 +119,10 @@ int64_t os_monotonic_ns(void) {
 
 int64_t os_wall_ns(void) {
     return read_clock(CLOCK_REALTIME);
+}
+
+int64_t os_thread_cpu_ns(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 uint64_t os_random_seed(void) {

@@ -30,12 +30,14 @@ void os_zero(void *start, size_t size); /* and gives whole pages back */
 int os_make_readable(uintptr_t start, size_t size);
 int os_residence(uintptr_t start, size_t size, uint8_t *pages); /* as mincore */
 bool os_is_readable(uintptr_t address);
+bool os_read_word(const void *address, uintptr_t *word); /* even if it is unmapped meanwhile */
 bool os_word_equals(const uint32_t *address, uint32_t expected); /* false if it is unmapped */
 
 /* Time and chance */
 
 int64_t os_monotonic_ns(void);
 int64_t os_wall_ns(void);
+int64_t os_thread_cpu_ns(void);
 uint64_t os_random_seed(void);
 
 typedef struct cpu_times {

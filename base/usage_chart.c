@@ -72,24 +72,55 @@ void describe_usage(char line[USAGE_LINE_SIZE], const char *profiler, const tenu
     memcpy(out, "\n", sizeof "\n");
 }
 
+typedef struct series {
+    const tenure_usage *rows;
+    size_t count, most_rows;
+    int metric;
+} series;
+
 typedef struct water_marks {
     double low, high, largest_change;
+    size_t lowest_row, highest_row;
 } water_marks;
 
-static water_marks marks_of(const tenure_usage *rows, size_t count, int metric) {
-    water_marks marks = {INFINITY, -INFINITY, 0};
-    for (const tenure_usage *row = rows; row < rows + count; row++) {
+/* Rows at even steps, and those with the marks. */
+static bool is_shown(const series *chart, const water_marks *marks, size_t row) {
+    size_t steps = chart->most_rows - 1;
+    return chart->count <= chart->most_rows || row == 0 || row == marks->lowest_row ||
+           row == marks->highest_row ||
+           row * steps / (chart->count - 1) != (row - 1) * steps / (chart->count - 1);
+}
+
+/* Since the row before that is shown. */
+static double change_at(const series *chart, const water_marks *marks, size_t row) {
+    double change = chart->rows[row].changes[chart->metric];
+    while (row-- > 0 && !is_shown(chart, marks, row)) {
+        change += chart->rows[row].changes[chart->metric];
+    }
+    return change;
+}
+
+static water_marks marks_of(const series *chart) {
+    water_marks marks = {.low = INFINITY, .high = -INFINITY};
+    for (size_t row = 0; row < chart->count; row++) {
+        double value = chart->rows[row].values[chart->metric];
+        marks.lowest_row = value < marks.low ? row : marks.lowest_row;
+        marks.highest_row = value > marks.high ? row : marks.highest_row;
         /* In this order, a NaN leaves the mark as it is. */
-        marks.low = least(row->values[metric], marks.low);
-        marks.high = most(row->values[metric], marks.high);
-        marks.largest_change = most(fabs(row->changes[metric]), marks.largest_change);
+        marks.low = least(value, marks.low);
+        marks.high = most(value, marks.high);
+    }
+    for (size_t row = 0; row < chart->count; row++) {
+        if (is_shown(chart, &marks, row)) {
+            marks.largest_change = most(fabs(change_at(chart, &marks, row)), marks.largest_change);
+        }
     }
     return marks;
 }
 
-static void draw_row(line_sink sink, const tenure_usage *row, int metric, water_marks marks) {
+static void draw_row(line_sink sink, const tenure_usage *row, double change, int metric,
+                     water_marks marks) {
     double value = row->values[metric];
-    double change = row->changes[metric];
     int title_size = (int)(after_characters(row->title, TITLE_WIDTH) - row->title);
     int padding = TITLE_WIDTH - (int)least((double)text_width(row->title), TITLE_WIDTH);
     put_line(sink, "%s  %.*s%*s %s %s %s %s", right_aligned(fine_duration_phrase(row->time_s)).text,
@@ -99,8 +130,10 @@ static void draw_row(line_sink sink, const tenure_usage *row, int metric, water_
              signed_bar(change / marks.largest_change, CHANGE_BAR_WIDTH).text);
 }
 
-static void draw_metric(line_sink sink, const tenure_usage *rows, size_t count, int metric) {
-    water_marks marks = marks_of(rows, count, metric);
+static void draw_metric(line_sink sink, const series *chart) {
+    int metric = chart->metric;
+    size_t count = chart->count;
+    water_marks marks = marks_of(chart);
     put_line(sink, "%s", "");
     if (marks.low >= marks.high) {
         put_line(sink, "%s: %s%s", metric_names[metric],
@@ -111,7 +144,9 @@ static void draw_metric(line_sink sink, const tenure_usage *rows, size_t count, 
     put_line(sink, "%s: low %s, high %s", metric_names[metric],
              amount_phrase(metric, marks.low).text, amount_phrase(metric, marks.high).text);
     for (size_t i = 0; i < count; i++) {
-        draw_row(sink, &rows[i], metric, marks);
+        if (is_shown(chart, &marks, i)) {
+            draw_row(sink, &chart->rows[i], change_at(chart, &marks, i), metric, marks);
+        }
     }
 }
 
@@ -121,8 +156,9 @@ void put_usage_heading(line_sink sink, const char *name, size_t shown, uint64_t 
              count_phrase((double)taken).text, taken == 1 ? "" : "s");
 }
 
-void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, uint64_t metrics) {
-    for (const tenure_usage *row = rows; row < rows + count; row++) {
+void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t most_rows,
+                uint64_t metrics) {
+    for (const tenure_usage *row = rows; row < rows + count && count <= most_rows; row++) {
         if (row->file) {
             put_line(sink, "%s  %s  %s:%ld", right_aligned(fine_duration_phrase(row->time_s)).text,
                      row->title, row->file, row->line);
@@ -130,7 +166,7 @@ void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, uint64_t
     }
     for (int metric = 0; metric < METRIC_COUNT && count > 0; metric++) {
         if (metrics & TENURE_METRIC_BIT(metric)) {
-            draw_metric(sink, rows, count, metric);
+            draw_metric(sink, &(series){rows, count, most_rows, metric});
         }
     }
 }

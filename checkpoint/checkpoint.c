@@ -12,7 +12,7 @@ void checkpointer_reset(checkpointer *self, size_t memory_limit) {
     self->memory.limit = memory_limit;
     thread_roster_init(&self->threads, &self->memory);
     self->heaps = ARENA_ARRAY(&self->memory, heap_view);
-    self->residence.map.regions = ARENA_ARRAY(&self->memory, memory_region);
+    residence_init(&self->residence, &self->memory);
     self->waits = (wait_ledger){0};
     usage_meter_start(&self->meter, ALL_METRICS, false);
     module_roster_init(&self->modules, &self->memory);
@@ -61,16 +61,9 @@ static bool count_mapping(checkpointer *self, sampler *source, sample_copy *copy
     sample_details *details = &live->details;
     heap_view *heap = heap_of(self, live);
     details->stack->live_samples++;
-    if (details->kind == SAMPLE_THREAD_STACK &&
-        !is_thread_descriptor(live->address + details->size - sizeof(uintptr_t))) {
-        sample_table_kill(&source->table, copy->slot, live->address);
-        return false;
-    }
-    bool backs_heap =
-        details->kind == SAMPLE_MAPPING && mapping_backs_heap(&source->mappings, details->stack);
-    uint64_t resident_bytes = residence_add_mapping(&self->residence, live, backs_heap);
+    bool backs_heap = backs_a_heap(source, live);
     heap->reserved_bytes += backs_heap ? 0 : sample_weight(details);
-    details->size = backs_heap ? 0 : resident_bytes;
+    details->size = backs_heap ? 0 : resident_bytes_of(&self->residence, copy);
     heap->live_bytes += sample_weight(details);
     if (details->size == 0) {
         thread_roster_use(&self->threads, details->thread_id);
@@ -97,7 +90,7 @@ static bool count_sample(checkpointer *self, sampler *source, sample_copy *copy,
             born < heap->total.tested_until ? born : heap->total.tested_until;
         thread_roster_use(&self->threads, live->details.thread_id);
     } else if (!heap->total.parent) {
-        residence_add_object(&self->residence, live, heap->lies_in_mappings);
+        residence_add_object(&self->residence, copy, heap->lies_in_mappings);
     }
     return is_reported;
 }
@@ -244,10 +237,11 @@ static bool write_counters(sampler *source, chunk_writer *writer, snapshot_recor
 
 static void write_memory(checkpointer *self, const checkpoint_facts *facts, chunk_writer *writer,
                          snapshot_record *summary) {
-    process_memory memory = process_own_memory();
+    process_memory memory = self->residence.memory;
     summary->resident_bytes = memory.resident_bytes;
-    residence_record split = residence_end(&self->residence, &memory, facts->sees_whole_process);
+    residence_record split = residence_end(&self->residence, facts->sees_whole_process);
     split.time = summary->time;
+    split.threads -= split.threads < UNKNOWN_NUMBER ? facts->own_threads : 0;
     split.inherited_bytes = facts->inherited_bytes;
     chunk_write_event(writer, EVENT_RESIDENCE, &split);
     write_own_usage(&self->meter, &memory, writer, summary->time);
@@ -291,11 +285,11 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
                                  .failed_chunks = facts->failed_chunks,
                                  .dropped_snapshots = facts->dropped_snapshots,
                                  .has_search = facts->search != NULL};
-    residence_begin(&self->residence);
     self->paths = path_writer_begin(facts->search, writer, &source->table.last_key);
     /* Samples need threads and stacks, stacks need functions, and functions need modules. Each
      * step finds out what the next one must write, and what it can shed. */
     if (!has_heaps || !thread_roster_update(&self->threads, source, time_ns) ||
+        !residence_begin(&self->residence, source, facts->sees_whole_process) ||
         !write_samples(self, source, writer, summary)) {
         return false;
     }

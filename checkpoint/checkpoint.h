@@ -36,6 +36,7 @@ typedef struct checkpoint_facts {
     process_end end;
     uint64_t failed_chunks, dropped_snapshots;
     bool sees_whole_process;
+    unsigned own_threads;
     uint64_t inherited_bytes; /* that were live at the fork */
     wait_source waits;
     const path_search *search;            /* one that has just ended, or NULL */

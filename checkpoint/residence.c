@@ -2,71 +2,185 @@
 
 #include "base/chance.h"
 #include "base/memory_limit.h"
+#include "base/rounding.h"
 
-/* A smaller block is taken to be resident. */
-enum { SMALLEST_MEASURED_OBJECT = 256 * 1024 };
+/* A smaller block is taken to be resident. A smaller mapping is measured as soon as it is seen. */
+enum { SMALLEST_MEASURED_OBJECT = 256 * 1024, SMALLEST_DEFERRED = 8 << 20 };
 
-void residence_begin(residence_tally *tally) {
-    memory_map_read(&tally->map);
-    tally->sums = (residence_sums){0};
+/* A checkpoint may measure for this share of the time since the one before. */
+enum { TIME_SHARE = 1000, LEAST_TIME_NS = 3 * NS_PER_MS, MOST_TIME_NS = 10 * NS_PER_MS };
+
+typedef struct measurement {
+    uint64_t key; /* of the sample */
+    double bytes;
+} measurement;
+
+void residence_init(residence_tally *tally, arena *memory) {
+    *tally = (residence_tally){.map.regions = ARENA_ARRAY(memory, memory_region),
+                               .measurements = ARENA_ARRAY(memory, measurement)};
 }
 
-static double resident_bytes_of(residence_tally *tally, const sample *live) {
-    return memory_map_resident_bytes(
-        &tally->map, (address_range){live->address, live->address + live->details.size});
+static double last_measured(const residence_tally *tally, const sample_copy *live,
+                            double otherwise) {
+    const measurement *last = live->slot < tally->measurements.count
+                                  ? arena_array_at(&tally->measurements, live->slot)
+                                  : NULL;
+    return last && last->key == live->copy.key
+               ? least(last->bytes, (double)round_up(live->copy.details.size, OS_PAGE))
+               : otherwise;
+}
+
+/* Keeps the figure for later, unless it has to wait for its turn. */
+static void measure(residence_tally *tally, const sample_copy *live) {
+    const sample *each = &live->copy;
+    bool is_new = last_measured(tally, live, -1) < 0;
+    bool is_in_turn = live->slot >= tally->first_in_turn && os_thread_cpu_ns() < tally->deadline_ns;
+    if (!is_in_turn && live->slot >= tally->first_in_turn && live->slot < tally->next_slot) {
+        tally->next_slot = live->slot;
+    }
+    if (!is_in_turn && !(is_new && each->details.kind != SAMPLE_OBJECT &&
+                         each->details.size <= SMALLEST_DEFERRED)) {
+        return;
+    }
+    while (tally->measurements.count <= live->slot) {
+        if (!arena_array_append(&tally->measurements, &(measurement){0})) {
+            return;
+        }
+    }
+    *(measurement *)arena_array_at(&tally->measurements, live->slot) = (measurement){
+        each->key,
+        memory_map_resident_bytes(
+            &tally->map, (address_range){each->address, each->address + each->details.size})};
 }
 
 static bool is_allocators(const memory_region *region) {
     return region && (region->kind == REGION_BREAK || region->kind == REGION_ARENA);
 }
 
-void residence_add_object(residence_tally *tally, const sample *live, bool heap_lies_in_mappings) {
-    double size = (double)live->details.size;
-    double bytes =
-        size < SMALLEST_MEASURED_OBJECT ? size : least(size, resident_bytes_of(tally, live));
-    bytes /= live->details.odds.probability;
-    tally->sums.live += bytes;
-    if (!heap_lies_in_mappings && !is_allocators(memory_map_find(&tally->map, live->address))) {
-        tally->sums.live_elsewhere += bytes;
-    }
+static bool is_shared(const residence_tally *tally, const sample *live) {
+    const memory_region *region = memory_map_find(&tally->map, live->address);
+    return region && region->kind == REGION_SHARED;
 }
 
-uint64_t residence_add_mapping(residence_tally *tally, const sample *live, bool backs_heap) {
+/* Mappings and stacks */
+
+static void add_mapping(residence_tally *tally, sampler *source, const sample_copy *live) {
+    const sample *each = &live->copy;
+    bool is_stack = each->details.kind == SAMPLE_THREAD_STACK;
+    if (is_stack && !is_thread_descriptor(each->address + each->details.size - sizeof(uintptr_t))) {
+        sample_table_kill(&source->table, live->slot, each->address);
+        return;
+    }
     residence_sums *sums = &tally->sums;
-    double bytes = resident_bytes_of(tally, live);
-    double weight = bytes / live->details.odds.probability;
-    *(live->details.kind == SAMPLE_THREAD_STACK ? &sums->stacks
-      : backs_heap                              ? &sums->backing
-                                                : &sums->mappings) += weight;
-    memory_region *region = memory_map_find(&tally->map, live->address);
-    sums->shared += region && region->kind == REGION_SHARED ? weight : 0;
+    *(is_stack                     ? &sums->stacks
+      : backs_a_heap(source, each) ? &sums->backing
+                                   : &sums->mappings[is_shared(tally, each)]) +=
+        last_measured(tally, live, 0) / each->details.odds.probability;
+    memory_region *region = memory_map_find(&tally->map, each->address);
     if (region && region->kind == REGION_ARENA) {
         region->kind = REGION_PRIVATE; /* glibc's own mappings are never seen */
     }
-    return rounded(bytes);
+}
+
+static bool measure_samples(residence_tally *tally, sampler *source) {
+    for (size_t block = 0; block < source->table.used_blocks; block++) {
+        sample_copy copies[SAMPLES_PER_BLOCK];
+        if (!sampler_lock(source)) {
+            return false;
+        }
+        size_t count = sample_table_copy_block(&source->table, block, copies);
+        sampler_unlock(source);
+        for (const sample_copy *each = copies; each < copies + count; each++) {
+            bool is_object = each->copy.details.kind == SAMPLE_OBJECT;
+            if (!is_object || each->copy.details.size >= SMALLEST_MEASURED_OBJECT) {
+                measure(tally, each);
+            }
+            if (!is_object) {
+                add_mapping(tally, source, each);
+            }
+        }
+    }
+    return true;
+}
+
+static void add_regions(residence_tally *tally) {
+    for (size_t i = 0; i < tally->map.regions.count; i++) {
+        const memory_region *region = arena_array_at(&tally->map.regions, i);
+        if (is_allocators(region) || region->kind == REGION_MAIN_STACK) {
+            *(is_allocators(region) ? &tally->sums.arenas : &tally->sums.stacks) +=
+                memory_map_resident_bytes(&tally->map, region->range);
+        }
+    }
+}
+
+/* mincore also counts pages that were only read, and shared ones that only others have touched. */
+static void find_scales(residence_sums *sums, const process_memory *memory) {
+    double room[] = {(double)memory->anonymous_bytes - sums->arenas - sums->backing - sums->stacks,
+                     (double)memory->shared_bytes};
+    for (int kind = 0; kind < 2; kind++) {
+        bool is_over = memory->resident_bytes && sums->mappings[kind] > most(0, room[kind]);
+        sums->scales[kind] = is_over ? most(0, room[kind]) / sums->mappings[kind] : 1;
+        sums->mappings[kind] *= sums->scales[kind];
+    }
+}
+
+bool residence_begin(residence_tally *tally, sampler *source, bool sees_whole_process) {
+    memory_map_read(&tally->map);
+    int64_t now_ns = os_monotonic_ns();
+    tally->deadline_ns =
+        os_thread_cpu_ns() +
+        (int64_t)least(most((double)(now_ns - tally->begun_ns) / TIME_SHARE, LEAST_TIME_NS),
+                       MOST_TIME_NS);
+    tally->begun_ns = now_ns;
+    tally->first_in_turn = tally->next_slot == SIZE_MAX ? 0 : tally->next_slot;
+    tally->next_slot = SIZE_MAX;
+    tally->sums = (residence_sums){0};
+    if (!measure_samples(tally, source)) {
+        return false;
+    }
+    if (sees_whole_process) {
+        add_regions(tally);
+    }
+    tally->memory = process_own_memory();
+    find_scales(&tally->sums, &tally->memory);
+    return true;
+}
+
+uint64_t resident_bytes_of(const residence_tally *tally, const sample_copy *live) {
+    bool is_stack = live->copy.details.kind == SAMPLE_THREAD_STACK;
+    return rounded(last_measured(tally, live, 0) *
+                   (is_stack ? 1 : tally->sums.scales[is_shared(tally, &live->copy)]));
+}
+
+/* Objects, and the whole */
+
+void residence_add_object(residence_tally *tally, const sample_copy *live,
+                          bool heap_lies_in_mappings) {
+    double size = (double)live->copy.details.size;
+    double bytes =
+        least(size, last_measured(tally, live, size)) / live->copy.details.odds.probability;
+    tally->sums.live += bytes;
+    if (!heap_lies_in_mappings &&
+        !is_allocators(memory_map_find(&tally->map, live->copy.address))) {
+        tally->sums.live_elsewhere += bytes;
+    }
 }
 
 static uint64_t number_if(bool is_known, double bytes) {
     return is_known ? rounded(most(0, bytes)) : UNKNOWN_NUMBER;
 }
 
-residence_record residence_end(residence_tally *tally, const process_memory *memory,
-                               bool sees_whole_process) {
+residence_record residence_end(const residence_tally *tally, bool sees_whole_process) {
+    const process_memory *memory = &tally->memory;
     residence_sums sums = tally->sums;
-    double allocator = sums.backing + sums.live_elsewhere;
-    for (size_t i = 0; i < tally->map.regions.count && sees_whole_process; i++) {
-        const memory_region *region = arena_array_at(&tally->map.regions, i);
-        if (is_allocators(region) || region->kind == REGION_MAIN_STACK) {
-            *(is_allocators(region) ? &allocator : &sums.stacks) +=
-                memory_map_resident_bytes(&tally->map, region->range);
-        }
-    }
+    double allocator = sums.arenas + sums.backing + sums.live_elsewhere;
+    double mappings = sums.mappings[false] + sums.mappings[true];
+    double shared_files = most(0, (double)memory->shared_bytes - sums.mappings[true]);
     group_memory group = tightest_memory_group();
-    double shared_files = most(0, (double)memory->shared_bytes - sums.shared);
     return (residence_record){
         .live_bytes = rounded(sums.live),
         .allocator_bytes = number_if(sees_whole_process && tally->map.is_known, allocator),
-        .mapping_bytes = number_if(sees_whole_process || sums.mappings > 0, sums.mappings),
+        .mapping_bytes = number_if(sees_whole_process || mappings > 0, mappings),
         .stack_bytes = number_if(sees_whole_process || sums.stacks > 0, sums.stacks),
         .file_bytes = number_if(memory->resident_bytes, (double)memory->file_bytes + shared_files),
         .threads = number_if(memory->resident_bytes, process_own_thread_count()),

@@ -10,26 +10,43 @@
 typedef struct residence_sums {
     double live;
     double live_elsewhere; /* not in an allocator's memory that is measured: in blocks of its own */
-    double backing, mappings, stacks;
-    double shared; /* of the mappings and the backing */
+    double arenas, backing, stacks;
+    double mappings[2]; /* private and shared, like the next */
+    double scales[2];   /* that bring them down to what the kernel counts */
 } residence_sums;
 
+/* Large samples are measured in turn, as far as the time allows, and keep their figures meanwhile.
+ */
 typedef struct residence_tally {
     memory_map map;
+    arena_array measurements; /* by slot */
+    size_t next_slot;         /* whose turn it is */
+    size_t first_in_turn;
+    int64_t begun_ns;
+    int64_t deadline_ns; /* in the thread's CPU time */
+    process_memory memory;
     residence_sums sums;
 } residence_tally;
 
-void residence_begin(residence_tally *tally);
+void residence_init(residence_tally *tally, arena *memory);
+
+/* Measures all that is not objects. The allocator's arenas count only if `sees_whole_process`.
+ * False if the sampler could not be locked. */
+bool residence_begin(residence_tally *tally, sampler *source, bool sees_whole_process);
 
 /* For a sample that is reported, and whose heap is not carved from another. */
-void residence_add_object(residence_tally *tally, const sample *live, bool heap_lies_in_mappings);
+void residence_add_object(residence_tally *tally, const sample_copy *live,
+                          bool heap_lies_in_mappings);
 
-/* Returns the resident bytes of a mapping or a stack. */
-uint64_t residence_add_mapping(residence_tally *tally, const sample *live, bool backs_heap);
+/* Of a mapping or a stack. */
+uint64_t resident_bytes_of(const residence_tally *tally, const sample_copy *live);
 
-/* The parts that only a preloaded library can know are unknown unless `sees_whole_process`. */
-residence_record residence_end(residence_tally *tally, const process_memory *memory,
-                               bool sees_whole_process);
+residence_record residence_end(const residence_tally *tally, bool sees_whole_process);
+
+static inline bool backs_a_heap(const sampler *source, const sample *live) {
+    return live->details.kind == SAMPLE_MAPPING &&
+           mapping_backs_heap(&source->mappings, live->details.stack);
+}
 
 /* Its first word points at itself. A stack's sample ends with that word, which tells when glibc has
  * freed the stack, by a call that cannot be seen. */

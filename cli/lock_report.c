@@ -122,9 +122,8 @@ static void put_process(const lock_report *subject, const wait_findings *finding
         puts("\nNone was dropped.");
     }
     if (counts->dropped_long_waits > 0) {
-        printf(
-            "%s long waits have no event of their own; a higher --long-wait keeps the longest.\n",
-            count_phrase((double)counts->dropped_long_waits).text);
+        printf("%s long waits found no room for an event of their own.\n",
+               count_phrase((double)counts->dropped_long_waits).text);
     }
 }
 

@@ -81,14 +81,15 @@ static void print_line(void *unused, const char *line) {
 
 static void chart_series(const usage_report *subject, const char *name,
                          const tenure_usage_snapshot **series, size_t count) {
-    size_t most = series[0]->profiler ? MOST_SNAPSHOTS : MOST_CHECKPOINTS;
-    size_t shown = subject->source->options->lists_all || count < most ? count : most;
+    size_t most = subject->source->options->lists_all ? SIZE_MAX
+                  : series[0]->profiler               ? MOST_SNAPSHOTS
+                                                      : MOST_CHECKPOINTS;
     owned_memory owned = {0};
-    tenure_usage *rows = own(&owned, allocate(shown, sizeof *rows));
+    tenure_usage *rows = own(&owned, allocate(count, sizeof *rows));
     uint64_t known = 0;
     const tenure_usage_snapshot *before = NULL;
-    for (size_t row = 0; row < shown; row++) {
-        const tenure_usage_snapshot *each = series[shown > 1 ? row * (count - 1) / (shown - 1) : 0];
+    for (size_t row = 0; row < count; row++) {
+        const tenure_usage_snapshot *each = series[row];
         rows[row] = (tenure_usage){.title = own(&owned, printable(each->title)),
                                    .file = each->file ? own(&owned, printable(each->file)) : NULL,
                                    .line = each->line,
@@ -102,9 +103,9 @@ static void chart_series(const usage_report *subject, const char *name,
     }
     line_sink out = {print_line, NULL};
     set_style(stdout, STYLE_BOLD);
-    put_usage_heading(out, own(&owned, printable(name)), shown, count);
+    put_usage_heading(out, own(&owned, printable(name)), count, count);
     set_style(stdout, STYLE_PLAIN);
-    draw_usage(out, rows, shown, subject->metrics ? subject->metrics : known);
+    draw_usage(out, rows, count, most, subject->metrics ? subject->metrics : known);
     free_owned(&owned);
 }
 

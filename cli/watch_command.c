@@ -82,7 +82,7 @@ static bool is_folder(const char *path) {
 
 static int watch(const char *path, const view_options *options) {
     int status = GO_ON;
-    for (size_t shown = 0; status == GO_ON;) {
+    for (size_t shown = 0, misses = 0; status == GO_ON;) {
         uint64_t fingerprint = fingerprint_of(path);
         view source = view_open(path, options);
         report_options plain = {0};
@@ -96,9 +96,10 @@ static int watch(const char *path, const view_options *options) {
         }
         if ((running.count == 0 && !has_yet_to_begin) || ferror(stdout)) {
             status = has_content ? STATUS_OK : complain_of_nothing(&source, BY_LIVE);
-        } else if (!has_content) {
-            show_progress(has_yet_to_begin ? "Waiting for the first checkpoint"
-                                           : "Nothing matches yet");
+        } else if (has_yet_to_begin) {
+            show_progress("Waiting for the first checkpoint");
+        } else if (!has_content && misses++ == 0) {
+            complain_of_nothing(&source, BY_LIVE);
         }
         report_close(&subject);
         view_close(&source);

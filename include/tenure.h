@@ -426,10 +426,11 @@ typedef struct tenure_profiler tenure_profiler;
 typedef struct tenure_profiler_options {
     size_t struct_size;
     uint64_t metrics;        /* a mask of TENURE_METRIC_BITs; default: all */
-    uint64_t is_for_thread;  /* if not 0, CPU times are those of the thread that takes a snapshot */
+    uint64_t is_for_thread;  /* if not 0, CPU times are the calling thread's: open one for each */
     uint64_t most_snapshots; /* the report has the latest so many; default: 1,024 */
 
-    /* Gets each snapshot on the thread that took it, and a line of text about it. */
+    /* Gets each snapshot on the thread that took it, and a line of text about it. It must not
+     * open or close a profiler, or change a timelapse. */
     void (*log)(void *context, const tenure_usage *usage, const char *line);
     void *context;
 } tenure_profiler_options;

@@ -1,9 +1,9 @@
 #include "probes/memory_map.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/chance.h"
 #include "base/os.h"
 #include "base/rounding.h"
 #include "base/text_file.h"
@@ -13,8 +13,8 @@ enum {
     EXACT_BYTES = 512 << 20,
     ALWAYS_EXACT = 8 << 20,
     PROBE_SIZE = 16 * OS_PAGE,
-    MOST_PROBES = 256,
-    MOST_REFINEMENTS = 32,
+    MOST_STEPS = 128,
+    MOST_REFINEMENTS = 8,
 };
 
 /* Reading the list */
@@ -61,7 +61,7 @@ static void take_line(void *context, const char *line) {
 }
 
 void memory_map_read(memory_map *map) {
-    *map = (memory_map){map->regions, true, EXACT_BYTES, MOST_REFINEMENTS};
+    *map = (memory_map){map->regions, true, EXACT_BYTES};
     map->regions.count = 0;
     if (read_lines("/proc/thread-self/maps", take_line, map) != 0 || !map->is_known ||
         map->regions.count == 0) {
@@ -104,24 +104,30 @@ static double count_exactly(uintptr_t start, size_t size) {
     return (double)pages * OS_PAGE;
 }
 
-static double count(memory_map *map, uintptr_t start, size_t size) {
+static double density_at(uintptr_t start) {
+    return count_exactly(start, PROBE_SIZE) / PROBE_SIZE;
+}
+
+/* A step's first pages only find edges. As an estimate they would fall in step with any layout in
+ * powers of two. */
+static double count(memory_map *map, uintptr_t start, size_t size, unsigned *refinements_left) {
     if (size <= ALWAYS_EXACT || size <= map->exact_bytes_left) {
         map->exact_bytes_left -= size <= ALWAYS_EXACT ? 0 : size;
         return count_exactly(start, size);
     }
-    size_t step = round_up(size / MOST_PROBES, ALWAYS_EXACT / 2);
+    size_t step = round_up(size / MOST_STEPS, ALWAYS_EXACT);
     double bytes = 0;
-    double density = count_exactly(start, PROBE_SIZE) / PROBE_SIZE;
-    for (size_t done = 0; done < size; done += step) {
-        size_t length = size - done < step ? size - done : step;
-        double next = count_exactly(start + done + length - PROBE_SIZE, PROBE_SIZE) / PROBE_SIZE;
-        if (fabs(next - density) > 0.5 && map->refinements_left > 0) {
-            map->refinements_left--;
-            bytes += count(map, start + done, length);
-        } else {
-            bytes += (density + next) / 2 * (double)length;
+    for (uintptr_t at = start; at < start + size; at += step) {
+        size_t length = start + size - at < step ? start + size - at : step;
+        if (length <= PROBE_SIZE) {
+            return bytes + count_exactly(at, length);
         }
-        density = next;
+        size_t offset = random_next(&(uint64_t){at}) % ((length - PROBE_SIZE) / OS_PAGE) * OS_PAGE;
+        bool has_edge = *refinements_left > 0 &&
+                        (density_at(at) > 0) != (density_at(at + length - PROBE_SIZE) > 0);
+        *refinements_left -= has_edge;
+        bytes += has_edge ? count(map, at, length, refinements_left)
+                          : density_at(at + offset) * (double)length;
     }
     return bytes;
 }
@@ -136,7 +142,7 @@ double memory_map_resident_bytes(memory_map *map, address_range range) {
         if (part.start >= part.end) {
             break;
         }
-        bytes += count(map, part.start, part.end - part.start);
+        bytes += count(map, part.start, part.end - part.start, &(unsigned){MOST_REFINEMENTS});
     }
     return bytes;
 }

@@ -21,7 +21,6 @@ typedef struct memory_map {
     arena_array regions; /* by address; without files, and without what cannot be accessed */
     bool is_known;       /* else one private region stands for all */
     size_t exact_bytes_left;
-    unsigned refinements_left;
 } memory_map;
 
 /* Set up `regions` once. Each reading renews the allowance of work for the counts below. */
@@ -31,5 +30,5 @@ void memory_map_read(memory_map *map);
 memory_region *memory_map_find(const memory_map *map, uintptr_t address);
 
 /* In whole pages. Exact up to half a gibibyte a reading; beyond that, large ranges are probed at
- * even steps, and more closely where the probes differ. */
+ * scattered places, and more closely at an edge. */
 double memory_map_resident_bytes(memory_map *map, address_range range);

@@ -7,7 +7,7 @@
 
 #include "stacks/stack_table.h"
 
-enum { WAIT_SLOTS = 512, WAITER_SLOTS = 2048, MAX_LONG_WAITS = 1024, LOCK_KIND_SIZE = 32 };
+enum { WAIT_SLOTS = 1024, WAITER_SLOTS = 2048, MAX_LONG_WAITS = 1024, LOCK_KIND_SIZE = 32 };
 
 /* Zero its unused bytes up to the last frame. */
 typedef struct wait_key {

@@ -2,6 +2,7 @@
 #include "runtime/lifecycle.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -152,9 +153,10 @@ static tenure_status take_options(const tenure_options *options) {
 }
 
 void follow_forks(void) {
-    static bool follows_forks;
-    follows_forks = follows_forks ||
-                    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    static _Atomic bool follows_forks;
+    if (!atomic_exchange(&follows_forks, true)) {
+        follows_forks = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    }
 }
 
 void prepare_for_stacks(void) {

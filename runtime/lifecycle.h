@@ -1,5 +1,6 @@
 #pragma once
 
-/* Call these under the control lock. The second does the first too, and loads the unwinder. */
 void follow_forks(void);
+
+/* The same, and loads the unwinder. Call under the control lock. */
 void prepare_for_stacks(void);

@@ -83,17 +83,19 @@ __attribute__((noinline)) static void tell_listener(const wait_key *key, const v
     }
 }
 
-/* False if the thread is inside tenure already. */
-static bool take_key(wait_key *key, const char *kind, const void *caller) {
+typedef enum key_state { NO_KEY, HASTY_KEY, WHOLE_KEY } key_state;
+
+/* There is none if the thread is inside tenure already. */
+static key_state take_key(wait_key *key, const char *kind, const void *caller) {
     if (!enter_hook()) {
-        return false;
+        return NO_KEY;
     }
     memset(key->kind, 0, sizeof key->kind);
     copy_text(key->kind, sizeof key->kind, kind && *kind ? kind : "lock");
-    unwind_short_stack(&recorder.sampler.rules, &tables->modules, &this_thread.stack,
-                       (uintptr_t)caller, &key->stack);
+    bool is_whole = unwind_short_stack(&recorder.sampler.rules, &tables->modules,
+                                       &this_thread.stack, (uintptr_t)caller, &key->stack);
     leave_hook();
-    return true;
+    return is_whole ? WHOLE_KEY : HASTY_KEY;
 }
 
 static void add_for_chunks(const wait_key *key, const void *lock, uint64_t wait_ns) {
@@ -142,9 +144,13 @@ int tenure_time_wait(const void *lock, const char *kind, int (*wait)(void *conte
     }
     wait_key key;
     int64_t start_ns = os_monotonic_ns();
-    bool has_key = take_key(&key, kind, CALLER_OR_RETURN_ADDRESS(caller));
+    key_state state = take_key(&key, kind, CALLER_OR_RETURN_ADDRESS(caller));
     int result = wait(context);
-    note_wait(watching, has_key ? &key : NULL, lock, (uint64_t)(os_monotonic_ns() - start_ns));
+    uint64_t wait_ns = (uint64_t)(os_monotonic_ns() - start_ns);
+    if (state == HASTY_KEY) { /* whoever was learning its rules has done so by now */
+        take_key(&key, kind, CALLER_OR_RETURN_ADDRESS(caller));
+    }
+    note_wait(watching, state == NO_KEY ? NULL : &key, lock, wait_ns);
     return result;
 }
 

@@ -64,11 +64,11 @@ void tenure_record_unmapping(const void *start, size_t size) {
 /* A pthread_t is the address of a descriptor in the stack's last page. The new thread may have
  * freed the variable by now, or be gone. */
 void tenure_record_thread(const void *thread, size_t stack_size, const void *caller) {
+    uintptr_t descriptor = 0;
     if (recorder.phase == PHASE_OFF || this_thread.activity == IN_OWN_WORK ||
-        !os_is_readable((uintptr_t)thread)) {
+        !os_read_word(thread, &descriptor)) {
         return;
     }
-    uintptr_t descriptor = *(const uintptr_t *)thread;
     uintptr_t start = round_up(descriptor + 1, OS_PAGE) - stack_size / OS_PAGE * OS_PAGE;
     if (start < descriptor && is_thread_descriptor(descriptor)) {
         offer_range(SAMPLE_THREAD_STACK, (const void *)start,

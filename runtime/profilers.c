@@ -12,7 +12,7 @@
 
 enum { MAX_PROFILERS = 64, MOST_SNAPSHOTS = 1 << 20 };
 
-/* Opening, closing and timelapses are under the control lock, which comes before the profiler's. */
+/* Opening, closing and timelapses are under `control`, which comes before the profiler's lock. */
 struct tenure_profiler {
     timed_lock lock;
     bool is_open;
@@ -28,6 +28,7 @@ struct tenure_profiler {
 };
 
 static tenure_profiler profilers[MAX_PROFILERS];
+static timed_lock control;
 
 static struct {
     timed_lock lock;
@@ -92,7 +93,7 @@ void profilers_forget_unwritten(void) {
 }
 
 void profilers_forget_after_fork(void) {
-    unwritten.lock = (timed_lock){0};
+    unwritten.lock = control = (timed_lock){0};
     profilers_forget_unwritten();
     for (tenure_profiler *each = profilers; each < profilers + MAX_PROFILERS && *each->name;
          each++) {
@@ -190,7 +191,7 @@ tenure_status tenure_profiler_report(tenure_profiler *profiler,
     int saved_errno = errno;
     line_sink out = {sink, context};
     put_usage_heading(out, copy.name, count, copy.log.added);
-    draw_usage(out, rows, count, copy.options.metrics);
+    draw_usage(out, rows, count, SIZE_MAX, copy.options.metrics);
     os_unmap(kept, size);
     errno = saved_errno;
     return TENURE_OK;
@@ -242,7 +243,7 @@ static tenure_status set_timelapse(tenure_profiler *profiler, double seconds) {
 
 tenure_status tenure_timelapse(tenure_profiler *profiler, double seconds) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &control)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = set_timelapse(profiler, seconds);
@@ -280,7 +281,7 @@ tenure_profiler *tenure_profiler_open(const char *name, const tenure_profiler_op
     own_work work;
     if (!name || !*name || strlen(name) >= USAGE_TEXT_SIZE ||
         !settings_understands(options, options->struct_size, sizeof *options) ||
-        options->most_snapshots > MOST_SNAPSHOTS || !own_work_begin(&work, &recorder.control)) {
+        options->most_snapshots > MOST_SNAPSHOTS || !own_work_begin(&work, &control)) {
         return NULL;
     }
     tenure_profiler *profiler = open_profiler(name, *options);
@@ -290,7 +291,7 @@ tenure_profiler *tenure_profiler_open(const char *name, const tenure_profiler_op
 
 tenure_status tenure_profiler_close(tenure_profiler *profiler) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &control)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = set_timelapse(profiler, 0);

@@ -45,6 +45,7 @@ static int64_t fill_chunk(int file, rotation_order *order) {
         .search = order->search,
         .failed_chunks = recorder.failed_chunks,
         .sees_whole_process = recorder.sees_whole_process,
+        .own_threads = background_is_running(),
         .inherited_bytes = recorder.inherited_bytes,
         .waits = locks_wait_source(),
         .heap_with_id = heap_with_id,
@@ -126,9 +127,11 @@ static void carry_out(void *argument) {
         return;
     }
     int64_t live_bytes = recorder.sampler.table.live_bytes;
+    int64_t cpu_before_ns = os_thread_cpu_ns();
     order->error = has_sink() ? write_for_sink(order) : write_to_folder(order);
     recorder.has_ended = order->end != END_NONE;
-    schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes);
+    schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
+                        os_thread_cpu_ns() - cpu_before_ns);
     if (is_requested) {
         recording_folder_remove_request(&recorder.folder, REQUEST_CHUNK);
     }

@@ -15,12 +15,13 @@ typedef struct schedule {
     _Atomic int64_t high_water; /* live bytes in the recent chunks */
     double fixed_seconds;       /* 0 to follow the age */
     double shortest_seconds;
+    double budget_share; /* of one core */
     uint64_t random;
 } schedule;
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
 
-void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes);
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, int64_t cost_ns);
 
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */

@@ -12,6 +12,7 @@ typedef struct stack_walk {
     module_registry *modules; /* one of these two is NULL */
     module_notes *notes;
     unwind_rule rule; /* the latest that was found */
+    bool missed_a_rule;
 } stack_walk;
 
 /* For code without unwind data, which mostly keeps a frame pointer. */
@@ -43,6 +44,7 @@ static const unwind_rule *find_rule(stack_walk *walk) {
     }
     bool is_found = walk->modules ? rule_cache_find_next(walk->rules, object, address, &walk->rule)
                                   : rule_cache_find(walk->rules, object, address, &walk->rule);
+    walk->missed_a_rule |= !is_found && walk->rules->learner;
     return is_found ? &walk->rule : NULL;
 }
 
@@ -140,9 +142,10 @@ void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *know
     stack->is_cut = !walk_from_here(&walk, known, caller, stack->frames, MAX_FRAMES, &stack->depth);
 }
 
-void unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
+bool unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
                         uintptr_t caller, short_stack *stack) {
     stack_walk walk = {.rules = rules, .notes = notes};
     stack->is_cut =
         !walk_from_here(&walk, known, caller, stack->frames, MAX_SHORT_FRAMES, &stack->depth);
+    return !walk.missed_a_rule;
 }

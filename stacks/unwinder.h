@@ -40,6 +40,7 @@ typedef struct short_stack {
     stack_frame frames[MAX_SHORT_FRAMES];
 } short_stack;
 
-/* The same, for any number of threads at once. It takes no lock that it would wait for. */
-void unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
+/* The same, for any number of threads at once. It takes no lock that it would wait for, and returns
+ * false if that has cost it frames. */
+bool unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
                         uintptr_t caller, short_stack *stack);

@@ -43,6 +43,7 @@ tenure_test(
     "language_test",
     "retention_test",
     "runtime_hooks_test",
+    "views_test",
 ]]
 
 [tenure_test(

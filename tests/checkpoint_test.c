@@ -123,7 +123,7 @@ static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state)
         schedule plan;
         int64_t age_ns = (int64_t)(cases[i][1] * 1e9);
         schedule_start(&plan, 0, cases[i][0], i);
-        schedule_note_chunk(&plan, age_ns, 0);
+        schedule_note_chunk(&plan, age_ns, 0, 0);
         assert_near((double)(plan.due_ns - age_ns) / 1e9, cases[i][2], 0.3);
     }
 }

@@ -60,7 +60,6 @@ static void a_path_with_nothing_to_read_gets_one_line(void **state) {
         assert_refused(run("$TENURE report %s", cases[i][0]), 3, cases[i][1]);
         assert_refused(run("$TENURE print --json %s", cases[i][0]), 3, cases[i][1]);
     }
-    assert_refused(run("$TENURE report $ROOT/tests/recordings/jdk17-multi.jfr"), 3, "not tenure's");
 
     /* Beside a good chunk they are warnings. */
     assert_int_equal(size_of(report_on("."), "warnings"), 3);

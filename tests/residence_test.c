@@ -126,6 +126,21 @@ static void mappings_are_cut_replaced_and_moved(void **state) {
     assert_true(number_of(process, "allocated_bytes") < MIB);
 }
 
+static void probes_do_not_fall_in_step_with_a_layout(void **state) {
+    assert_between(part_of(record(FOOTPRINTS "striped"), "mappings"), 10 * MIB,
+                   300 * MIB); /* of 128 */
+}
+
+static void pages_that_the_kernel_does_not_count_are_not_resident(void **state) {
+    json_t *process = record(FOOTPRINTS "touched_by_others");
+    assert_true(number_of(site_in(process, "reserve"), "live_bytes") < 4 * MIB);
+    assert_int_equal(number_of(site_in(process, "touched_by_others"), "live_bytes"), 0);
+}
+
+static void a_thread_may_free_its_own_id_at_once(void **state) {
+    assert_parts_add_up(record(FOOTPRINTS "free_own_id"));
+}
+
 static void free_memory_is_found_in_a_thread_s_arena(void **state) {
     json_t *process = record(FOOTPRINTS "half_free");
     assert_near(part_of(process, "live"), 20e6, 0.1);
@@ -140,6 +155,7 @@ static void what_backs_another_allocator_is_not_counted_twice(void **state) {
     assert_near(part_of(process, "live"), 40e6, 0.1);
     assert_true(part_of(process, "mappings") < MIB);
     assert_true(part_of(process, "other") < 8 * MIB);
+    assert_near(part_of(process_in(report_on("recording"), 2), "inherited"), 40e6, 0.1);
     assert_parts_add_up(process);
 }
 
@@ -206,6 +222,9 @@ int main(void) {
         TEST(a_healthy_program_gets_no_explanation),
         TEST(a_list_that_grows_in_python_is_in_its_mapped_pools),
         TEST(mappings_are_cut_replaced_and_moved),
+        TEST(probes_do_not_fall_in_step_with_a_layout),
+        TEST(pages_that_the_kernel_does_not_count_are_not_resident),
+        TEST(a_thread_may_free_its_own_id_at_once),
         TEST(free_memory_is_found_in_a_thread_s_arena),
         TEST(what_backs_another_allocator_is_not_counted_twice),
         TEST(untouched_and_inherited_memory_are_neither_resident_nor_free),

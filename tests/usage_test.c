@@ -177,7 +177,10 @@ static void a_recording_gets_each_checkpoint_s_and_each_titled_snapshot(void **s
     tenure_snapshot(profiler, "loaded\033[2J", "src/app.c", 7, &usage);
     tenure_rotate();
     for (int i = 0; i < 1030; i++) {
-        TENURE_SNAPSHOT(profiler, "many", NULL);
+        size_t size = i == 500 ? 1UL << 34 : 1;
+        void *reserved = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        TENURE_SNAPSHOT(profiler, i == 500 ? "spike" : "many", NULL);
+        munmap(reserved, size);
     }
     tenure_profiler_close(profiler);
     tenure_stop();
@@ -189,8 +192,10 @@ static void a_recording_gets_each_checkpoint_s_and_each_titled_snapshot(void **s
     json_t *titled = item_of(shown, "snapshots", 2);
     assert_string_equal(string_of(titled, "file"), "app.c");
     assert_true(number_of(titled, "resident_bytes") == usage.values[TENURE_METRIC_RESIDENT]);
-    const char *charts = output_of("$TENURE usage --metrics ' Wall, peak,' recording");
-    assert_contains(charts, "loaded\\x1b[2J  app.c:7");
+    const char *charts = output_of("$TENURE usage --metrics ' Wall, virtual,' recording");
+    assert_contains(output_of("$TENURE usage --all recording"), "loaded\\x1b[2J  app.c:7");
+    assert_contains(charts, " spike ");
+    assert_true(count_of(charts, "\n") < 150);
     assert_contains(charts, "6 snapshots did not fit");
     assert_lacks(charts, "resident");
     assert_refused(run("$TENURE usage --metrics rss recording"), 2, "no metric 'rss'");

@@ -142,6 +142,42 @@ static void cut_mappings(void) {
     of_a_file();
 }
 
+SITE void striped(void) {
+    char *start = reserve(2048 * MIB);
+    for (size_t i = 1; i <= 2048; i++) {
+        memset(start + i * MIB - 64 * KIB, 1, 64 * KIB);
+    }
+    kept =
+        memset(malloc(300 * MIB), 1, 300 * MIB); /* leaves room for an estimate that is too high */
+}
+
+SITE void touched_by_others(void) {
+    volatile char *only_read = reserve(100 * MIB);
+    for (size_t i = 0; i < 100 * MIB; i += 4 * KIB) {
+        (void)only_read[i];
+    }
+    char *shared = mmap(NULL, 50 * MIB, WRITABLE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (fork() == 0) {
+        memset(shared, 1, 50 * MIB);
+    }
+    wait(NULL);
+}
+
+static void *unmap_own_id(void *page) {
+    munmap(page, 4 * KIB);
+    pthread_detach(pthread_self());
+    sem_post(&has_run);
+    return NULL;
+}
+
+static void free_own_id(void) {
+    for (int i = 0; i < 5000; i++) {
+        pthread_t *id = (pthread_t *)reserve(4 * KIB);
+        pthread_create(id, NULL, unmap_own_id, id);
+        sem_wait(&has_run);
+    }
+}
+
 static void fill_heap(size_t blocks) {
     while (blocks-- > 0) {
         void **block = memset(malloc(4000), 1, 4000);
@@ -265,7 +301,8 @@ int main(int argc, char **argv) {
         void (*make)(void);
     } ways[] = {GROWTH(leak_mappings), GROWTH(fill_reservation), GROWTH(leak_threads),
                 GROWTH(fragment),      GROWTH(map_unseen),       GROWTH(stay_healthy),
-                SHAPE(cut_mappings),   SHAPE(half_free),         SHAPE(untouched_block),
+                SHAPE(cut_mappings),   SHAPE(striped),           SHAPE(touched_by_others),
+                SHAPE(free_own_id),    SHAPE(half_free),         SHAPE(untouched_block),
                 SHAPE(inherit),        SHAPE(wait_for_locks),    SHAPE(never_wait)};
     sem_init(&has_run, 0, 0);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
