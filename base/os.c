@@ -23,7 +23,13 @@ typedef struct call_arguments {
     long at[6];
 } call_arguments;
 
+long (*os_fault)(long number);
+
 static long kernel_call(long number, call_arguments arguments) {
+    long error = os_fault ? os_fault(number) : 0;
+    if (error) {
+        return error;
+    }
     register long fourth __asm__("r10") = arguments.at[3];
     register long fifth __asm__("r8") = arguments.at[4];
     register long sixth __asm__("r9") = arguments.at[5];
@@ -236,7 +242,11 @@ void os_exit(int status) {
 }
 
 int os_open(const char *path, int flags) {
-    return (int)CALL(openat, AT_FDCWD, (long)path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
+    return os_open_in(AT_FDCWD, path, flags);
+}
+
+int os_open_in(int folder, const char *name, int flags) {
+    return (int)CALL(openat, folder, (long)name, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
 }
 
 int os_open_in_memory(void) {
@@ -302,7 +312,8 @@ int os_fstat(int file, struct stat *status) {
 }
 
 int os_access(const char *path, int mode) {
-    return (int)CALL(access, (long)path, mode);
+    /* The call goes by the real user, so it has no answer for a set-uid process. */
+    return CALL(getuid, 0) == CALL(geteuid, 0) ? (int)CALL(access, (long)path, mode) : 0;
 }
 
 int os_rename(const char *from, const char *to) {
@@ -311,6 +322,14 @@ int os_rename(const char *from, const char *to) {
 
 int os_unlink(const char *path) {
     return (int)CALL(unlink, (long)path);
+}
+
+int os_rename_in(int folder, const char *from, const char *to) {
+    return (int)CALL(renameat, folder, (long)from, folder, (long)to);
+}
+
+int os_unlink_in(int folder, const char *name) {
+    return (int)CALL(unlinkat, folder, (long)name, 0);
 }
 
 int os_mkdir(const char *path, unsigned mode) {

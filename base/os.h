@@ -17,6 +17,9 @@ enum { OS_SHARED_FOLDER = 0755, OS_PRIVATE_FOLDER = 0700 };
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 
+/* For tests: if set, it is asked before each call, and an answer other than 0 is the result. */
+extern long (*os_fault)(long number);
+
 /* Memory */
 
 void *os_map(size_t size);        /* zeroed; NULL on failure */
@@ -79,6 +82,7 @@ __attribute__((noreturn)) void os_exit(int status);
 /* Files. Block signals around a call that writes: it then takes back the SIGXFSZ that it raised. */
 
 int os_open(const char *path, int flags); /* close-on-exec; a new file is its owner's alone */
+int os_open_in(int folder, const char *name, int flags);
 int os_open_in_memory(void);
 void os_close(int file);
 long os_read_at(int file, void *bytes, size_t size, uint64_t offset);
@@ -91,6 +95,8 @@ int os_fstat(int file, struct stat *status);
 int os_access(const char *path, int mode);
 int os_rename(const char *from, const char *to);
 int os_unlink(const char *path);
+int os_rename_in(int folder, const char *from, const char *to);
+int os_unlink_in(int folder, const char *name);
 int os_mkdir(const char *path, unsigned mode);
 int os_make_writable_folder(char *absolute_path); /* with its parents, unless it is there */
 int os_rmdir(const char *path);

@@ -298,7 +298,7 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
         return false;
     }
     if (facts->waits.table) {
-        wait_ledger_write(&self->waits, writer, summary->time);
+        wait_ledger_write(&self->waits, &self->blobs, writer, summary->time);
     }
     write_process(self, source, facts, writer, summary->time);
     thread_roster_write(&self->threads, writer, summary->time);

@@ -20,6 +20,7 @@ typedef struct stack_writing {
     int64_t time_ns;
     unsigned lightest_class; /* of the idle stacks that stay */
     size_t room_in_lightest_class;
+    size_t unloaded_waiting_stacks;
 } stack_writing;
 
 /* Blobs */
@@ -81,6 +82,9 @@ static void shed(const stack_writing *writing, stack *idle) {
         release_functions(writing->blobs, idle, idle->depth);
         arena_free(writing->blobs->memory, idle->blob, sizeof *idle->blob + idle->blob->size);
     }
+    writing->blobs->shed_waits.waits += idle->waited.waits;
+    writing->blobs->shed_waits.wait_ns += idle->waited.wait_ns;
+    writing->blobs->shed_waiting_stacks += idle->heap_id == WAITING_STACK;
     stack_table_remove(&writing->source->stacks, idle);
 }
 
@@ -110,6 +114,10 @@ static bool has_unloaded_frame(const stack_writing *writing, const stack *each) 
 }
 
 static bool stays(stack_writing *writing, const stack *each) {
+    if (each->heap_id == WAITING_STACK && each->live_samples == 0 &&
+        has_unloaded_frame(writing, each)) {
+        return ++writing->unloaded_waiting_stacks <= MAX_UNLOADED_WAITING_STACKS;
+    }
     if (!is_idle(writing, each)) {
         return true;
     }
@@ -189,7 +197,7 @@ static void write_parts(const stack_writing *writing, arena_array *copies) {
 
 bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster *modules,
                        chunk_writer *writer, int64_t time_ns) {
-    stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0};
+    stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0, 0};
     if (!sampler_lock(source)) {
         return false;
     }

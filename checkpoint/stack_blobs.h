@@ -6,13 +6,15 @@
 
 #include "checkpoint/function_table.h"
 
-enum { MAX_IDLE_STACKS = 1024 };
+enum { MAX_IDLE_STACKS = 1024, MAX_UNLOADED_WAITING_STACKS = 64 };
 
 typedef struct stack_blobs {
     arena *memory;
     function_table functions;
-    uint64_t serialized; /* blobs made so far */
-    uint64_t lost;       /* times that there was no memory for one */
+    uint64_t serialized;  /* blobs made so far */
+    uint64_t lost;        /* times that there was no memory for one */
+    wait_sums shed_waits; /* of stacks in plug-ins, which can come and go without end */
+    size_t shed_waiting_stacks;
 } stack_blobs;
 
 /* Call once each live sample has been counted in its stack; this zeroes the counts. Writes the

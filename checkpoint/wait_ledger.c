@@ -32,6 +32,7 @@ static stack *intern(const ledger_update *update, const wait_key *key) {
     stack *interned = stack_table_intern(&source->stacks, whole);
     if (interned && interned->waited.waits == 0 &&
         update->ledger->stack_count++ >= MAX_WAITING_STACKS) {
+        update->ledger->stack_count--;
         stack_table_remove(&source->stacks, interned);
         return NULL;
     }
@@ -51,6 +52,7 @@ static void take_sums(void *context, uint32_t slot, const wait_key *key, wait_su
         update->ledger->losses.wait_ns += sums.wait_ns;
         return;
     }
+    owner->live_samples = 1; /* this chunk's events need it */
     wait_sums *total = &owner->waited;
     total->waits += sums.waits;
     total->wait_ns += sums.wait_ns;
@@ -96,7 +98,13 @@ void wait_ledger_update(wait_ledger *ledger, const wait_source *waits, sampler *
                      &ledger->losses);
 }
 
-void wait_ledger_write(const wait_ledger *ledger, chunk_writer *writer, uint64_t time) {
+void wait_ledger_write(wait_ledger *ledger, stack_blobs *blobs, chunk_writer *writer,
+                       uint64_t time) {
+    ledger->losses.waits += blobs->shed_waits.waits;
+    ledger->losses.wait_ns += blobs->shed_waits.wait_ns;
+    ledger->stack_count -= blobs->shed_waiting_stacks;
+    blobs->shed_waits = (wait_sums){0};
+    blobs->shed_waiting_stacks = 0;
     chunk_write_event(writer, EVENT_LOCKS,
                       &(locks_record){.time = time,
                                       .dropped_waits = ledger->losses.waits,

@@ -2,9 +2,8 @@
  * their blobs and names as any others do. */
 #pragma once
 
+#include "checkpoint/stack_blobs.h"
 #include "probes/wait_table.h"
-#include "sampler/sampler.h"
-#include "writer/chunk_writer.h"
 
 enum { MAX_WAITING_STACKS = 2048 };
 
@@ -26,4 +25,6 @@ typedef struct wait_source {
 void wait_ledger_update(wait_ledger *ledger, const wait_source *waits, sampler *source,
                         chunk_writer *writer);
 
-void wait_ledger_write(const wait_ledger *ledger, chunk_writer *writer, uint64_t time);
+/* Call after the stacks are written. The waits of those that were shed count as dropped. */
+void wait_ledger_write(wait_ledger *ledger, stack_blobs *blobs, chunk_writer *writer,
+                       uint64_t time);

@@ -58,6 +58,27 @@ tenure_test(
 ]]
 
 tenure_test(
+    name = "stress_test",
+    data = ["//tests/programs:call_first.so"],
+    tags = ["threads"],
+    deps = ["//tests/support:recording"],
+)
+
+[tenure_test(
+    name = name,
+    data = ["//tests/programs:call_first.so"],
+    tags = ["unsanitized"],
+    deps = [
+        "//decoder",
+        "//tests/support:recording",
+    ],
+) for name in [
+    "clock_test",
+    "faults_test",
+    "users_test",
+]]
+
+tenure_test(
     name = "locks_test",
     data = ["//tests/programs:footprints"],
     tags = ["unsanitized"],

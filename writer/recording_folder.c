@@ -26,9 +26,26 @@ void recording_folder_close(recording_folder *folder) {
     }
 }
 
-static int map_ledger(recording_folder *folder, uint32_t user) {
+/* Others may be able to write in the root. So it must be no link, of either kind. */
+int recording_folder_open_ledger(const recording_folder *folder, uint32_t user, int flags) {
     char path[OS_PATH_MAX];
-    int ledger = os_open(in_root(path, folder, ledger_name(user)), O_RDWR | O_CREAT | O_NOFOLLOW);
+    int file = os_open(in_root(path, folder, ledger_name(user)), flags | O_CREAT | O_NOFOLLOW);
+    struct stat status;
+    int error = file < 0 ? file : os_fstat(file, &status);
+    if (!error && S_ISREG(status.st_mode) && status.st_nlink == 1) {
+        return file;
+    }
+    if (file >= 0) {
+        os_close(file);
+    }
+    return error ? error : -EPERM;
+}
+
+static int map_ledger(recording_folder *folder, uint32_t user) {
+    int ledger = recording_folder_open_ledger(folder, user, O_RDWR);
+    if (ledger == -ELOOP || ledger == -EPERM) {
+        return 0; /* a stranger's file costs `tenure dump`, but not the recording */
+    }
     if (ledger < 0) {
         return ledger;
     }
@@ -43,6 +60,11 @@ void recording_folder_identify(recording_folder *folder) {
     folder->own_name = (file_name){0};
 }
 
+static bool is_folder_of(const char *path, uint32_t user) {
+    struct stat status;
+    return os_stat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == user;
+}
+
 int recording_folder_open(recording_folder *folder, const char *directory) {
     int error = os_absolute_path(directory, folder->root);
     if (error || strlen(folder->root) + LONGEST_TAIL > OS_PATH_MAX) {
@@ -51,7 +73,7 @@ int recording_folder_open(recording_folder *folder, const char *directory) {
     /* A program that was started after a hand-over goes on where its predecessor did. */
     char handed_over[OS_PATH_MAX];
     in_root(handed_over, folder, user_folder_name(os_user_id()));
-    if (os_access(folder->root, W_OK) == -EACCES && os_access(handed_over, W_OK) == 0) {
+    if (os_access(folder->root, W_OK) == -EACCES && is_folder_of(handed_over, os_user_id())) {
         memcpy(folder->root, handed_over, sizeof handed_over);
     }
     error = os_make_writable_folder(folder->root);
@@ -73,38 +95,71 @@ static int make_own_folder(recording_folder *folder) {
         label.count++;
     }
     if (!error) {
+        struct stat status;
+        os_stat(path, &status);
+        folder->first_owner = status.st_uid;
         folder->own_name = process_folder_name(label);
     }
     return error;
 }
 
-static int create_partial_chunk(const recording_folder *folder) {
+/* Some file systems give all files one owner. */
+static bool is_own(const recording_folder *folder, const struct stat *status) {
+    return status->st_uid == os_user_id() || status->st_uid == folder->first_owner;
+}
+
+static int open_own_folder(const recording_folder *folder) {
     char path[OS_PATH_MAX];
-    os_unlink(in_own_folder(path, folder, PARTIAL_CHUNK_NAME));
-    return os_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    int own = os_open(in_root(path, folder, folder->own_name), O_PATH | O_DIRECTORY | O_NOFOLLOW);
+    struct stat status;
+    if (own < 0 || (os_fstat(own, &status) == 0 && is_own(folder, &status))) {
+        return own;
+    }
+    os_close(own);
+    return -ENOTDIR;
+}
+
+static int create_partial_chunk(const recording_folder *folder) {
+    int own = open_own_folder(folder);
+    if (own < 0) {
+        return own;
+    }
+    os_unlink_in(own, PARTIAL_CHUNK_NAME);
+    int file = os_open_in(own, PARTIAL_CHUNK_NAME, O_WRONLY | O_CREAT | O_EXCL);
+    os_close(own);
+    return file;
 }
 
 int recording_folder_begin_chunk(recording_folder *folder) {
     int file = folder->own_name.text[0] ? create_partial_chunk(folder) : -ENOENT;
-    if (file != -ENOENT) {
+    if (file == -ENOTDIR) {
+        folder->own_name = (file_name){0}; /* something else has taken its place */
+    } else if (file != -ENOENT) {
         return file;
     }
     int error = make_own_folder(folder);
     return error ? error : create_partial_chunk(folder);
 }
 
-int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label) {
-    char partial[OS_PATH_MAX];
-    char finished[OS_PATH_MAX];
+/* Without a name, the chunk is deleted. */
+static int end_chunk(const recording_folder *folder, int file, const char *name) {
     os_close(file);
-    return os_rename(in_own_folder(partial, folder, PARTIAL_CHUNK_NAME),
-                     in_own_folder(finished, folder, chunk_name(label).text));
+    int own = open_own_folder(folder);
+    if (own < 0) {
+        return own;
+    }
+    int error =
+        name ? os_rename_in(own, PARTIAL_CHUNK_NAME, name) : os_unlink_in(own, PARTIAL_CHUNK_NAME);
+    os_close(own);
+    return error;
+}
+
+int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label) {
+    return end_chunk(folder, file, chunk_name(label).text);
 }
 
 void recording_folder_discard_chunk(const recording_folder *folder, int file) {
-    char partial[OS_PATH_MAX];
-    os_close(file);
-    os_unlink(in_own_folder(partial, folder, PARTIAL_CHUNK_NAME));
+    end_chunk(folder, file, NULL);
 }
 
 bool recording_folder_has_request(const recording_folder *folder, request_kind kind) {
@@ -142,17 +197,19 @@ int recording_folder_hand_over(recording_folder *folder, uint32_t user) {
         return -ENAMETOOLONG;
     }
     os_mkdir(new_root, OS_PRIVATE_FOLDER);
-    int error = os_chown(new_root, user);
-    if (error) {
-        return error;
+    int error = is_folder_of(new_root, os_user_id()) ? os_chown(new_root, user) : 0;
+    if (error || !is_folder_of(new_root, user)) {
+        return error ? error : -ENOTDIR;
     }
-    if (folder->own_name.text[0]) {
-        os_list_folder(in_root(from, folder, folder->own_name), give_chunk, &(gift){folder, user});
+    if (folder->own_name.text[0] &&
+        is_folder_of(in_root(from, folder, folder->own_name), os_user_id())) {
+        os_list_folder(from, give_chunk, &(gift){folder, user});
         os_chown(from, user);
         os_join_path(to, new_root, folder->own_name.text);
         os_rename(from, to);
     }
     memcpy(folder->root, new_root, sizeof new_root);
+    folder->first_owner = user;
     /* The ledger is made and given away by descriptor: the user controls the names in there. */
     recording_folder_close(folder);
     int ledger = os_open(in_root(to, folder, ledger_name(user)), O_RDWR | O_CREAT | O_EXCL);

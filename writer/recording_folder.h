@@ -8,13 +8,17 @@
 typedef struct recording_folder {
     char root[OS_PATH_MAX];
     process_identity process;
-    file_name own_name; /* empty until the first chunk */
+    file_name own_name;   /* empty until the first chunk */
+    uint32_t first_owner; /* of that folder */
     void *ledger_mapping;
 } recording_folder;
 
 /* Makes `directory` and its parents, and checks that chunks can be written there. */
 int recording_folder_open(recording_folder *folder, const char *directory);
 void recording_folder_close(recording_folder *folder);
+
+/* Makes it if it is missing, and returns its descriptor. */
+int recording_folder_open_ledger(const recording_folder *folder, uint32_t user, int flags);
 
 /* Call first, and again in a forked child, which keeps the root. The process gets a folder of its
  * own with its first chunk. */

@@ -63,7 +63,8 @@ static bool find_folder(inventory *found, process_folder_label label) {
     struct stat status;
     os_join_path(found->path, found->folder->root, process_folder_name(label).text);
     return os_stat(found->path, &status) == 0 && S_ISDIR(status.st_mode) &&
-           status.st_uid == os_user_id();
+           (status.st_uid == os_user_id() ||
+            (status.st_uid == found->folder->first_owner && found->folder->own_name.text[0]));
 }
 
 static void list_chunks(inventory *found, process_folder_label label) {
@@ -170,9 +171,7 @@ static int add_to_ledger(int ledger, uint64_t blocks) {
 
 void retention_note_chunk(const recording_folder *folder, uint64_t chunk_size, uint64_t max_disk,
                           arena *memory) {
-    char path[OS_PATH_MAX];
-    os_join_path(path, folder->root, ledger_name(os_user_id()).text);
-    int ledger = os_open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
+    int ledger = recording_folder_open_ledger(folder, os_user_id(), O_WRONLY | O_APPEND);
     uint64_t cap = max_disk / BLOCK_SIZE;
     /* With no ledger to go by, count the chunks themselves. */
     bool may_be_over =

@@ -1,6 +1,6 @@
 load("//tests:rules.bzl", "test_program")
 
-package(default_visibility = ["//tests:__pkg__"])
+package(default_visibility = ["//tests:__subpackages__"])
 
 exports_files(glob(["*.c"]))
 

@@ -1,7 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//tests:rules.bzl", "TEST_COPTS")
 
-package(default_visibility = ["//tests:__pkg__"])
+package(default_visibility = ["//tests:__subpackages__"])
 
 [cc_library(
     name = name,

@@ -1,0 +1,21 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "TEST_COPTS", "tenure_test")
+
+cc_library(
+    name = "read_everything",
+    testonly = True,
+    srcs = ["read_everything.c"],
+    hdrs = ["read_everything.h"],
+    copts = TEST_COPTS,
+    deps = [
+        "//analysis",
+        "//format",
+        "//writer",
+    ],
+)
+
+tenure_test(
+    name = "corpus_test",
+    data = ["corpus.tar.xz"],
+    deps = [":read_everything"],
+)
