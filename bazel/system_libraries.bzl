@@ -1,6 +1,6 @@
 """The system's libraries, found through pkg-config, as @tenure_system//:NAME."""
 
-_LIBRARIES = ["cmocka", "jansson", "libdw"]
+_LIBRARIES = ["cmocka", "jansson", "libdw", "libprotobuf-c", "zlib"]
 
 _FOUND = """cc_library(name = "{name}", linkopts = {linkopts})"""
 

@@ -12,9 +12,12 @@ tenure_program(
         "//base",
         "//base/offline",
         "//cli/page",
+        "//cli/pprof",
         "//decoder",
         "//format",
         "//include:tenure_reader",
+        "//writer",
         "@tenure_system//:jansson",
+        "@tenure_system//:zlib",
     ],
 )

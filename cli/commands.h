@@ -18,6 +18,7 @@ int report_command(int argc, char **argv);
 int print_command(int argc, char **argv);
 int top_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
+int export_command(int argc, char **argv);
 int watch_command(int argc, char **argv);
 int usage_command(int argc, char **argv);
 int locks_command(int argc, char **argv);

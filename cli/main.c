@@ -17,6 +17,7 @@ static const struct {
     {"diff", diff_command, "say what has changed between two recordings, or two moments"},
     {"usage", usage_command, "chart time and memory over the run"},
     {"locks", locks_command, "say which code waits for locks"},
+    {"export", export_command, "write a recording for pprof, flame graphs, JFR or Prometheus"},
     {"print", print_command, "show a recording's chunks and events as they are"},
     {"dump", dump_command, "have a recorded process write a chunk now"},
 };

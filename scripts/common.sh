@@ -4,7 +4,8 @@
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
-    libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev)
+    libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev libprotobuf-c-dev
+    protobuf-c-compiler zlib1g-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 python3)
 
@@ -16,23 +17,48 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
+has_apt_for() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get. Going on, but this needs what Debian calls: $*" >&2
+        return 1
+    fi
+}
+
 # Installs those of the packages that are missing. None that the scripts name starts a service.
 need_packages() {
     local package missing=()
     for package; do
         is_installed "$package" || missing+=("$package")
     done
-    if [[ ${#missing[@]} -eq 0 ]]; then
-        return
-    fi
-    if ! command -v apt-get >/dev/null; then
-        echo "There is no apt-get. Going on, but this needs what Debian calls: ${missing[*]}" >&2
-        return
+    if [[ ${#missing[@]} -eq 0 ]] || ! has_apt_for "${missing[@]}"; then
+        return 0
     fi
     echo "Installing: ${missing[*]}" >&2
     as_root apt-get update -qq >&2
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# For packages that would start a service: takes only their programs, which tests/export/ finds here.
+unpacked=/usr/local/lib/tenure-tests
+
+need_programs_of() {
+    local package folder missing=()
+    for package; do
+        command -v "$package" "$unpacked/$package" >/dev/null || missing+=("$package")
+    done
+    if [[ ${#missing[@]} -eq 0 ]] || ! has_apt_for "${missing[@]}"; then
+        return 0
+    fi
+    echo "Unpacking into $unpacked, without their services: ${missing[*]}" >&2
+    as_root apt-get update -qq >&2
+    folder=$(mktemp -d)
+    (cd "$folder" && apt-get download -qq "${missing[@]}" >&2)
+    for package in "$folder"/*.deb; do
+        dpkg-deb --extract "$package" "$folder"
+    done
+    as_root install -D -t "$unpacked" "$folder"/usr/bin/*
+    rm -r "$folder"
 }
 
 project_bazel() {

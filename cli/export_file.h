@@ -1,0 +1,19 @@
+/* An output file that its readers see either whole or as it was. A pipe or a device cannot be
+ * replaced, and is written to directly. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct export_file {
+    FILE *out;
+    const char *name;
+    char *target, *temporary; /* NULL if it is written to directly */
+} export_file;
+
+bool is_same_file(const char *first, const char *second);
+bool is_standard_output(const char *name);
+
+/* Both return false, with a complaint, if the file cannot be written. */
+bool export_file_open(export_file *file, const char *name, bool is_world_readable);
+bool export_file_close(export_file *file, bool is_whole);
