@@ -34,5 +34,8 @@ file_tree(
         "lib/pkgconfig/tenure-lua.pc": "//bazel:tenure-lua.pc",
         "lib/pkgconfig/tenure.pc": "//bazel:tenure.pc",
         "lib/pkgconfig/tenure-reader.pc": "//bazel:tenure-reader.pc",
+        "share/tenure/tenure-alerts.yml": "//fleet:tenure-alerts.yml",
+        "share/tenure/tenure-export@.service": "//fleet:tenure-export@.service",
+        "share/tenure/tenure-export@.timer": "//fleet:tenure-export@.timer",
     },
 )

@@ -1,0 +1,43 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "TEST_COPTS", "tenure_test", "test_program")
+
+cc_library(
+    name = "samples",
+    testonly = True,
+    srcs = ["samples.c"],
+    hdrs = ["samples.h"],
+    copts = TEST_COPTS,
+    linkstatic = True,
+    deps = ["//tests/support:recording"],
+)
+
+test_program(
+    name = "server",
+    src = "server.c",
+)
+
+tenure_test(
+    name = "export_test",
+    deps = [":samples"],
+)
+
+tenure_test(
+    name = "viewers_test",
+    tags = ["extra"],
+    deps = [":samples"],
+)
+
+tenure_test(
+    name = "fleet_test",
+    data = [
+        "alerts_test.yml",
+        "watch_fleet.sh",
+        ":server",
+    ],
+    tags = [
+        "exclusive",
+        "extra",
+        "unsanitized",
+    ],
+    deps = [":samples"],
+)
