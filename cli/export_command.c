@@ -16,7 +16,7 @@ static const char help[] =
     "  -o, --output FILE     is replaced once the export is whole; - is standard output\n\n"
     "For pprof and folded:\n" BY_HELP "  --no-wrappers         start each stack at its site, as "
     "the report does; --skip implies it\n\n"
-    "For all, but that jfr takes only the times, --pid and --debug-dir:\n" FILTER_HELP NAMING_HELP
+    "For all formats (jfr takes only the times, --pid and --debug-dir):\n" FILTER_HELP NAMING_HELP
     "\n"
     "Exit status: 0; 2 for a wrong call; 3 if nothing could be read, nothing matches, or FILE\n"
     "could not be written.\n";
@@ -90,12 +90,27 @@ static const char *fault_of(const export_call *call, const view *source) {
     return is_same_file(call->output, source->path) ? "-o names the recording itself" : NULL;
 }
 
+static bool has_only_jvms(const view *source) {
+    const tenure_process *process = NULL;
+    size_t count = 0;
+    while ((process = tenure_reader_process(source->reader, count)) && !process->is_tenure) {
+        count++;
+    }
+    return count > 0 && !process;
+}
+
 static int show(void *context, view *source) {
     const export_call *call = context;
     const char *fault = fault_of(call, source);
     if (fault) {
         complain("%s", fault);
         return STATUS_WRONG_CALL;
+    }
+    if (!call->format->copies_chunks && has_only_jvms(source)) {
+        complain("%s is a JVM's recording, whose samples have no weights; --format %s is for "
+                 "tenure's own",
+                 source->path, call->format->name);
+        return STATUS_NOTHING_READ;
     }
     export_file file;
     if (!export_file_open(&file, call->output, call->format->is_world_readable)) {

@@ -6,17 +6,8 @@
 
 #include "cli/commands.h"
 #include "cli/export_flame_events.h"
+#include "cli/export_stacks.h"
 #include "cli/terminal.h"
-
-static double peak_bytes(const selection *chosen, const tenure_process *process) {
-    double peak = -1;
-    chunk_range range = select_chunks(chosen, process);
-    for (size_t i = range.first; i < range.end; i++) {
-        double bytes = recorded_bytes(tenure_process_chunk(process, i));
-        peak = bytes > peak ? bytes : peak;
-    }
-    return peak;
-}
 
 /* NULL if none is selected. */
 static const tenure_process *biggest_process(const view *source, size_t *selected) {
@@ -24,7 +15,7 @@ static const tenure_process *biggest_process(const view *source, size_t *selecte
     const tenure_process *each = NULL;
     double most = -1;
     for (size_t i = 0; (each = tenure_reader_process(source->reader, i)); i++) {
-        double bytes = peak_bytes(&source->options->chosen, each);
+        double bytes = selected_peak_bytes(&source->options->chosen, each);
         *selected += bytes >= 0;
         biggest = bytes > most ? each : biggest;
         most = bytes > most ? bytes : most;

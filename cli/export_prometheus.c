@@ -167,11 +167,15 @@ static void write_series(const report *subject, FILE *out) {
     free(path);
 
     for (size_t i = 0; i < subject->processes.count; i++) {
-        add_program(&all, &subject->processes.items[i]);
+        if (subject->processes.items[i].process->is_tenure) { /* a JVM's sites have no bytes */
+            add_program(&all, &subject->processes.items[i]);
+        }
     }
     bound_rows(&all.programs, MOST_PROGRAMS);
     for (size_t i = 0; i < subject->processes.count; i++) {
-        add_sites(&all, &subject->processes.items[i]);
+        if (subject->processes.items[i].process->is_tenure) {
+            add_sites(&all, &subject->processes.items[i]);
+        }
     }
     bound_rows(&all.sites, MOST_SITES);
     add_waits(&all, subject->source);

@@ -149,6 +149,17 @@ static void a_file_is_replaced_but_a_link_or_a_pipe_stays(void **state) {
                     "site_1 1000\n");
 }
 
+static void a_peak_that_is_gone_by_the_end_is_pointed_out(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){.interval = 1});
+    tenure_alloc(heap, object_number(0), 5000);
+    tenure_rotate();
+    tenure_free(heap, object_number(0));
+    tenure_stop();
+    assert_refused(run(EXPORT "folded -o stacks"), 0, "--at peak");
+    assert_string_equal(output_of("cat stacks"), "");
+    assert_contains(output_of(EXPORT "folded --at peak -o -"), " 5000\n");
+}
+
 static void wrong_calls_are_refused(void **state) {
     record_sites(1);
     assert_refused(run("$TENURE export recording -o out"), 2, "needs a --format");
@@ -174,6 +185,7 @@ int main(void) {
         RECORDING_TEST(a_filter_that_matches_nothing_says_so_and_leaves_the_old_file),
         RECORDING_TEST(a_write_that_fails_leaves_the_old_file),
         RECORDING_TEST(a_file_is_replaced_but_a_link_or_a_pipe_stays),
+        RECORDING_TEST(a_peak_that_is_gone_by_the_end_is_pointed_out),
         RECORDING_TEST(wrong_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,12 +93,20 @@ static void odd_names_stay_text_in_both(void **state) {
     assert_int_equal(sum_of_events("jdk.OldObjectSample", "objectSize"), 4096);
 }
 
+static void a_jvm_s_recording_is_only_copied(void **state) {
+    output_of("java -XX:StartFlightRecording=filename=a.jfr -version && mv a.jfr recording");
+    output_of(EXPORT "jfr -o - | cmp - recording");
+    assert_refused(run(EXPORT "pprof -o out"), 3, "no weights");
+    assert_refused(run(EXPORT "prometheus -o out"), 3, "no weights");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(pprof_has_top_s_flat_and_cumulative_amounts),
         RECORDING_TEST(pprof_has_types_lines_mappings_and_labels),
         RECORDING_TEST(jfr_reads_the_chunks_and_the_events_for_flame_graphs),
         RECORDING_TEST(odd_names_stay_text_in_both),
+        TEST(a_jvm_s_recording_is_only_copied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
