@@ -8,6 +8,7 @@ exports_files(glob(["*.c"]))
     name = name,
     src = name + ".c",
 ) for name in [
+    "comings",
     "footprints",
     "own_malloc",
     "scenarios",
