@@ -15,7 +15,7 @@ static const char *name_of(wrapper_filter *wrappers, const char *type, const ten
 static chain steps_backwards(wrapper_filter *wrappers, const tenure_sample *sample) {
     chain steps = {0};
     APPEND(steps) =
-        (chain_step){name_of(wrappers, NULL, sample->trace), sample->size, 1, NULL, false};
+        (chain_step){name_of(wrappers, NULL, sample->trace), sample->object_size, 1, NULL, false};
     for (const tenure_link *link = sample->link; link; link = link->holder->link) {
         const tenure_holder *holder = link->holder;
         bool has_gap = holder->is_cut && link->skipped > 0;
@@ -26,7 +26,7 @@ static chain steps_backwards(wrapper_filter *wrappers, const tenure_sample *samp
                                      1 + (has_gap ? 0 : (uint64_t)link->skipped),
                                      has_gap ? NULL : (char *)link->field, false};
     }
-    if (steps.count > 1 && steps.items[1].size - sample->size <= MOST_ROUNDING) {
+    if (steps.count > 1 && steps.items[1].size - sample->object_size <= MOST_ROUNDING) {
         steps.items->size = steps.items[1].size;
     }
     return steps;

@@ -163,10 +163,14 @@ static bool take_chunk(const reach_query *query, const tenure_chunk *chunk) {
 }
 
 void find_reach(const reach_query *query) {
+    chunk_range range = {0, query->process->chunk_count};
+    if (!query->process->is_tenure) { /* its counts are of one dump, and so must its paths be */
+        range.end = select_chunks(query->chosen, query->process).end;
+        range.first = range.end - (range.end > 0);
+    }
     bool lacks_answer = true;
     size_t read = 0;
-    for (size_t i = query->process->chunk_count;
-         lacks_answer && read < MOST_SEARCHES_READ && i-- > 0;) {
+    for (size_t i = range.end; lacks_answer && read < MOST_SEARCHES_READ && i-- > range.first;) {
         const tenure_chunk_info *info = tenure_process_chunk(query->process, i);
         tenure_chunk *chunk = info->has_search ? tenure_chunk_open(query->reader, info) : NULL;
         if (chunk) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/jvm_weights.h"
+
 const char *const measure_names[MEASURES] = {"live", "allocated", "wait"};
 
 static const tenure_trace no_stack = {.index = SIZE_MAX, .heap = "", .heap_index = SIZE_MAX};
@@ -180,8 +182,8 @@ static void merge_entries(process_weights *weights, const selection *chosen, mea
     weights->traces.count = kept;
 }
 
-bool weigh_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
-                   measure by, process_weights *weights) {
+static bool weigh_last_chunk(tenure_reader *reader, const tenure_process *process,
+                             const selection *chosen, measure by, process_weights *weights) {
     chunk_range range = select_chunks(chosen, process);
     /* A running process may delete a chunk at any moment. */
     for (; range.first < range.end; range.end--) {
@@ -204,6 +206,53 @@ bool weigh_process(tenure_reader *reader, const tenure_process *process, const s
         return true;
     }
     return false;
+}
+
+bool weigh_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                   measure by, process_weights *weights) {
+    return process->is_tenure && weigh_last_chunk(reader, process, chosen, by, weights);
+}
+
+/* A JVM */
+
+bool select_latest_dump(const tenure_process *process, selection *chosen) {
+    chunk_range range = select_chunks(chosen, process);
+    for (; range.first < range.end; range.end--) {
+        const tenure_chunk_info *info = tenure_process_chunk(process, range.end - 1);
+        if (info->live_samples > 0) {
+            chosen->until = (moment){MOMENT_AFTER_START, info->time_s, false};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Its chunks have no running totals, so the events of each are added. */
+static bool weigh_events(tenure_reader *reader, const tenure_process *process,
+                         const selection *chosen, measure by, process_weights *weights) {
+    chunk_range range = select_chunks(chosen, process);
+    *weights = (process_weights){.chunk = tenure_process_chunk(process, range.end - 1),
+                                 .base = tenure_process_chunk(process, range.first - 1)};
+    for (size_t i = range.first; i < range.end; i++) {
+        tenure_chunk *chunk = tenure_chunk_open(reader, tenure_process_chunk(process, i));
+        if (chunk) {
+            weigh_thread_parts(&(weighing){chosen, by, weights, chunk, 1});
+        }
+        tenure_chunk_close(chunk);
+    }
+    merge_entries(weights, chosen, by);
+    if (weights->traces.count == 0) {
+        weights_free(weights);
+    }
+    return weights->traces.count > 0;
+}
+
+bool weigh_jvm(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+               measure by, process_weights *weights) {
+    selection dump = *chosen;
+    return by == BY_LIVE ? select_latest_dump(process, &dump) &&
+                               weigh_last_chunk(reader, process, &dump, by, weights)
+                         : weigh_events(reader, process, chosen, by, weights);
 }
 
 void weights_free(process_weights *weights) {

@@ -58,6 +58,15 @@ static const char *const wrapper_functions[] = {
     "__rg_*", "__rustc*::__r*alloc*",
     NULL,
 };
+
+/* Java's collections, strings and boxes. */
+static const char *const java_wrappers[] = {
+    "java.util.*", "java.lang.String*", "java.lang.AbstractStringBuilder.*", "java.lang.*.valueOf",
+    "java.lang.Object.clone", "java.lang.reflect.Array.*", "java.lang.invoke.*",
+    "java.nio.*Buffer.allocate", "java.nio.Heap*Buffer.<init>",
+    "jdk.internal.misc.Unsafe.allocate*",
+    NULL,
+};
 /* clang-format on */
 
 /* Inlined code has no qualified name at times, but its file gives it away. */
@@ -94,7 +103,8 @@ static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) 
         known = NEW(known_location);
         known->location = location;
         known->is_wrapper =
-            (!location->is_language && matches_any(location->function, wrapper_functions)) ||
+            matches_any(location->function,
+                        location->is_language ? java_wrappers : wrapper_functions) ||
             matches_any(location->function, filter->extra_patterns) ||
             is_in_standard_library(location);
         HASH_ADD_PTR(filter->known, location, known);

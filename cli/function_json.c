@@ -1,5 +1,6 @@
 /* `top --json`. */
 #include "cli/function_report.h"
+#include "cli/jvm_view.h"
 
 static json_t *name_json(const profile_function *function) {
     return json_pack("{s:s, s:s?}", "function", function->name, "module", function->module);
@@ -84,7 +85,8 @@ static json_t *threads_json(const function_report *subject) {
 json_t *functions_json(const function_report *subject) {
     json_t *object = new_document(&subject->warnings);
     SET("by", json_string(measure_names[subject->by]));
-    SET("unit", unit_json(subject->by));
+    bool counts = subject->by == BY_LIVE && are_jvms(&subject->processes);
+    SET("unit", counts ? json_string("samples") : unit_json(subject->by));
     SET("total", amount_json(subject->by, subject->whole.total));
     SET("functions", table_json(subject, &subject->whole));
     SET("threads", threads_json(subject));

@@ -1,5 +1,7 @@
 #include "cli/function_report.h"
 
+#include "cli/jvm_view.h"
+
 static profile *profile_of_thread(function_report *subject, const char *name) {
     for (size_t i = 0; i < subject->threads.count; i++) {
         const char *known = subject->threads.items[i].name;
@@ -18,6 +20,10 @@ static int compare_threads(const void *a, const void *b) {
 
 void function_report_open(function_report *subject) {
     subject->processes = weigh_view(subject->source, subject->by);
+    if (subject->processes.count == 0) { /* the two kinds do not add up */
+        subject->processes =
+            weigh_jvms(subject->source, &subject->source->options->chosen, subject->by);
+    }
     subject->whole = (profile){.wrappers = &subject->source->wrappers,
                                .starts_at_sites = subject->skips_wrappers};
     for (size_t i = 0; i < subject->processes.count; i++) {
@@ -39,6 +45,9 @@ void function_report_open(function_report *subject) {
     }
     SORT(subject->threads, compare_threads);
     subject->warnings = warnings_of(subject->source, &subject->processes);
+    if (are_jvms(&subject->processes) && subject->source->options->wants_json) {
+        add_warning(&subject->warnings, copy_string(jvm_caveat(subject->by)));
+    }
 }
 
 void function_report_close(function_report *subject) {

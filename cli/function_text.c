@@ -1,5 +1,7 @@
 /* `top` for people. */
+#include "base/text_file.h"
 #include "cli/function_report.h"
+#include "cli/jvm_view.h"
 #include "cli/line_writer.h"
 
 enum { SHARE_WIDTH = 16, ERRORS_WIDTH = 8 };
@@ -23,19 +25,22 @@ static void put_rest(size_t indent, size_t count, size_t shown) {
     }
 }
 
-static void put_share(measure by, const profile *sums, double amount) {
+static void put_share(const function_report *subject, const profile *sums, double amount) {
     enum { PERCENT_WIDTH = 7 };
     put_right_aligned(stdout,
                       amount > 0 ? make_phrase("%.1f%%", percent_of(amount, sums->total)).text : "",
                       PERCENT_WIDTH);
-    put_right_aligned(stdout, amount > 0 ? amount_phrase(by, amount).text : "",
+    put_right_aligned(stdout,
+                      amount > 0 ? share_phrase(&subject->processes, subject->by, amount).text : "",
                       SHARE_WIDTH - PERCENT_WIDTH);
 }
 
 static void put_name(const profile_function *function, size_t indent) {
     line_writer line = {stdout, indent, SCREEN_WIDTH - indent, 0, INT16_MAX};
     put_piece(&line, "", copy_string(function->name), STYLE_BOLD);
-    if (function->module) {
+    /* A Java method has its class in its name. */
+    const char *rest = function->module ? after_prefix(function->name, function->module) : NULL;
+    if (function->module && !(rest && *rest == '.')) {
         put_piece(&line, "  ",
                   function->address
                       ? format_string("%s at %#x", function->module, function->address)
@@ -51,11 +56,11 @@ static size_t put_titles(void) {
     return 2 * SHARE_WIDTH + 2 + ERRORS_WIDTH + 3;
 }
 
-static void put_row(measure by, const profile *sums, const profile_function *function,
-                    size_t indent) {
-    put_share(by, sums, function->inclusive);
+static void put_row(const function_report *subject, const profile *sums,
+                    const profile_function *function, size_t indent) {
+    put_share(subject, sums, function->inclusive);
     fputs("  ", stdout);
-    put_share(by, sums, function->exclusive);
+    put_share(subject, sums, function->exclusive);
     put_right_aligned(
         stdout,
         function->unwind_errors > 0
@@ -71,7 +76,7 @@ static void put_table(const function_report *subject, const profile *sums, size_
     size_t count = 0;
     for (; count < sums->functions.count && sums->functions.items[count]->inclusive > 0; count++) {
         if (count < most) {
-            put_row(subject->by, sums, sums->functions.items[count], indent);
+            put_row(subject, sums, sums->functions.items[count], indent);
         }
     }
     put_rest(indent, count, most);
@@ -85,7 +90,7 @@ static void put_neighbours(const function_report *subject, const profile *sums, 
     size_t most = limit_to(subject, MOST_NEIGHBOURS);
     printf(found.count ? "\n%s\n" : "%.0s", title);
     for (size_t i = 0; i < found.count && i < most; i++) {
-        put_share(subject->by, sums, found.items[i].amount);
+        put_share(subject, sums, found.items[i].amount);
         fputs("   ", stdout);
         put_name(found.items[i].function, SHARE_WIDTH + 3);
     }
@@ -108,7 +113,7 @@ static void put_stack(const profile_stack *stack, const profile_function *functi
 
 static void put_closely(const function_report *subject, const profile *sums,
                         const profile_function *function) {
-    put_row(subject->by, sums, function, put_titles());
+    put_row(subject, sums, function, put_titles());
     put_neighbours(subject, sums, "CALLERS", callers_of(sums, function));
     put_neighbours(subject, sums, "CALLEES", callees_of(sums, function));
     puts("\nSTACKS");
@@ -117,7 +122,7 @@ static void put_closely(const function_report *subject, const profile *sums,
     for (size_t i = 0; i < sums->stacks.count; i++) {
         const profile_stack *stack = sums->stacks.items[i];
         if (stack_counts_for(stack, function) && count++ < most) {
-            put_share(subject->by, sums, stack->amount);
+            put_share(subject, sums, stack->amount);
             put_stack(stack, function);
         }
     }
@@ -152,7 +157,8 @@ static void put_threads(const function_report *subject) {
         put_text(stdout, name_of(thread));
         printf(" %.1f%%", percent_of(thread->sums.total, subject->whole.total));
         if (subject->lists_threads) {
-            printf(": %s\n", amount_phrase(subject->by, thread->sums.total).text);
+            printf(": %s\n",
+                   share_phrase(&subject->processes, subject->by, thread->sums.total).text);
             put_profile(subject, &thread->sums, MOST_PER_THREAD);
         }
     }
@@ -178,6 +184,9 @@ void write_text_functions(const function_report *subject) {
     put_filters(subject->source, stdout);
     put_total(&subject->processes, subject->by, stdout);
     putchar('\n');
+    if (are_jvms(&subject->processes)) {
+        puts(jvm_caveat(subject->by));
+    }
     put_hint_of_peak(subject);
     put_profile(subject, &subject->whole, MOST_FUNCTIONS);
     if (subject->threads.count > 1 || subject->lists_threads) {

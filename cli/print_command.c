@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <jansson.h>
 
 #include "cli/commands.h"
 #include "cli/print_events.h"
@@ -16,16 +15,18 @@ static void print_chunk_text(const tenure_chunk_info *info, tenure_chunk *chunk)
     put_text(stdout, info->path);
     printf(": %" PRIu64 " bytes from byte %" PRIu64 ", at %.3f s\n\n", info->size, info->offset,
            info->time_s);
+    print_buffer out = {.file = stdout};
     tenure_value events = tenure_chunk_events(chunk);
     for (tenure_value event; !ferror(stdout) && tenure_value_next(&events, &event);) {
-        print_event_text(event, stdout);
+        print_event_text(&out, &event);
     }
+    print_buffer_finish(&out);
 }
 
 static void put_json_string(const char *text) {
-    json_t *string = json_string(text);
-    json_dumpf(string, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    json_decref(string);
+    print_buffer out = {.file = stdout};
+    add_json_string(&out, text);
+    print_buffer_finish(&out);
 }
 
 /* The document is written piece by piece, since a recording's events would not fit in memory. */
@@ -35,12 +36,14 @@ static void print_chunk_json(const tenure_chunk_info *info, tenure_chunk *chunk,
     printf(",\"offset\":%" PRIu64 ",\"size\":%" PRIu64 ",\"time_s\":%.9f,\"events\":[",
            info->offset, info->size, info->time_s);
     tenure_value events = tenure_chunk_events(chunk);
+    print_buffer out = {.file = stdout};
     const char *separator = "\n";
     for (tenure_value event; !ferror(stdout) && tenure_value_next(&events, &event);
          separator = ",\n") {
-        fputs(separator, stdout);
-        print_event_json(event, stdout);
+        add_plain(&out, separator);
+        print_event_json(&out, &event);
     }
+    print_buffer_finish(&out);
     fputs("\n]}", stdout);
 }
 

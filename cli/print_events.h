@@ -1,11 +1,9 @@
 /* One event as it is in its chunk, whatever its type. */
 #pragma once
 
-#include <stdio.h>
-#include <tenure_reader.h>
+#include "cli/print_buffer.h"
 
-/* Constants can refer to one another without end, so one event is followed only so far. */
-enum { MAX_PRINTED_DEPTH = 512, MAX_PRINTED_VALUES = 100000 };
+void print_event_text(print_buffer *out, tenure_value *event);
+void print_event_json(print_buffer *out, tenure_value *event);
 
-void print_event_text(tenure_value event, FILE *out);
-void print_event_json(tenure_value event, FILE *out);
+void add_json_string(print_buffer *out, const char *text);

@@ -1,46 +1,73 @@
+/* Written as it goes, since a tree of each event would take most of the time. */
 #include <jansson.h>
 #include <math.h>
 
 #include "cli/print_events.h"
 
-static json_t *to_json(tenure_value value, int depth, int *values_left);
-
-static json_t *children_to_json(tenure_value parent, int depth, int *values_left) {
-    json_t *result = parent.kind == TENURE_VALUE_STRUCT ? json_object() : json_array();
-    for (tenure_value child;
-         depth < MAX_PRINTED_DEPTH && --*values_left > 0 && tenure_value_next(&parent, &child);) {
-        json_t *converted = to_json(child, depth + 1, values_left);
-        if (child.field) {
-            json_object_set_new(result, child.field, converted);
-        } else {
-            json_array_append_new(result, converted);
-        }
-    }
-    return result;
+/* Takes over the value. */
+static void add_encoded(print_buffer *out, json_t *value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    add_plain(out, text ? text : "null");
+    free(text);
+    json_decref(value);
 }
 
-static json_t *to_json(tenure_value value, int depth, int *values_left) {
-    switch (value.kind) {
+void add_json_string(print_buffer *out, const char *text) {
+    add_plain(out, "\"");
+    if (add_if_harmless(out, text)) {
+        add_plain(out, "\"");
+    } else {
+        out->size--; /* the library adds its own quotes */
+        add_encoded(out, json_string(text));
+    }
+}
+
+static void add_value(print_buffer *out, tenure_value *value, int depth);
+
+static void add_children(print_buffer *out, tenure_value *parent, int depth) {
+    const char *brackets = parent->kind == TENURE_VALUE_STRUCT ? "{}" : "[]";
+    add_bytes(out, brackets, 1);
+    const char *separator = "";
+    for (tenure_value child; !is_too_far(out, depth) && tenure_value_next(parent, &child);
+         separator = ",") {
+        add_plain(out, separator);
+        if (child.field) {
+            add_json_string(out, child.field);
+            add_plain(out, ":");
+        }
+        add_value(out, &child, depth + 1);
+    }
+    add_bytes(out, brackets + 1, 1);
+}
+
+static void add_value(print_buffer *out, tenure_value *value, int depth) {
+    switch (value->kind) {
     case TENURE_VALUE_BOOLEAN:
-        return json_boolean(value.integer);
+        add_plain(out, value->integer ? "true" : "false");
+        break;
     case TENURE_VALUE_INTEGER:
-        return json_integer(value.integer);
+        add_integer(out, value->integer);
+        break;
     case TENURE_VALUE_REAL:
-        return isfinite(value.real) ? json_real(value.real) : json_null();
+        add_encoded(out, isfinite(value->real) ? json_real(value->real) : json_null());
+        break;
     case TENURE_VALUE_STRING:
-        return json_string(value.string);
+        add_json_string(out, value->string);
+        break;
     case TENURE_VALUE_STRUCT:
     case TENURE_VALUE_ARRAY:
-        return children_to_json(value, depth, values_left);
+        add_remembered(out, value, depth, add_children);
+        break;
     default:
-        return json_null();
+        add_plain(out, "null");
     }
 }
 
-void print_event_json(tenure_value event, FILE *out) {
-    int values_left = MAX_PRINTED_VALUES;
-    json_t *object =
-        json_pack("{s:s, s:o}", "type", event.type, "values", to_json(event, 0, &values_left));
-    json_dumpf(object, out, JSON_COMPACT | JSON_ENSURE_ASCII);
-    json_decref(object);
+void print_event_json(print_buffer *out, tenure_value *event) {
+    add_plain(out, "{\"type\":");
+    add_json_string(out, event->type);
+    add_plain(out, ",\"values\":");
+    add_children(out, event, 0);
+    add_plain(out, "}");
+    end_event(out);
 }

@@ -1,119 +1,163 @@
-#include <inttypes.h>
-#include <string.h>
 #include <time.h>
 
 #include "cli/print_events.h"
 #include "cli/terminal.h"
 
-typedef struct printer {
-    FILE *out;
-    int values_left;
-} printer;
+enum { BILLION = 1000000000, MILLION = 1000000 };
 
-static void put_time(int64_t unix_ns, FILE *out) {
-    int64_t nanoseconds = (unix_ns % 1000000000 + 1000000000) % 1000000000;
-    time_t seconds = unix_ns / 1000000000 - (unix_ns % 1000000000 < 0);
-    struct tm parts;
-    char date[32];
-    strftime(date, sizeof date, "%FT%T", gmtime_r(&seconds, &parts));
-    fprintf(out, "%s.%06" PRId64 "Z", date, nanoseconds / 1000);
+/* In place of a depth, for a method as a frame names it. */
+enum { IN_A_FRAME = -1 };
+
+static void add_text(print_buffer *out, const char *text) {
+    if (!add_if_harmless(out, text)) {
+        char *safe = printable(text);
+        add_plain(out, safe);
+        free(safe);
+    }
 }
 
-static void put_integer(const tenure_value *value, FILE *out) {
+static void add_time(print_buffer *out, int64_t unix_ns) {
+    time_t seconds = unix_ns / BILLION - (unix_ns % BILLION < 0);
+    struct tm at;
+    gmtime_r(&seconds, &at);
+    add_integer(out, 1900 + at.tm_year);
+    const int parts[] = {at.tm_mon + 1, at.tm_mday, at.tm_hour, at.tm_min, at.tm_sec};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        add_bytes(out, &"--T::"[i], 1);
+        add_digits(out, (uint64_t)parts[i], 2);
+    }
+    add_plain(out, ".");
+    add_digits(out, (uint64_t)(unix_ns % BILLION + BILLION) % BILLION / 1000, 6);
+    add_plain(out, "Z");
+}
+
+static void add_duration(print_buffer *out, int64_t nanoseconds) {
+    uint64_t microseconds = ((uint64_t)llabs(nanoseconds) + 500) / 1000;
+    add_bytes(out, "-", nanoseconds < 0);
+    add_digits(out, microseconds / MILLION, 1);
+    add_plain(out, ".");
+    add_digits(out, microseconds % MILLION, 6);
+    add_plain(out, " s");
+}
+
+static void add_amount(print_buffer *out, const tenure_value *value) {
     switch (value->unit) {
     case TENURE_UNIT_UNIX_NANOSECONDS:
-        put_time(value->integer, out);
+        add_time(out, value->integer);
         break;
     case TENURE_UNIT_NANOSECONDS:
-        fprintf(out, "%.6f s", (double)value->integer / 1e9);
+        add_duration(out, value->integer);
         break;
     case TENURE_UNIT_ADDRESS:
-        fprintf(out, "0x%" PRIx64, (uint64_t)value->integer);
+        add_hexadecimal(out, (uint64_t)value->integer);
         break;
     default:
-        fprintf(out, "%" PRId64 "%s", value->integer,
-                value->unit == TENURE_UNIT_BYTES ? " bytes" : "");
+        add_integer(out, value->integer);
+        add_plain(out, value->unit == TENURE_UNIT_BYTES ? " bytes" : "");
     }
 }
 
-static void put_string_field(const tenure_value *parent, const char *name, FILE *out) {
+static void add_string_field(print_buffer *out, const tenure_value *parent, const char *name) {
     tenure_value field = tenure_value_field(parent, name);
-    put_text(out, field.string ? field.string : "?");
+    add_text(out, field.string ? field.string : "?");
 }
 
-static void put_frame(const tenure_value *frame, FILE *out) {
+static void add_method(print_buffer *out, tenure_value *method, int depth) {
+    (void)depth;
+    tenure_value class = tenure_value_field(method, "type");
+    add_string_field(out, method, "name");
+    add_plain(out, " in ");
+    add_string_field(out, &class, "name");
+}
+
+static void add_frame(print_buffer *out, const tenure_value *frame) {
     tenure_value method = tenure_value_field(frame, "method");
-    tenure_value class = tenure_value_field(&method, "type");
     int64_t line = tenure_value_field(frame, "lineNumber").integer;
-    put_string_field(&method, "name", out);
-    fputs(" in ", out);
-    put_string_field(&class, "name", out);
+    add_remembered(out, &method, IN_A_FRAME, add_method);
     if (line > 0) {
-        fprintf(out, ", line %" PRId64, line);
+        add_plain(out, ", line ");
+        add_integer(out, line);
     } else {
-        fprintf(out, " at 0x%" PRIx32,
-                (uint32_t)tenure_value_field(frame, "bytecodeIndex").integer);
+        add_plain(out, " at ");
+        add_hexadecimal(out, (uint32_t)tenure_value_field(frame, "bytecodeIndex").integer);
     }
 }
 
-/* The types that every event refers to take one line each. */
-static bool put_in_brief(const tenure_value *value, FILE *out) {
-    if (strcmp(value->type, "jdk.types.StackFrame") == 0) {
-        put_frame(value, out);
-    } else if (strcmp(value->type, "java.lang.Class") == 0) {
-        put_string_field(value, "name", out);
-    } else if (strcmp(value->type, "java.lang.Thread") == 0) {
-        put_string_field(value, "osName", out);
-        fprintf(out, " (id %" PRId64 ")", tenure_value_field(value, "osThreadId").integer);
-    } else {
-        return false;
-    }
-    return true;
+static void add_value(print_buffer *out, tenure_value *value, int depth);
+
+static void add_indent(print_buffer *out, int depth) {
+    memset(add_space(out, 2 * (size_t)depth), ' ', 2 * (size_t)depth);
 }
 
-static void put_value(printer *state, tenure_value value, int depth);
-
-static void put_children(printer *state, tenure_value parent, int depth) {
-    const char *brackets = parent.kind == TENURE_VALUE_STRUCT ? "{}" : "[]";
-    fprintf(state->out, "%c\n", brackets[0]);
-    for (tenure_value child; tenure_value_next(&parent, &child);) {
-        fprintf(state->out, "%*s", 2 * (depth + 1), "");
-        if (depth == MAX_PRINTED_DEPTH || --state->values_left < 0) {
-            fputs("...\n", state->out);
+static void add_children(print_buffer *out, tenure_value *parent, int depth) {
+    bool is_struct = parent->kind == TENURE_VALUE_STRUCT;
+    add_plain(out, is_struct ? "{\n" : "[\n");
+    for (tenure_value child; tenure_value_next(parent, &child);) {
+        add_indent(out, depth + 1);
+        if (is_too_far(out, depth)) {
+            add_plain(out, "...\n");
             break;
         }
         if (child.field) {
-            put_text(state->out, child.field);
-            fputs(" = ", state->out);
+            add_text(out, child.field);
+            add_plain(out, " = ");
         }
-        put_value(state, child, depth + 1);
-        fputc('\n', state->out);
+        add_value(out, &child, depth + 1);
+        add_plain(out, "\n");
     }
-    fprintf(state->out, "%*s%c", 2 * depth, "", brackets[1]);
+    add_indent(out, depth);
+    add_plain(out, is_struct ? "}" : "]");
 }
 
-static void put_value(printer *state, tenure_value value, int depth) {
-    FILE *out = state->out;
-    if (value.kind == TENURE_VALUE_NULL) {
-        fputs("null", out);
-    } else if (value.kind == TENURE_VALUE_BOOLEAN) {
-        fputs(value.integer ? "true" : "false", out);
-    } else if (value.kind == TENURE_VALUE_INTEGER) {
-        put_integer(&value, out);
-    } else if (value.kind == TENURE_VALUE_REAL) {
-        fprintf(out, "%.9g", value.real);
-    } else if (value.kind == TENURE_VALUE_STRING) {
-        fputc('"', out);
-        put_text(out, value.string);
-        fputc('"', out);
-    } else if (value.kind == TENURE_VALUE_ARRAY || !put_in_brief(&value, out)) {
-        put_children(state, value, depth);
+/* The types that every event refers to take one line each. */
+static void add_struct(print_buffer *out, tenure_value *value, int depth) {
+    if (strcmp(value->type, "jdk.types.StackFrame") == 0) {
+        add_frame(out, value);
+    } else if (strcmp(value->type, "java.lang.Class") == 0) {
+        add_string_field(out, value, "name");
+    } else if (strcmp(value->type, "java.lang.Thread") == 0) {
+        /* A virtual thread has no name in the system. */
+        add_string_field(out, value,
+                         tenure_value_field(value, "javaName").string ? "javaName" : "osName");
+        add_plain(out, " (id ");
+        add_integer(out, tenure_value_field(value, "osThreadId").integer);
+        add_plain(out, ")");
+    } else {
+        add_children(out, value, depth);
     }
 }
 
-void print_event_text(tenure_value event, FILE *out) {
-    put_text(out, event.type);
-    fputc(' ', out);
-    put_children(&(printer){out, MAX_PRINTED_VALUES}, event, 0);
-    fputs("\n\n", out);
+static void add_value(print_buffer *out, tenure_value *value, int depth) {
+    switch (value->kind) {
+    case TENURE_VALUE_BOOLEAN:
+        add_plain(out, value->integer ? "true" : "false");
+        break;
+    case TENURE_VALUE_INTEGER:
+        add_amount(out, value);
+        break;
+    case TENURE_VALUE_REAL:
+        add_plain(out, make_phrase("%.9g", value->real).text);
+        break;
+    case TENURE_VALUE_STRING:
+        add_plain(out, "\"");
+        add_text(out, value->string);
+        add_plain(out, "\"");
+        break;
+    case TENURE_VALUE_STRUCT:
+        add_remembered(out, value, depth, add_struct);
+        break;
+    case TENURE_VALUE_ARRAY:
+        add_children(out, value, depth);
+        break;
+    default:
+        add_plain(out, "null");
+    }
+}
+
+void print_event_text(print_buffer *out, tenure_value *event) {
+    add_text(out, event->type);
+    add_plain(out, " ");
+    add_children(out, event, 0);
+    add_plain(out, "\n\n");
+    end_event(out);
 }

@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "analysis/jvm_weights.h"
 #include "cli/terminal.h"
 
 void report_open(report *result, view *source, const report_options *options) {
@@ -8,9 +9,11 @@ void report_open(report *result, view *source, const report_options *options) {
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
         process_findings findings;
-        if (process->is_tenure && process->start_unix_ns >= options->started_after_unix_ns &&
-            find_sites(source->reader, process, &source->options->chosen, &source->wrappers,
-                       &options->suppressed, &findings)) {
+        selection chosen = source->options->chosen;
+        if ((process->is_tenure || select_latest_dump(process, &chosen)) &&
+            process->start_unix_ns >= options->started_after_unix_ns &&
+            find_sites(source->reader, process, &chosen, &source->wrappers, &options->suppressed,
+                       &findings)) {
             APPEND(result->processes) = findings;
         }
     }
@@ -32,8 +35,8 @@ bool report_has_content(const report *subject) {
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         for (size_t j = 0; j < findings->sites.count; j++) {
-            has_some |=
-                chosen->least_age_s == 0 || site_size(&findings->sites.items[j])->objects > 0;
+            has_some |= (chosen->least_age_s == 0 && findings->process->is_tenure) ||
+                        site_size(&findings->sites.items[j])->objects > 0;
         }
     }
     return has_some;

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/text_file.h"
+#include "cli/jvm_view.h"
 #include "cli/line_writer.h"
 
 enum { MOST_HEAPS = 4, LEAST_RESERVED_SHOWN = 1 << 30 };
@@ -220,10 +221,15 @@ static void put_reservation(const tenure_heap_total *heap, FILE *out) {
 }
 
 void put_heading(const report *subject, const process_findings *findings, FILE *out) {
-    set_style(out, STYLE_BOLD);
-    put_text(out, findings->process->command);
-    set_style(out, STYLE_PLAIN);
-    fprintf(out, " (pid %d) ", findings->process->pid);
+    put_process_name(findings->process, out);
+    if (!findings->process->is_tenure) {
+        const tenure_chunk_info *last = findings->last;
+        fprintf(out, ": %s live sample%s at %s\n%s\n",
+                count_phrase((double)last->live_samples).text, plural(last->live_samples),
+                duration_phrase(last->time_s).text, jvm_caveat(BY_LIVE));
+        return;
+    }
+    fputc(' ', out);
     put_ending(subject, findings, out);
     put_memory(findings, filters_samples(&subject->source->options->chosen), out);
     put_outlook(findings, out);

@@ -23,6 +23,7 @@ static json_t *root_json(const site_reach *reach) {
     SET("name", text_or_null(reach->root_name));
     SET("module", text_or_null(reach->root->module ? reach->root->module->name : NULL));
     SET("bytes", whole(reach->root_bytes));
+    SET("description", text_or_null(reach->root->description));
     return object;
 }
 
@@ -62,7 +63,9 @@ static json_t *search_json(heap_reach heap) {
     return object;
 }
 
-static json_t *site_json(const report *subject, const site *each, bool was_judged) {
+static json_t *site_json(const report *subject, const process_findings *findings,
+                         const site *each) {
+    bool was_judged = findings->could_be_judged;
     json_t *object = json_object();
     SET("site", json_string(site_name(each)));
     SET("heap", json_string(each->position.trace->heap));
@@ -72,6 +75,7 @@ static json_t *site_json(const report *subject, const site *each, bool was_judge
     SET("live_bytes_low", whole(each->live.range.low));
     SET("live_bytes_high", whole(each->live.range.high));
     SET("live_objects", whole(each->live.objects));
+    SET("unweighted_samples", whole_if(!findings->process->is_tenure, each->live.objects));
     SET("mean_collections_survived",
         each->is_collected ? json_real(each->mean_collections) : json_null());
     SET("bytes_before_shutdown", whole_if(each->was_emptied_by_shutdown, site_size(each)->bytes));
@@ -140,6 +144,30 @@ static json_t *cgroup_json(const process_findings *findings) {
     return object;
 }
 
+/* What is made of weights, or of tenure's own counters. */
+static bool is_unknown_of_jvm(const char *field) {
+    static const char *const others[] = {"end",          "dropped_samples", "cut_stacks",
+                                         "live_objects", "exited",          "search"};
+    bool is_unknown = strstr(field, "bytes") && strcmp(field, "object_bytes") != 0;
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        is_unknown |= strcmp(field, others[i]) == 0;
+    }
+    return is_unknown;
+}
+
+static void clear_unknown_of_jvm(json_t *value) {
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        clear_unknown_of_jvm(json_array_get(value, i));
+    }
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        if (is_unknown_of_jvm(json_object_iter_key(at))) {
+            json_object_iter_set_new(value, at, json_null());
+        } else {
+            clear_unknown_of_jvm(json_object_iter_value(at));
+        }
+    }
+}
+
 static json_t *process_json(const report *subject, const process_findings *findings) {
     static const char *const ends[] = {[TENURE_END_EXITED] = "exited",
                                        [TENURE_END_EXEC] = "exec",
@@ -147,14 +175,18 @@ static json_t *process_json(const report *subject, const process_findings *findi
                                        [TENURE_END_RUNNING] = "running",
                                        [TENURE_END_CUT] = "cut"};
     const tenure_chunk_info *last = findings->last;
+    bool is_tenure = findings->process->is_tenure;
     json_t *sites = json_array();
     for (size_t i = 0; i < findings->sites.count; i++) {
-        json_array_append_new(
-            sites, site_json(subject, &findings->sites.items[i], findings->could_be_judged));
+        const site *each = &findings->sites.items[i];
+        if (is_tenure || each->live.objects > 0) {
+            json_array_append_new(sites, site_json(subject, findings, each));
+        }
     }
     json_t *object = json_object();
-    SET("pid", json_integer(findings->process->pid));
+    SET("pid", whole_if(is_tenure || findings->process->pid, findings->process->pid));
     SET("command", json_string(findings->process->command));
+    SET("has_weights", json_boolean(is_tenure));
     SET("duration_s", json_real(last->time_s));
     SET("end", json_string(ends[findings->process->end]));
     SET("chunks", whole((double)findings->process->chunk_count));
@@ -170,6 +202,9 @@ static json_t *process_json(const report *subject, const process_findings *findi
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));
     SET("heaps", heaps_json(&findings->heaps, findings->searches));
     SET("sites", sites);
+    if (!is_tenure) {
+        clear_unknown_of_jvm(object);
+    }
     return object;
 }
 

@@ -215,8 +215,41 @@ static void put_age_of_search(const process_findings *findings, FILE *out) {
     }
 }
 
+/* A JVM's sites have numbers of samples, and are in their order already. */
+static void put_counted_sites(const report *subject, const process_findings *findings, FILE *out) {
+    enum { COUNT_COLUMN = 12, MOST_COUNTED = 8 };
+    fprintf(out, "\n%*s   SITE\n", COUNT_COLUMN, "SAMPLES");
+    size_t hidden = 0;
+    double rest = 0;
+    for (size_t i = 0; i < findings->sites.count && is_live(&findings->sites.items[i]); i++) {
+        const site *each = &findings->sites.items[i];
+        if (i < MOST_COUNTED || subject->source->options->lists_all) {
+            fprintf(out, "%-*s%*s   ", REACH_WIDTH,
+                    each->reach.kind == SITE_UNKNOWN ? "" : reach_name(each->reach.kind),
+                    COUNT_COLUMN - REACH_WIDTH, count_phrase(each->live.objects).text);
+            put_site(subject, findings, each, COUNT_COLUMN + 3, SCREEN_WIDTH - COUNT_COLUMN - 3, 0,
+                     out);
+        } else {
+            hidden++;
+            rest += each->live.objects;
+        }
+    }
+    if (hidden > 0) {
+        fprintf(out, "%*s   and %s more with %s sample%s\n", COUNT_COLUMN, "",
+                count_phrase((double)hidden).text, count_phrase(rest).text, plural((size_t)rest));
+    }
+    fputs(findings->last->has_search
+              ? "\n"
+              : "\nWho holds it is not known: that takes a dump with path-to-gc-roots=true.\n",
+          out);
+}
+
 static void put_process(const report *subject, const process_findings *findings, FILE *out) {
     put_heading(subject, findings, out);
+    if (!findings->process->is_tenure) {
+        put_counted_sites(subject, findings, out);
+        return;
+    }
     bool has_footnote = false;
     for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
          part->title; part++) {
@@ -245,6 +278,7 @@ static int compare_interest(const void *first, const void *second) {
     const process_findings *a = first;
     const process_findings *b = second;
     int order = ORDER(any_growth(b), any_growth(a));
+    order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
     return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
 }
 

@@ -3,14 +3,22 @@
 #include "cli/holder_line.h"
 #include "cli/stack_line.h"
 
-static void put_marks(line_writer *line, const site *each) {
+static void put_marks(line_writer *line, const process_findings *findings, const site *each) {
     const tenure_module *module = position_module(each->position);
     const char *heap = each->position.trace->heap;
     const char *type = each->position.trace->type;
-    if (type) {
+    if (type && !findings->process->is_tenure) {
+        put_piece(line, "  ", format_string("[%s]", type), STYLE_PLAIN);
+    } else if (type) {
         put_piece(line, "  ", format_string("[%s in %s]", type, heap), STYLE_PLAIN);
     } else if (strcmp(heap, "malloc") != 0) {
         put_piece(line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
+    }
+    if (!findings->process->is_tenure && each->reach.root &&
+        each->reach.held_bytes < each->live.objects) {
+        put_piece(line, "  ",
+                  format_string("[%s with a path]", count_phrase(each->reach.held_bytes).text),
+                  STYLE_PLAIN);
     }
     if (each->is_suppressed) {
         put_piece(line, "  ", copy_string("[suppressed]"), STYLE_PLAIN);
@@ -47,7 +55,7 @@ void put_site(const report *subject, const process_findings *findings, const sit
               size_t indent, size_t width, int caller_lines, FILE *out) {
     line_writer line = {.out = out, .indent = indent, .width = width, .spare_lines = INT16_MAX};
     put_function(&line, "", each->position, findings->program, STYLE_BOLD);
-    put_marks(&line, each);
+    put_marks(&line, findings, each);
     line.spare_lines = caller_lines;
     if (!subject->source->options->lists_all) {
         put_callers(&line, subject->source->symbolizer, each->position);

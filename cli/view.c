@@ -1,6 +1,7 @@
 #include "cli/view.h"
 
 #include "cli/commands.h"
+#include "cli/jvm_view.h"
 #include "cli/terminal.h"
 
 enum { MOST_NAMES_OFFERED = 8 };
@@ -125,8 +126,8 @@ static void complain_of_filters(const view *source, const weighed_processes *all
     if (chosen->thread || chosen->heap || chosen->type) {
         put_names_on_offer(chosen, all, out);
     } else if (last) {
-        fprintf(out, "; %s (pid %d) has checkpoints from %s to %s", last->process->command,
-                last->process->pid,
+        fprintf(out, "; %s%s has checkpoints from %s to %s", last->process->command,
+                last->process->pid ? make_phrase(" (pid %d)", last->process->pid).text : "",
                 duration_phrase(tenure_process_chunk(last->process, 0)->time_s).text,
                 duration_phrase(last->time_s).text);
     }
@@ -135,10 +136,34 @@ static void complain_of_filters(const view *source, const weighed_processes *all
     free(hint);
 }
 
+static const tenure_process *first_jvm(const tenure_reader *reader) {
+    const tenure_process *process = NULL;
+    for (size_t i = 0; (process = tenure_reader_process(reader, i)) && process->is_tenure; i++) {
+    }
+    return process;
+}
+
+static void complain_of_jvms(const view *source, measure by) {
+    weighed_processes all = weigh_jvms(source, &(selection){0}, by);
+    weighed_processes selected = weigh_jvms(source, &source->options->chosen, by);
+    if (all.count > 0 && source->options->filters && !has_weights(source, &selected)) {
+        complain_of_filters(source, &all);
+    } else {
+        char *reason = all.count > 0 ? jvm_left_out(all.items->chunk->process)
+                                     : jvm_lack(first_jvm(source->reader), by);
+        complain("%s", reason);
+        free(reason);
+    }
+    weighed_processes_free(&selected);
+    weighed_processes_free(&all);
+}
+
 int complain_of_nothing(const view *source, measure by) {
     weighed_processes all = weigh(source->reader, &(selection){0}, by);
     if (all.count > 0 && source->options->filters) {
         complain_of_filters(source, &all);
+    } else if (first_jvm(source->reader)) {
+        complain_of_jvms(source, by);
     } else if (by == BY_WAIT && tenure_reader_process(source->reader, 0)) {
         complain("locks were not profiled in %s: record with 'tenure run --locks'", source->path);
     } else if (tenure_reader_problem(source->reader, 0)) {
@@ -185,6 +210,9 @@ warning_list warnings_of(const view *source, const weighed_processes *processes)
     for (size_t i = 0; processes && i < processes->count; i++) {
         warn_of_weights(&warnings, &processes->items[i]);
     }
+    if (processes && !are_jvms(processes) && first_jvm(source->reader)) {
+        APPEND(warnings) = jvm_left_out(first_jvm(source->reader));
+    }
     return warnings;
 }
 
@@ -224,14 +252,14 @@ void put_total(const weighed_processes *processes, measure by, FILE *out) {
         total += each->total;
         heaviest = each->total > heaviest->total ? each : heaviest;
     }
-    set_style(out, STYLE_BOLD);
-    put_text(out, heaviest->chunk->process->command);
-    set_style(out, STYLE_PLAIN);
-    fprintf(out, " (pid %d)", heaviest->chunk->process->pid);
+    put_process_name(heaviest->chunk->process, out);
     if (processes->count > 1) {
         fprintf(out, " and %s more", count_phrase((double)processes->count - 1).text);
     }
-    fprintf(out, ": %s %s ", amount_phrase(by, total).text, words[by]);
+    fprintf(out, ": %s %s ", share_phrase(processes, by, total).text, words[by]);
+    if (by == BY_LIVE && are_jvms(processes)) {
+        fprintf(out, "sample%s ", plural((size_t)total));
+    }
     if (heaviest->base) {
         fprintf(out, "from %s ", duration_phrase(heaviest->base->time_s).text);
     }

@@ -1,6 +1,8 @@
 /* What the reader of a report must know to judge it: what is missing, and why. */
 #include <math.h>
 
+#include "analysis/jvm_weights.h"
+#include "cli/jvm_view.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
@@ -116,15 +118,24 @@ static void warn_of_missing_symbols(report *subject, const site *each) {
     }
 }
 
+static void warn_of_jvm(report *subject, const process_findings *findings) {
+    if (subject->source->options->wants_json) { /* the text has it in its heading */
+        add_warning(&subject->warnings, copy_string(jvm_caveat(BY_LIVE)));
+    }
+    const site *first = ITEM_OR_NULL(findings->sites, 0);
+    if (first && first->position.trace->depth == 0) {
+        add_warning(&subject->warnings,
+                    format_string("%s has samples without stacks: record with settings=profile",
+                                  findings->process->command));
+    }
+}
+
 void add_warnings(report *subject) {
     subject->warnings = warnings_of(subject->source, NULL);
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(subject->source->reader, i)); i++) {
-        if (!process->is_tenure) {
-            add_warning(&subject->warnings,
-                        format_string("%s is a JFR file, but not tenure's; 'tenure print' shows "
-                                      "its events",
-                                      tenure_process_chunk(process, 0)->path));
+        if (!process->is_tenure && !select_latest_dump(process, &(selection){0})) {
+            add_warning(&subject->warnings, jvm_lack(process, BY_LIVE));
         }
     }
     double highest_peak = 0;
@@ -133,6 +144,10 @@ void add_warnings(report *subject) {
     }
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
+        if (!findings->process->is_tenure) {
+            warn_of_jvm(subject, findings);
+            continue;
+        }
         warn_of_losses(subject, findings);
         warn_of_searches(subject, findings);
         warn_of_unseen_memory(subject, findings);

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-typedef struct stored_trace {
-    tenure_trace public;
-    tenure_frame *frames;
-} stored_trace;
+typedef struct interned_bytes {
+    stored_trace *numbered; /* if they are a trace */
+    UT_hash_handle hh;
+    _Alignas(void *) char bytes[];
+} interned_bytes;
 
 typedef struct entry_key {
     uint64_t type, key;
@@ -44,7 +45,33 @@ static const char *keep(catalog *names, const char *text) {
 
 void catalog_free(catalog *names) {
     HASH_CLEAR(hh, names->entries);
+    HASH_CLEAR(hh, names->interned);
     free_owned(&names->owned);
+}
+
+static interned_bytes *intern(catalog *names, const void *bytes, size_t size) {
+    interned_bytes *entry = NULL;
+    HASH_FIND(hh, names->interned, bytes, size, entry);
+    if (!entry) {
+        entry = own(&names->owned, allocate(1, sizeof *entry + size));
+        memcpy(entry->bytes, bytes, size);
+        HASH_ADD_KEYPTR(hh, names->interned, entry->bytes, size, entry);
+    }
+    return entry;
+}
+
+const void *catalog_intern(catalog *names, const void *bytes, size_t size) {
+    return intern(names, bytes, size)->bytes;
+}
+
+const tenure_trace *catalog_intern_trace(catalog *names, const stored_trace *unnumbered) {
+    interned_bytes *entry = intern(names, unnumbered, sizeof *unnumbered);
+    if (!entry->numbered) {
+        entry->numbered = own(&names->owned, NEW(stored_trace));
+        *entry->numbered = *unnumbered;
+        entry->numbered->public.index = names->trace_count++;
+    }
+    return &entry->numbered->public;
 }
 
 static const char *symbol_text(catalog *names, raw_chunk *chunk, uint64_t key) {
@@ -148,12 +175,13 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
 
 static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_trace *trace) {
     trace->public.depth = cursor_count(in);
-    trace->frames = own(&names->owned, allocate(trace->public.depth, sizeof(tenure_frame)));
+    tenure_frame *frames = own(&names->owned, allocate(trace->public.depth, sizeof *frames));
+    trace->frames = frames;
     for (size_t i = 0; i < trace->public.depth; i++) {
         frame_record frame = {0};
         raw_chunk_read_record(chunk, in, chunk->types.known[TYPE_STACK_FRAME], &frame);
-        trace->frames[i] = (tenure_frame){function_of(names, chunk, frame.method),
-                                          (uint32_t)(frame.line ? frame.line : frame.address)};
+        frames[i] = (tenure_frame){function_of(names, chunk, frame.method),
+                                   (uint32_t)(frame.line ? frame.line : frame.address)};
     }
 }
 

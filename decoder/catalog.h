@@ -6,9 +6,15 @@
 
 #include "decoder/raw_chunk.h"
 
+typedef struct stored_trace {
+    tenure_trace public;
+    const tenure_frame *frames;
+} stored_trace;
+
 /* All zero is empty. */
 typedef struct catalog {
     struct catalog_entry *entries;
+    struct interned_bytes *interned;
     size_t trace_count;
     owned_memory owned;
 } catalog;
@@ -24,6 +30,10 @@ void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *
 const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record);
 
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);
+
+/* For what has no lasting key. Each returns the one copy of all that is equal, padding included. */
+const void *catalog_intern(catalog *names, const void *bytes, size_t size);
+const tenure_trace *catalog_intern_trace(catalog *names, const stored_trace *unnumbered);
 
 /* These return NULL for a key that is not known. */
 const tenure_module *catalog_module(const catalog *names, uint64_t key);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/os.h"
+#include "decoder/jvm_chunk.h"
 #include "decoder/paths.h"
 #include "decoder/reader.h"
 #include "decoder/values.h"
@@ -12,14 +13,9 @@ struct tenure_chunk {
     catalog *names;
     const tenure_module *program;
     chunk_paths paths;
-    LIST(tenure_sample) samples;
-    LIST(tenure_trace_total) totals;
-    LIST(tenure_heap_total) heaps;
+    jvm_chunk jvm;
     LIST(uint64_t) heap_keys;
-    LIST(tenure_thinning) thinnings;
-    LIST(tenure_wait_total) wait_totals;
-    LIST(tenure_long_wait) long_waits;
-    LIST(tenure_thread_total) thread_totals;
+    chunk_records records;
 };
 
 typedef union any_record {
@@ -53,7 +49,7 @@ static bool take_process(tenure_chunk *chunk, const any_record *record) {
 static bool take_heap(tenure_chunk *chunk, const any_record *record) {
     const heap_total_record *heap = &record->heap;
     APPEND(chunk->heap_keys) = heap->heap;
-    APPEND(chunk->heaps) = (tenure_heap_total){
+    APPEND(chunk->records.heaps) = (tenure_heap_total){
         .heap = catalog_class_name(chunk->names, &chunk->raw, heap->heap),
         .parent = heap->parent ? catalog_class_name(chunk->names, &chunk->raw, heap->parent) : NULL,
         .allocated_bytes = heap->allocated_bytes,
@@ -81,7 +77,8 @@ static size_t heap_index(const tenure_chunk *chunk, uint64_t key) {
 }
 
 static bool take_search(tenure_chunk *chunk, const any_record *record) {
-    tenure_heap_total *heap = ITEM_OR_NULL(chunk->heaps, heap_index(chunk, record->search.heap));
+    tenure_heap_total *heap =
+        ITEM_OR_NULL(chunk->records.heaps, heap_index(chunk, record->search.heap));
     if (heap) {
         heap->search = catalog_keep_search(chunk->names, &record->search);
     }
@@ -100,7 +97,7 @@ static bool take_holder(tenure_chunk *chunk, const any_record *record) {
 
 static bool take_total(tenure_chunk *chunk, const any_record *record) {
     size_t heap = heap_index(chunk, record->total.heap);
-    APPEND(chunk->totals) = (tenure_trace_total){
+    APPEND(chunk->records.totals) = (tenure_trace_total){
         .trace = catalog_note_trace(chunk->names, &chunk->raw, &record->total, heap),
         .allocated_bytes = record->total.allocated_bytes,
         .allocated_objects = record->total.allocated_objects,
@@ -111,7 +108,7 @@ static bool take_total(tenure_chunk *chunk, const any_record *record) {
 static bool take_wait_total(tenure_chunk *chunk, const any_record *record) {
     const wait_total_record *waited = &record->waited;
     stack_total_record names = {.stack = waited->stack, .type = waited->kind};
-    APPEND(chunk->wait_totals) = (tenure_wait_total){
+    APPEND(chunk->records.wait_totals) = (tenure_wait_total){
         catalog_note_trace(chunk->names, &chunk->raw, &names, SIZE_MAX), waited->waits,
         (double)waited->wait / 1e9, (double)waited->longest / 1e9};
     return true;
@@ -123,7 +120,7 @@ static bool take_long_wait(tenure_chunk *chunk, const any_record *record) {
                              catalog_thread(chunk->names, &chunk->raw, source->thread),
                              (double)source->time / 1e9, (double)source->wait / 1e9,
                              source->address};
-    APPEND(chunk->long_waits) = wait;
+    APPEND(chunk->records.long_waits) = wait;
     return wait.trace && wait.thread;
 }
 
@@ -131,7 +128,7 @@ static bool take_thread_total(tenure_chunk *chunk, const any_record *record) {
     const thread_total_record *part = &record->part;
     tenure_thread_total total = {catalog_trace(chunk->names, part->stack), part->name,
                                  (int)part->os_id, (double)part->amount, (double)part->count};
-    APPEND(chunk->thread_totals) = total;
+    APPEND(chunk->records.thread_totals) = total;
     return total.trace && total.name;
 }
 
@@ -145,7 +142,8 @@ static bool take_exited_thread(tenure_chunk *chunk, const any_record *record) {
 
 static bool take_thinning(tenure_chunk *chunk, const any_record *record) {
     double interval = record->thinning.interval;
-    APPEND(chunk->thinnings) = (tenure_thinning){(double)record->thinning.time / 1e9, interval};
+    APPEND(chunk->records.thinnings) =
+        (tenure_thinning){(double)record->thinning.time / 1e9, interval};
     return isfinite(interval) && interval > 0;
 }
 
@@ -172,6 +170,7 @@ static bool take_sample(tenure_chunk *chunk, const any_record *record) {
         .ticket = source->ticket,
         .collections = (uint32_t)source->collections,
         .reach = reach_named(source->reach),
+        .object_size = source->size,
     };
     if ((int64_t)source->array_elements > 0) {
         sample.mapped_size = source->array_elements * OS_PAGE;
@@ -180,7 +179,7 @@ static bool take_sample(tenure_chunk *chunk, const any_record *record) {
         sample.root = catalog_root(chunk->names, &chunk->raw, source->root);
         sample.link = paths_link_to(&chunk->paths, &chunk->raw, source->object);
     }
-    APPEND(chunk->samples) = sample;
+    APPEND(chunk->records.samples) = sample;
     return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
 }
 
@@ -224,14 +223,20 @@ static const char *take_events(tenure_chunk *chunk) {
     return NULL;
 }
 
-static const char *read_chunk(tenure_chunk *chunk, const tenure_chunk_info *info) {
+static const char *read_chunk(tenure_reader *reader, tenure_chunk *chunk,
+                              const tenure_chunk_info *info) {
     if (info->offset >= chunk->file.size) {
         return "has shrunk since it was listed";
     }
     const char *fault = raw_chunk_read(&chunk->raw, chunk->file.bytes + info->offset,
-                                       chunk->file.size - info->offset);
+                                       chunk->file.size - info->offset, &reader->known_types);
     fault = fault ? fault : raw_chunk_index_constants(&chunk->raw);
-    return fault || !info->process->is_tenure ? fault : take_events(chunk);
+    if (fault || info->process->is_tenure) {
+        return fault ? fault : take_events(chunk);
+    }
+    jvm_chunk_read(&chunk->jvm, &chunk->raw, (const found_chunk *)info, chunk->names,
+                   &chunk->records);
+    return NULL;
 }
 
 tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *info) {
@@ -242,7 +247,7 @@ tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *
     tenure_chunk *chunk = NEW(tenure_chunk);
     chunk->file = file;
     chunk->names = &((stored_process *)info->process)->names;
-    const char *fault = read_chunk(chunk, info);
+    const char *fault = read_chunk(reader, chunk, info);
     if (fault) {
         note_problem(reader, info->path, info->offset, fault);
         tenure_chunk_close(chunk);
@@ -254,46 +259,47 @@ tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *
 void tenure_chunk_close(tenure_chunk *chunk) {
     if (chunk) {
         paths_free(&chunk->paths);
+        jvm_chunk_free(&chunk->jvm);
         raw_chunk_free(&chunk->raw);
         unmap_file(&chunk->file);
-        free(chunk->samples.items);
-        free(chunk->totals.items);
-        free(chunk->heaps.items);
+        free(chunk->records.samples.items);
+        free(chunk->records.totals.items);
+        free(chunk->records.heaps.items);
         free(chunk->heap_keys.items);
-        free(chunk->thinnings.items);
-        free(chunk->wait_totals.items);
-        free(chunk->long_waits.items);
-        free(chunk->thread_totals.items);
+        free(chunk->records.thinnings.items);
+        free(chunk->records.wait_totals.items);
+        free(chunk->records.long_waits.items);
+        free(chunk->records.thread_totals.items);
         free(chunk);
     }
 }
 
 const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->samples, index);
+    return ITEM_OR_NULL(chunk->records.samples, index);
 }
 
 const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->totals, index);
+    return ITEM_OR_NULL(chunk->records.totals, index);
 }
 
 const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->heaps, index);
+    return ITEM_OR_NULL(chunk->records.heaps, index);
 }
 
 const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->thinnings, index);
+    return ITEM_OR_NULL(chunk->records.thinnings, index);
 }
 
 const tenure_wait_total *tenure_chunk_wait_total(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->wait_totals, index);
+    return ITEM_OR_NULL(chunk->records.wait_totals, index);
 }
 
 const tenure_long_wait *tenure_chunk_long_wait(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->long_waits, index);
+    return ITEM_OR_NULL(chunk->records.long_waits, index);
 }
 
 const tenure_thread_total *tenure_chunk_thread_total(const tenure_chunk *chunk, size_t index) {
-    return ITEM_OR_NULL(chunk->thread_totals, index);
+    return ITEM_OR_NULL(chunk->records.thread_totals, index);
 }
 
 const tenure_module *tenure_chunk_program(const tenure_chunk *chunk) {

@@ -8,10 +8,11 @@
 #include <unistd.h>
 
 #include "base/offline/text.h"
+#include "decoder/jvm_chunk.h"
 #include "decoder/reader.h"
 #include "format/layout.h"
 
-enum { MAX_FAULTS_IN_A_FILE = 100 };
+enum { MAX_FAULTS_IN_A_FILE = 100, RELEASE_STEP = 1 << 20 };
 
 void note_problem(tenure_reader *reader, const char *path, size_t offset, const char *fault) {
     char *line = offset ? format_string("the chunk at byte %zu of %s %s", offset, path, fault)
@@ -73,6 +74,15 @@ static size_t next_chunk_start(const mapped_file *file, size_t offset) {
     return found ? (size_t)(found - file->bytes) : file->size;
 }
 
+/* Or a long file would end up resident as a whole. Returns how far it is released. */
+static size_t release_pages(const mapped_file *file, size_t released, size_t offset) {
+    size_t size = (offset - released) / RELEASE_STEP * RELEASE_STEP;
+    if (size > 0) {
+        madvise((void *)(file->bytes + released), size, MADV_DONTNEED);
+    }
+    return released + size;
+}
+
 static void add_file(tenure_reader *reader, const char *path) {
     mapped_file file;
     if (!map_file(reader, path, &file)) {
@@ -80,15 +90,18 @@ static void add_file(tenure_reader *reader, const char *path) {
     }
     const char *kept_path = own(&reader->owned, copy_string(path));
     const char *shown_path = own(&reader->owned, valid_utf8(path));
-    for (size_t offset = 0, faults = 0; offset < file.size;) {
+    for (size_t offset = 0, faults = 0, released = 0; offset < file.size;) {
+        released = release_pages(&file, released, offset);
         raw_chunk chunk;
-        const char *fault = raw_chunk_read(&chunk, file.bytes + offset, file.size - offset);
+        const char *fault =
+            raw_chunk_read(&chunk, file.bytes + offset, file.size - offset, &reader->known_types);
         found_chunk found = {.info = {.path = shown_path, .offset = offset, .size = chunk.size},
                              .file = kept_path};
         if (!fault && chunk.is_tenure) {
             fault = summarize_chunk(&reader->owned, &chunk, &found);
         } else if (!fault) {
             describe_foreign_chunk(reader, &chunk, &found);
+            summarize_jvm_chunk(&chunk, &found);
         }
         raw_chunk_free(&chunk);
         if (!fault) {

@@ -45,14 +45,17 @@ static inline uint64_t big_endian(const uint8_t *bytes, size_t size) {
 
 static inline uint64_t cursor_varint(cursor *in) {
     uint64_t value = 0;
-    for (unsigned i = 0; i < JFR_LONGEST_VARINT - 1; i++) {
-        uint64_t byte = cursor_byte(in);
-        value |= (byte & 0x7f) << 7 * i;
-        if (byte < 0x80) {
-            return value;
+    for (size_t i = 0; i < in->left; i++) {
+        uint64_t byte = in->next[i];
+        if (byte < 0x80 || i == JFR_LONGEST_VARINT - 1) {
+            in->next += i + 1;
+            in->left -= i + 1;
+            return value | byte << 7 * i;
         }
+        value |= (byte & 0x7f) << 7 * i;
     }
-    return value | (uint64_t)cursor_byte(in) << 56;
+    cursor_fail(in);
+    return 0;
 }
 
 /* A number of things that each take a byte or more. */

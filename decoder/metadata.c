@@ -4,7 +4,13 @@
 
 #include "decoder/tagged_string.h"
 
-enum { MAX_ELEMENT_DEPTH = 8, MAX_METADATA_SIZE = 4 << 20 };
+enum { MAX_ELEMENT_DEPTH = 8, MAX_METADATA_SIZE = 4 << 20, MOST_CACHED = 4 };
+
+typedef struct cached_metadata {
+    const void *bytes; /* from the table of strings on */
+    size_t size;
+    metadata types;
+} cached_metadata;
 
 /* The event holds a tree of elements, like XML's. These are the attributes that matter here. */
 typedef struct element {
@@ -67,9 +73,6 @@ static void read_element(tree_reader *tree, element *target, int depth) {
 }
 
 static bool read_tree(cursor in, owned_memory *owned, element *root) {
-    cursor_varint(&in); /* start time */
-    cursor_varint(&in); /* duration */
-    cursor_varint(&in); /* id */
     size_t count = cursor_count(&in);
     const char **strings = own(owned, allocate(count, sizeof *strings));
     for (size_t i = 0; i < count; i++) {
@@ -165,7 +168,7 @@ static bool declare_types(metadata *types, const element *classes) {
     return true;
 }
 
-bool metadata_read(metadata *result, cursor in) {
+static bool read_types(metadata *result, cursor in) {
     element root;
     *result = (metadata){0};
     if (in.left > MAX_METADATA_SIZE || !read_tree(in, &result->owned, &root)) {
@@ -179,7 +182,39 @@ bool metadata_read(metadata *result, cursor in) {
     return false;
 }
 
+bool metadata_read(metadata *result, cursor in, metadata_cache *cache) {
+    cursor_varint(&in); /* start time */
+    cursor_varint(&in); /* duration */
+    cursor_varint(&in); /* id */
+    for (size_t i = 0; i < cache->count; i++) {
+        if (cache->items[i].size == in.left &&
+            memcmp(cache->items[i].bytes, in.next, in.left) == 0) {
+            *result = cache->items[i].types;
+            result->is_cached = true;
+            return true;
+        }
+    }
+    if (!read_types(result, in)) {
+        return false;
+    }
+    if (cache->count < MOST_CACHED) {
+        const void *bytes = memcpy(own(&result->owned, allocate(in.left, 1)), in.next, in.left);
+        APPEND(*cache) = (cached_metadata){bytes, in.left, *result};
+        result->is_cached = true;
+    }
+    return true;
+}
+
 void metadata_free(metadata *types) {
-    free(types->types.items);
-    free_owned(&types->owned);
+    if (!types->is_cached) {
+        free(types->types.items);
+        free_owned(&types->owned);
+    }
+}
+
+void metadata_cache_free(metadata_cache *cache) {
+    for (size_t i = 0; i < cache->count; i++) {
+        metadata_free(&cache->items[i].types);
+    }
+    free(cache->items);
 }

@@ -32,11 +32,18 @@ typedef struct metadata {
     LIST(declared_type) types; /* by id */
     const declared_type *known[TYPE_ID_LIMIT];
     owned_memory owned;
+    bool is_cached; /* and so freed with the cache */
 } metadata;
 
-/* `in` is at the metadata event's first field. Free the result even if this fails. */
-bool metadata_read(metadata *result, cursor in);
+/* A recording's chunks repeat their metadata, which is most of the work in a small one. All zero is
+ * empty. */
+typedef LIST(struct cached_metadata) metadata_cache;
+
+/* `in` is at the metadata event's first field. Free the result even if this fails, and before the
+ * cache. */
+bool metadata_read(metadata *result, cursor in, metadata_cache *cache);
 void metadata_free(metadata *types);
+void metadata_cache_free(metadata_cache *cache);
 
 const declared_type *metadata_find(const metadata *types, uint64_t id);
 

@@ -253,7 +253,8 @@ static bool mentions_tenure(cursor metadata_bytes) {
             memmem(metadata_bytes.next, metadata_bytes.left, names[1], strlen(names[1])));
 }
 
-const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t available) {
+const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t available,
+                           metadata_cache *cache) {
     *chunk = (raw_chunk){.bytes = bytes};
     const char *fault = read_header(chunk, available);
     if (fault) {
@@ -262,7 +263,7 @@ const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t availa
     cursor place = bytes_from(chunk, big_endian(bytes + JFR_METADATA_AT, 8));
     raw_event event;
     if (!raw_chunk_next_event(chunk, &place, &event) || event.type_id != JFR_METADATA_EVENT ||
-        !metadata_read(&chunk->types, event.fields)) {
+        !metadata_read(&chunk->types, event.fields, cache)) {
         return "is damaged: its metadata makes no sense";
     }
     chunk->is_tenure = mentions_tenure(event.fields);

@@ -27,7 +27,8 @@ typedef struct raw_event {
 
 /* Reads the chunk at the start of `bytes`, and verifies its checksum if it is tenure's. Returns
  * NULL, or what is wrong. Free the chunk either way. */
-const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t available);
+const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t available,
+                           metadata_cache *cache);
 const char *raw_chunk_index_constants(raw_chunk *chunk);
 void raw_chunk_free(raw_chunk *chunk);
 

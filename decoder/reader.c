@@ -84,6 +84,7 @@ void tenure_reader_close(tenure_reader *reader) {
     free(reader->processes.items);
     free(reader->chunks.items);
     free(reader->problems.items);
+    metadata_cache_free(&reader->known_types);
     free_owned(&reader->owned);
     free(reader);
 }

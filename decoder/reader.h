@@ -15,6 +15,7 @@ typedef struct found_chunk {
     const char *file; /* the path as the system has it */
     const tenure_usage_snapshot *snapshots;
     size_t snapshot_count;
+    uint64_t group_ticks; /* the time of a JVM's latest samples */
     process_key owner;
     tenure_process process;
 } found_chunk;
@@ -29,8 +30,20 @@ struct tenure_reader {
     LIST(found_chunk) chunks; /* by process and time */
     LIST(stored_process) processes;
     LIST(const char *) problems;
+    metadata_cache known_types;
     owned_memory owned;
 };
+
+/* What an open chunk hands out. */
+typedef struct chunk_records {
+    LIST(tenure_sample) samples;
+    LIST(tenure_trace_total) totals;
+    LIST(tenure_heap_total) heaps;
+    LIST(tenure_thinning) thinnings;
+    LIST(tenure_wait_total) wait_totals;
+    LIST(tenure_long_wait) long_waits;
+    LIST(tenure_thread_total) thread_totals;
+} chunk_records;
 
 typedef struct mapped_file {
     const uint8_t *bytes;

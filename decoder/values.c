@@ -10,7 +10,8 @@ typedef struct position {
     cursor in;
     const declared_type *struct_type;
     const declared_field *array_field;
-    size_t left; /* fields or elements */
+    size_t left;          /* fields or elements */
+    const void *constant; /* where the struct starts, if it is one */
 } position;
 
 _Static_assert(sizeof(position) <= sizeof((tenure_value){0}.position), "must fit");
@@ -21,9 +22,15 @@ static tenure_value container(tenure_value_kind kind, const char *type, position
     return value;
 }
 
-static tenure_value struct_at(raw_chunk *chunk, const declared_type *type, cursor in) {
+static tenure_value struct_at(raw_chunk *chunk, const declared_type *type, cursor in,
+                              bool is_constant) {
     return container(TENURE_VALUE_STRUCT, type->name,
-                     (position){chunk, in, .struct_type = type, .left = type->field_count});
+                     (position){chunk, in, .struct_type = type, .left = type->field_count,
+                                .constant = is_constant ? in.next : NULL});
+}
+
+tenure_value event_as_value(raw_chunk *chunk, const raw_event *event) {
+    return struct_at(chunk, event->type, event->fields, false);
 }
 
 tenure_value events_as_value(raw_chunk *chunk) {
@@ -97,16 +104,20 @@ static tenure_value element_at(raw_chunk *chunk, const declared_field *field, cu
             return primitive_at(chunk, field, in);
         }
         if (!type->is_simple || type->field_count != 1 || type->fields->is_array) {
-            return struct_at(chunk, type, in);
+            return struct_at(chunk, type, in, field->is_key);
         }
         field = type->fields;
     }
     return (tenure_value){.type = field->type->name};
 }
 
+static const declared_field *field_ahead(const position *place) {
+    return &place->struct_type->fields[place->struct_type->field_count - place->left];
+}
+
 static bool next_field(position *place, tenure_value *child) {
-    const declared_type *type = place->struct_type;
-    const declared_field *field = &type->fields[type->field_count - place->left--];
+    const declared_field *field = field_ahead(place);
+    place->left--;
     cursor in = place->in;
     skip_field(&place->in, field);
     if (field->is_array) {
@@ -132,7 +143,7 @@ static bool next_element(position *place, tenure_value *child) {
 static bool next_event(position *place, tenure_value *child) {
     for (raw_event event; raw_chunk_next_event(place->chunk, &place->in, &event);) {
         if (event.type) {
-            *child = struct_at(place->chunk, event.type, event.fields);
+            *child = event_as_value(place->chunk, &event);
             return true;
         }
     }
@@ -158,12 +169,21 @@ bool tenure_value_next(tenure_value *parent, tenure_value *child) {
 }
 
 tenure_value tenure_value_field(const tenure_value *parent, const char *name) {
-    tenure_value fields = *parent;
-    for (tenure_value child;
-         fields.kind == TENURE_VALUE_STRUCT && tenure_value_next(&fields, &child);) {
-        if (child.field && strcmp(child.field, name) == 0) {
-            return child;
+    position place;
+    memcpy(&place, parent->position, sizeof place);
+    for (; parent->kind == TENURE_VALUE_STRUCT && place.left > 0; place.left--) {
+        const declared_field *field = field_ahead(&place);
+        tenure_value child;
+        if (strcmp(field->name, name) == 0) {
+            return next_field(&place, &child) ? child : (tenure_value){.kind = TENURE_VALUE_NULL};
         }
+        skip_field(&place.in, field);
     }
     return (tenure_value){.kind = TENURE_VALUE_NULL};
+}
+
+const void *tenure_value_constant(const tenure_value *value) {
+    position place;
+    memcpy(&place, value->position, sizeof place);
+    return place.constant;
 }

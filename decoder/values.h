@@ -6,3 +6,6 @@
 #include "decoder/raw_chunk.h"
 
 tenure_value events_as_value(raw_chunk *chunk);
+
+/* The event's type must be declared. */
+tenure_value event_as_value(raw_chunk *chunk, const raw_event *event);

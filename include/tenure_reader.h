@@ -37,7 +37,7 @@ typedef enum tenure_end {
 } tenure_end;
 
 typedef struct tenure_process {
-    bool is_tenure; /* else another recorder wrote the chunks, and only their events can be read */
+    bool is_tenure; /* else a JVM wrote the chunks: see tenure_sample and tenure_thread_total */
     int pid;
     const char *command;
     int64_t start_unix_ns; /* of its recording, from which all its times count */
@@ -160,6 +160,7 @@ typedef struct tenure_root {
     const tenure_module *module; /* of a global, like the next two; else NULL */
     uint64_t address;            /* in the module's file */
     bool has_symbol;             /* else the name is the module's and that address */
+    const char *description;     /* in a JVM's own words; else NULL */
 } tenure_root;
 
 /* How a search for paths went for one heap. */
@@ -202,7 +203,9 @@ typedef struct tenure_holder {
     const tenure_link *link;   /* NULL if the root holds it */
 } tenure_holder;
 
-/* A live object, which stands for size / probability bytes. */
+/* A live object, which stands for size / probability bytes. A JVM's samples have no weights: their
+ * size and probability are 1, so that the same sum counts them. They are those of the chunk's
+ * latest dump. */
 typedef struct tenure_sample {
     const tenure_trace *trace;
     const tenure_thread *thread; /* NULL if unknown */
@@ -215,6 +218,7 @@ typedef struct tenure_sample {
     tenure_reach reach;
     const tenure_root *root; /* NULL unless it is held */
     const tenure_link *link; /* NULL unless an object holds it */
+    uint64_t object_size;    /* in bytes, also for a JVM; 0 if it does not say */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */
@@ -247,7 +251,7 @@ typedef struct tenure_wait_total {
 } tenure_wait_total;
 
 /* One thread's part of a trace's total, or of its wait total. The parts may fall short of the
- * whole. */
+ * whole. A JVM has only these: one for each allocation sample or wait of this chunk alone. */
 typedef struct tenure_thread_total {
     const tenure_trace *trace;
     const char *name;
@@ -329,6 +333,10 @@ TENURE_READER_API bool tenure_value_next(tenure_value *parent, tenure_value *chi
 
 /* A null value if there is no such field. */
 TENURE_READER_API tenure_value tenure_value_field(const tenure_value *parent, const char *name);
+
+/* Tells a constant that is a struct from the chunk's others, so that what is made of it can be
+ * kept. NULL for any other value. */
+TENURE_READER_API const void *tenure_value_constant(const tenure_value *value);
 
 /* ---- Source positions. All that is returned here lasts until the symbolizer is closed. ---- */
 
