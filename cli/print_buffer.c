@@ -97,7 +97,9 @@ static void keep_text(print_buffer *out, text_key key, size_t start) {
 }
 
 void add_remembered(print_buffer *out, tenure_value *value, int depth, value_printer *print) {
-    text_key key = {tenure_value_constant(value), depth};
+    /* A sample's own object is never met again. */
+    bool is_unique = depth == 1 && strcmp(value->type, "jdk.types.OldObject") == 0;
+    text_key key = {is_unique ? NULL : tenure_value_constant(value), depth};
     kept_text *kept = NULL;
     if (key.constant) {
         HASH_FIND(hh, out->kept, &key, sizeof key, kept);

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <time.h>
 
 #include "cli/print_events.h"
@@ -38,6 +39,20 @@ static void add_duration(print_buffer *out, int64_t nanoseconds) {
     add_plain(out, ".");
     add_digits(out, microseconds % MILLION, 6);
     add_plain(out, " s");
+}
+
+/* To nine digits. Every sample has two fractions, which are worth a way round printf. */
+static void add_real(print_buffer *out, double value) {
+    if (!(value >= 0.001 && value < 0.999)) {
+        add_plain(out, make_phrase("%.9g", value).text);
+        return;
+    }
+    int zeros = (value < 0.1) + (value < 0.01);
+    add_plain(out, "0.");
+    add_digits(out, (uint64_t)llrint(value * (const double[]){1e9, 1e10, 1e11}[zeros]), 9 + zeros);
+    while (out->text[out->size - 1] == '0') {
+        out->size--;
+    }
 }
 
 static void add_amount(print_buffer *out, const tenure_value *value) {
@@ -136,7 +151,7 @@ static void add_value(print_buffer *out, tenure_value *value, int depth) {
         add_amount(out, value);
         break;
     case TENURE_VALUE_REAL:
-        add_plain(out, make_phrase("%.9g", value->real).text);
+        add_real(out, value->real);
         break;
     case TENURE_VALUE_STRING:
         add_plain(out, "\"");

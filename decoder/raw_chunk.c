@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/chance.h"
 #include "decoder/tagged_string.h"
 #include "format/checksum.h"
 
@@ -63,7 +64,8 @@ static void skip_nested_value(cursor *in, const declared_type *type, int depth) 
 
 static void skip_nested_field(cursor *in, const declared_field *field, int depth) {
     for (size_t left = field->is_array ? cursor_count(in) : 1; left > 0 && !in->failed; left--) {
-        if (field->is_key) {
+        type_id type = field->type->known_as;
+        if (field->is_key || type == TYPE_INT || type == TYPE_LONG) {
             cursor_varint(in);
         } else {
             skip_nested_value(in, field->type, depth);
@@ -82,7 +84,7 @@ void skip_field(cursor *in, const declared_field *field) {
 const char *raw_chunk_read_string(raw_chunk *chunk, cursor *in) {
     cursor source = *in;
     skip_string(in);
-    if (in->failed) {
+    if (in->failed || *source.next == JFR_STRING_NULL) {
         return NULL;
     }
     if (*source.next == JFR_STRING_CONSTANT) {
@@ -150,14 +152,38 @@ bool raw_chunk_next_event(const raw_chunk *chunk, cursor *events, raw_event *eve
 
 /* Constants */
 
-static int compare_constants(const void *a, const void *b) {
-    const constant *left = a;
-    const constant *right = b;
-    return left->type_id != right->type_id ? ORDER(left->type_id, right->type_id)
-                                           : ORDER(left->key, right->key);
+/* Where the search for a key starts. The salt is the table's address, so that no file can be made
+ * to crowd one place. */
+static size_t first_slot(const raw_chunk *chunk, uint64_t type, uint64_t key) {
+    uint64_t state = (key ^ (uintptr_t)chunk->slots) + (type << 32);
+    return random_next(&state) & chunk->slot_mask;
 }
 
-static bool index_checkpoint(raw_chunk *chunk, cursor in) {
+/* The constant's slot, or the empty one that it would get. */
+static constant *slot_of(const raw_chunk *chunk, uint64_t type, uint64_t key) {
+    size_t slot = first_slot(chunk, type, key);
+    while (chunk->slots[slot].offset &&
+           (chunk->slots[slot].key != key || chunk->slots[slot].type_id != type)) {
+        slot = (slot + 1) & chunk->slot_mask;
+    }
+    return &chunk->slots[slot];
+}
+
+typedef LIST(constant) constant_list;
+
+/* Of a key's repeats the first counts, as in the JDK's reader. */
+static void fill_slots(raw_chunk *chunk, const constant_list *constants) {
+    while (chunk->slot_mask < constants->count + constants->count / 2) {
+        chunk->slot_mask = 2 * chunk->slot_mask + 1;
+    }
+    chunk->slots = allocate(chunk->slot_mask + 1, sizeof(constant));
+    for (size_t i = 0; i < constants->count; i++) {
+        constant *slot = slot_of(chunk, constants->items[i].type_id, constants->items[i].key);
+        *slot = slot->offset ? *slot : constants->items[i];
+    }
+}
+
+static bool index_checkpoint(const raw_chunk *chunk, cursor in, constant_list *constants) {
     cursor_varint(&in); /* start time */
     cursor_varint(&in); /* duration */
     cursor_varint(&in); /* distance to the checkpoint before, which the events' sizes also give */
@@ -169,7 +195,7 @@ static bool index_checkpoint(raw_chunk *chunk, cursor in) {
         }
         for (size_t entries = cursor_count(&in); entries > 0 && !in.failed; entries--) {
             uint64_t key = cursor_varint(&in);
-            APPEND(chunk->constants) = (constant){type->id, key, (size_t)(in.next - chunk->bytes)};
+            APPEND(*constants) = (constant){type->id, key, (size_t)(in.next - chunk->bytes)};
             skip_value(&in, type);
         }
     }
@@ -177,27 +203,27 @@ static bool index_checkpoint(raw_chunk *chunk, cursor in) {
 }
 
 const char *raw_chunk_index_constants(raw_chunk *chunk) {
+    constant_list constants = {0};
+    bool is_sound = true;
     cursor events = raw_chunk_events(chunk);
-    for (raw_event event; raw_chunk_next_event(chunk, &events, &event);) {
-        if (event.type_id == JFR_CHECKPOINT_EVENT && !index_checkpoint(chunk, event.fields)) {
-            return "is damaged: its constants make no sense";
-        }
+    for (raw_event event; is_sound && raw_chunk_next_event(chunk, &events, &event);) {
+        is_sound = event.type_id != JFR_CHECKPOINT_EVENT ||
+                   index_checkpoint(chunk, event.fields, &constants);
     }
-    SORT(chunk->constants, compare_constants);
-    return events.failed ? "is damaged: an event runs past its end" : NULL;
+    fill_slots(chunk, &constants);
+    free(constants.items);
+    return !is_sound       ? "is damaged: its constants make no sense"
+           : events.failed ? "is damaged: an event runs past its end"
+                           : NULL;
 }
 
 bool raw_chunk_find_constant(const raw_chunk *chunk, const declared_type *type, uint64_t key,
                              cursor *value) {
-    const constant *found =
-        type && chunk->constants.count
-            ? bsearch(&(constant){.type_id = type->id, .key = key}, chunk->constants.items,
-                      chunk->constants.count, sizeof(constant), compare_constants)
-            : NULL;
-    if (found) {
-        *value = bytes_from(chunk, found->offset);
+    size_t offset = type && chunk->slots ? slot_of(chunk, type->id, key)->offset : 0;
+    if (offset) {
+        *value = bytes_from(chunk, offset);
     }
-    return found != NULL;
+    return offset != 0;
 }
 
 bool raw_chunk_read_constant(raw_chunk *chunk, type_id type, uint64_t key, void *record) {
@@ -275,6 +301,6 @@ const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t availa
 void raw_chunk_free(raw_chunk *chunk) {
     HASH_CLEAR(hh, chunk->strings);
     free_owned(&chunk->owned);
-    free(chunk->constants.items);
+    free(chunk->slots);
     metadata_free(&chunk->types);
 }

@@ -14,7 +14,8 @@ typedef struct raw_chunk {
     bool is_tenure;
     int64_t start_unix_ns, start_ticks, ticks_per_s, duration_ns;
     metadata types;
-    LIST(constant) constants; /* by type and key */
+    constant *slots; /* a hash table; an empty slot has the offset 0 */
+    size_t slot_mask;
     struct decoded_string *strings;
     owned_memory owned;
 } raw_chunk;

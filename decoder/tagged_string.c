@@ -28,10 +28,13 @@ void skip_string(cursor *in) {
 static char *read_utf16(cursor *in) {
     size_t count = cursor_count(in);
     uint16_t *units = allocate(count, sizeof *units);
+    const uint8_t *bytes = in->next;
     for (size_t i = 0; i < count; i++) {
         units[i] = (uint16_t)cursor_varint(in);
     }
-    char *text = decode_text("UTF-16LE", units, count * sizeof *units);
+    /* Units that take a byte each are ASCII, which is far quicker to decode. */
+    char *text = bytes + count == in->next ? decode_text("UTF-8", bytes, count)
+                                           : decode_text("UTF-16LE", units, count * sizeof *units);
     free(units);
     return text;
 }

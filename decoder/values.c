@@ -4,10 +4,12 @@
 
 enum { MAX_WRAPPERS = 8 };
 
-/* Where a struct or an array has got to. With neither a type nor a field, it lists the events. */
-typedef struct position {
+/* Where a struct or an array has got to. With neither a type nor a field, it lists the events.
+ * Values are filled and read in place, since copying them would take most of the time. */
+typedef struct __attribute__((may_alias)) position {
     raw_chunk *chunk;
-    cursor in;
+    const uint8_t *next;
+    size_t bytes_left;
     const declared_type *struct_type;
     const declared_field *array_field;
     size_t left;          /* fields or elements */
@@ -16,26 +18,41 @@ typedef struct position {
 
 _Static_assert(sizeof(position) <= sizeof((tenure_value){0}.position), "must fit");
 
-static tenure_value container(tenure_value_kind kind, const char *type, position place) {
-    tenure_value value = {.kind = kind, .type = type};
-    memcpy(value.position, &place, sizeof place);
-    return value;
+static position *position_of(const tenure_value *value) {
+    return (position *)value->position;
 }
 
-static tenure_value struct_at(raw_chunk *chunk, const declared_type *type, cursor in,
-                              bool is_constant) {
-    return container(TENURE_VALUE_STRUCT, type->name,
-                     (position){chunk, in, .struct_type = type, .left = type->field_count,
-                                .constant = is_constant ? in.next : NULL});
+static void make_null(tenure_value *value, const char *type) {
+    memset(value, 0, offsetof(tenure_value, position));
+    value->type = type;
+}
+
+static position *make_container(tenure_value *value, tenure_value_kind kind, raw_chunk *chunk,
+                                const cursor *in) {
+    value->kind = kind;
+    *position_of(value) = (position){.chunk = chunk, .next = in->next, .bytes_left = in->left};
+    return position_of(value);
+}
+
+static position *make_struct(tenure_value *value, raw_chunk *chunk, const declared_type *type,
+                             const cursor *in) {
+    position *place = make_container(value, TENURE_VALUE_STRUCT, chunk, in);
+    place->struct_type = type;
+    place->left = type->field_count;
+    return place;
 }
 
 tenure_value event_as_value(raw_chunk *chunk, const raw_event *event) {
-    return struct_at(chunk, event->type, event->fields, false);
+    tenure_value value = {.type = event->type->name};
+    make_struct(&value, chunk, event->type, &event->fields);
+    return value;
 }
 
 tenure_value events_as_value(raw_chunk *chunk) {
-    return container(TENURE_VALUE_ARRAY, JFR_EVENT_TYPE,
-                     (position){.chunk = chunk, .in = raw_chunk_events(chunk)});
+    tenure_value value = {.type = JFR_EVENT_TYPE};
+    cursor events = raw_chunk_events(chunk);
+    make_container(&value, TENURE_VALUE_ARRAY, chunk, &events);
+    return value;
 }
 
 static int64_t clamped(__int128 value) {
@@ -47,12 +64,15 @@ static __int128 in_nanoseconds(const raw_chunk *chunk, __int128 amount, const ch
         const char *prefix;
         int64_t nanoseconds;
     } units[] = {{"SECONDS", 1000000000}, {"MILLISECONDS", 1000000}, {"MICROSECONDS", 1000}};
+    if (strcmp(unit, "TICKS") == 0) {
+        return chunk->ticks_per_s == 1000000000 ? amount : amount * 1000000000 / chunk->ticks_per_s;
+    }
     for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
         if (strncmp(unit, units[i].prefix, strlen(units[i].prefix)) == 0) {
             return amount * units[i].nanoseconds;
         }
     }
-    return strcmp(unit, "TICKS") == 0 ? amount * 1000000000 / chunk->ticks_per_s : amount;
+    return amount;
 }
 
 static void apply_unit(const raw_chunk *chunk, declared_unit unit, tenure_value *value) {
@@ -72,78 +92,75 @@ static void apply_unit(const raw_chunk *chunk, declared_unit unit, tenure_value 
     }
 }
 
-static tenure_value primitive_at(raw_chunk *chunk, const declared_field *field, cursor in) {
+static void read_primitive(raw_chunk *chunk, const declared_field *field, cursor *in,
+                           tenure_value *value) {
     type_id type = field->type->known_as;
-    tenure_value value = {.type = field->type->name};
     if (type == TYPE_STRING) {
-        value.string = raw_chunk_read_string(chunk, &in);
-        value.kind = value.string ? TENURE_VALUE_STRING : TENURE_VALUE_NULL;
-        return value;
+        value->string = raw_chunk_read_string(chunk, in);
+        value->kind = value->string ? TENURE_VALUE_STRING : TENURE_VALUE_NULL;
+        return;
     }
-    int64_t bits = (int64_t)read_number(&in, type);
+    int64_t bits = (int64_t)read_number(in, type);
     bool means_nothing = bits == (type == TYPE_INT ? INT32_MIN : INT64_MIN);
     if (type == TYPE_FLOAT || type == TYPE_DOUBLE) {
-        value.kind = TENURE_VALUE_REAL;
-        memcpy(&value.real, &bits, sizeof value.real);
+        value->kind = TENURE_VALUE_REAL;
+        memcpy(&value->real, &bits, sizeof value->real);
     } else if (!means_nothing) {
-        value.kind = type == TYPE_BOOLEAN ? TENURE_VALUE_BOOLEAN : TENURE_VALUE_INTEGER;
-        value.integer = bits;
-        apply_unit(chunk, field->unit, &value);
+        value->kind = type == TYPE_BOOLEAN ? TENURE_VALUE_BOOLEAN : TENURE_VALUE_INTEGER;
+        value->integer = bits;
+        apply_unit(chunk, field->unit, value);
     }
-    return value;
 }
 
-/* One value of the field, which is one element if it is an array. */
-static tenure_value element_at(raw_chunk *chunk, const declared_field *field, cursor in) {
+/* One value of the field, which is one element if it is an array. Moves `in` past it. */
+static void read_element(raw_chunk *chunk, const declared_field *field, cursor *in,
+                         tenure_value *value) {
+    cursor in_pool;
     for (int wrappers = 0; wrappers < MAX_WRAPPERS; wrappers++) {
         const declared_type *type = field->type;
-        if (field->is_key && !raw_chunk_find_constant(chunk, type, cursor_varint(&in), &in)) {
-            break;
+        make_null(value, type->name);
+        if (field->is_key && !raw_chunk_find_constant(chunk, type, cursor_varint(in), &in_pool)) {
+            return;
         }
+        in = field->is_key ? &in_pool : in;
         if (is_primitive(type)) {
-            return primitive_at(chunk, field, in);
+            read_primitive(chunk, field, in, value);
+            return;
         }
         if (!type->is_simple || type->field_count != 1 || type->fields->is_array) {
-            return struct_at(chunk, type, in, field->is_key);
+            make_struct(value, chunk, type, in)->constant = field->is_key ? in->next : NULL;
+            if (in != &in_pool) {
+                skip_value(in, type);
+            }
+            return;
         }
         field = type->fields;
     }
-    return (tenure_value){.type = field->type->name};
-}
-
-static const declared_field *field_ahead(const position *place) {
-    return &place->struct_type->fields[place->struct_type->field_count - place->left];
-}
-
-static bool next_field(position *place, tenure_value *child) {
-    const declared_field *field = field_ahead(place);
-    place->left--;
-    cursor in = place->in;
-    skip_field(&place->in, field);
-    if (field->is_array) {
-        size_t count = cursor_count(&in);
-        *child = container(TENURE_VALUE_ARRAY, field->type->name,
-                           (position){place->chunk, in, .array_field = field, .left = count});
-    } else {
-        *child = element_at(place->chunk, field, in);
+    if (in != &in_pool) {
+        skip_field(in, field);
     }
-    child->field = field->name;
-    return !place->in.failed;
 }
 
-static bool next_element(position *place, tenure_value *child) {
-    declared_field element = *place->array_field;
-    element.is_array = false;
-    *child = element_at(place->chunk, &element, place->in);
-    skip_field(&place->in, &element);
-    place->left--;
-    return !place->in.failed;
+static void read_field(raw_chunk *chunk, const declared_field *field, cursor *in,
+                       tenure_value *value) {
+    if (field->is_array) {
+        cursor elements = *in;
+        size_t count = cursor_count(&elements);
+        make_null(value, field->type->name);
+        position *place = make_container(value, TENURE_VALUE_ARRAY, chunk, &elements);
+        place->array_field = field;
+        place->left = count;
+        skip_field(in, field);
+    } else {
+        read_element(chunk, field, in, value);
+    }
+    value->field = field->name;
 }
 
-static bool next_event(position *place, tenure_value *child) {
-    for (raw_event event; raw_chunk_next_event(place->chunk, &place->in, &event);) {
+static bool read_event(raw_chunk *chunk, cursor *in, tenure_value *value) {
+    for (raw_event event; raw_chunk_next_event(chunk, in, &event);) {
         if (event.type) {
-            *child = event_as_value(place->chunk, &event);
+            *value = event_as_value(chunk, &event);
             return true;
         }
     }
@@ -154,36 +171,44 @@ bool tenure_value_next(tenure_value *parent, tenure_value *child) {
     if (parent->kind != TENURE_VALUE_STRUCT && parent->kind != TENURE_VALUE_ARRAY) {
         return false;
     }
-    position place;
-    memcpy(&place, parent->position, sizeof place);
-    bool found = false;
-    if (place.struct_type) {
-        found = place.left > 0 && next_field(&place, child);
-    } else if (place.array_field) {
-        found = place.left > 0 && next_element(&place, child);
-    } else {
-        found = next_event(&place, child);
+    position *place = position_of(parent);
+    const declared_type *type = place->struct_type;
+    cursor in = {place->next, place->bytes_left, false};
+    bool found = place->left > 0;
+    if (!type && !place->array_field) {
+        found = read_event(place->chunk, &in, child);
+    } else if (found && type) {
+        read_field(place->chunk, &type->fields[type->field_count - place->left--], &in, child);
+    } else if (found) {
+        place->left--;
+        read_element(place->chunk, place->array_field, &in, child);
     }
-    memcpy(parent->position, &place, sizeof place);
-    return found;
+    place->next = in.next;
+    place->bytes_left = in.left;
+    return found && !in.failed;
 }
 
 tenure_value tenure_value_field(const tenure_value *parent, const char *name) {
-    position place;
-    memcpy(&place, parent->position, sizeof place);
-    for (; parent->kind == TENURE_VALUE_STRUCT && place.left > 0; place.left--) {
-        const declared_field *field = field_ahead(&place);
-        tenure_value child;
-        if (strcmp(field->name, name) == 0) {
-            return next_field(&place, &child) ? child : (tenure_value){.kind = TENURE_VALUE_NULL};
-        }
-        skip_field(&place.in, field);
+    tenure_value child = {.kind = TENURE_VALUE_NULL};
+    if (parent->kind != TENURE_VALUE_STRUCT) {
+        return child;
     }
-    return (tenure_value){.kind = TENURE_VALUE_NULL};
+    const position *place = position_of(parent);
+    const declared_field *end = place->struct_type->fields + place->struct_type->field_count;
+    cursor in = {place->next, place->bytes_left, false};
+    for (const declared_field *field = end - place->left; field < end; field++) {
+        if (field->name[0] == name[0] && strcmp(field->name, name) == 0) {
+            read_field(place->chunk, field, &in, &child);
+            break;
+        }
+        skip_field(&in, field);
+    }
+    if (in.failed) {
+        make_null(&child, NULL);
+    }
+    return child;
 }
 
 const void *tenure_value_constant(const tenure_value *value) {
-    position place;
-    memcpy(&place, value->position, sizeof place);
-    return place.constant;
+    return value->kind == TENURE_VALUE_STRUCT ? position_of(value)->constant : NULL;
 }

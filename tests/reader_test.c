@@ -163,6 +163,37 @@ static void a_recording_of_format_1_still_opens(void **state) {
     assert_string_equal(string_of(item_of(site, "stack", 0), "module"), "scenarios");
 }
 
+#define ODD_NAME "a\"b\\c;\033[31m\n\xff\xc2\x9bé"
+
+static void walk_odd_names(void *context, tenure_stack *stack) {
+    tenure_stack_push(stack, "function " ODD_NAME, "file " ODD_NAME, 7);
+    tenure_stack_set_fiber(stack, 1, ODD_NAME);
+}
+
+static void print_keeps_odd_names_as_text(void **state) {
+    start_recording((tenure_options){.interval = 1});
+    tenure_heap *heap = OPEN_HEAP("toy", .walk_stack = walk_odd_names);
+    for (size_t i = 0; i < 2; i++) { /* the second has the text that was kept of the first */
+        tenure_alloc(heap, object_number(i), 8);
+        tenure_set_type(heap, object_number(i), "type " ODD_NAME);
+    }
+    tenure_stop();
+    const char *shown = output_of("$TENURE print recording");
+    const char *escaped = "a\"b\\c;\\x1b[31m\\x0a\ufffd\\xc2\\x9bé";
+    assert_int_equal(count_of(shown, text("eventThread = %s (id", escaped)), 2);
+    assert_true(count_of(shown, text("function %s in file %s, line 7\n", escaped, escaped)) >= 2);
+    assert_true(count_of(shown, text("type = type %s\n", escaped)) >= 2);
+    assert_null(strpbrk(shown, "\033\xff\x9b"));
+
+    shown = output_of("$TENURE print --json recording");
+    assert_null(strpbrk(shown, "\033\xff\x9b"));
+    for (size_t i = 0; i < 2; i++) {
+        json_t *event = item_of(item_of(parse_json(shown), "chunks", 0), "events", i);
+        json_t *thread = json_object_get(json_object_get(event, "values"), "eventThread");
+        assert_string_equal(string_of(thread, "osName"), "a\"b\\c;\033[31m\n\ufffd\xc2\x9bé");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(varints_come_back_at_every_length),
@@ -172,6 +203,7 @@ int main(void) {
         RECORDING_TEST(a_chunk_that_vanishes_is_a_problem_and_no_crash),
         TEST(a_jvm_s_events_are_read_by_their_own_metadata),
         TEST(a_recording_of_format_1_still_opens),
+        RECORDING_TEST(print_keeps_odd_names_as_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
