@@ -164,7 +164,7 @@ static void merge_entries(process_weights *weights, const selection *chosen, mea
     size_t kept = 0;
     for (size_t first = 0, end = 0; first < weights->traces.count; first = end) {
         weighted_trace sum = entries[first];
-        sum.longest_s = before.trace == sum.trace ? before.longest_s : sum.longest_s;
+        sum.longest_s = first > 0 && before.trace == sum.trace ? before.longest_s : sum.longest_s;
         for (end = first + 1;
              end < weights->traces.count && compare_entries(&sum, &entries[end]) == 0; end++) {
             estimate_add(&sum.weight, &entries[end].weight);

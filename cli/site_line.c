@@ -8,7 +8,7 @@ static void put_marks(line_writer *line, const process_findings *findings, const
     const char *heap = each->position.trace->heap;
     const char *type = each->position.trace->type;
     if (type && !findings->process->is_tenure) {
-        put_piece(line, "  ", format_string("[%s]", type), STYLE_PLAIN);
+        put_piece(line, "  ", format_string("[such as %s]", type), STYLE_PLAIN);
     } else if (type) {
         put_piece(line, "  ", format_string("[%s in %s]", type, heap), STYLE_PLAIN);
     } else if (strcmp(heap, "malloc") != 0) {

@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-typedef struct interned_bytes {
-    stored_trace *numbered; /* if they are a trace */
-    UT_hash_handle hh;
-    _Alignas(void *) char bytes[];
-} interned_bytes;
-
 typedef struct entry_key {
     uint64_t type, key;
 } entry_key;
@@ -20,7 +14,6 @@ typedef struct catalog_entry {
         tenure_thread thread;
         tenure_root root;
         stored_trace trace;
-        const char *symbol;
     };
     UT_hash_handle hh;
 } catalog_entry;
@@ -40,49 +33,29 @@ static catalog_entry *add(catalog *names, type_id type, uint64_t key) {
 }
 
 static const char *keep(catalog *names, const char *text) {
-    return text ? own(&names->owned, copy_string(text)) : "";
+    return text ? intern_text(names->shared, text) : "";
 }
 
 void catalog_free(catalog *names) {
     HASH_CLEAR(hh, names->entries);
-    HASH_CLEAR(hh, names->interned);
     free_owned(&names->owned);
 }
 
-static interned_bytes *intern(catalog *names, const void *bytes, size_t size) {
-    interned_bytes *entry = NULL;
-    HASH_FIND(hh, names->interned, bytes, size, entry);
-    if (!entry) {
-        entry = own(&names->owned, allocate(1, sizeof *entry + size));
-        memcpy(entry->bytes, bytes, size);
-        HASH_ADD_KEYPTR(hh, names->interned, entry->bytes, size, entry);
-    }
-    return entry;
-}
-
-const void *catalog_intern(catalog *names, const void *bytes, size_t size) {
-    return intern(names, bytes, size)->bytes;
-}
-
 const tenure_trace *catalog_intern_trace(catalog *names, const stored_trace *unnumbered) {
-    interned_bytes *entry = intern(names, unnumbered, sizeof *unnumbered);
-    if (!entry->numbered) {
-        entry->numbered = own(&names->owned, NEW(stored_trace));
-        *entry->numbered = *unnumbered;
-        entry->numbered->public.index = names->trace_count++;
+    uintptr_t key = (uintptr_t)intern(names->shared, unnumbered, sizeof *unnumbered);
+    catalog_entry *entry = find(names, TYPE_STACK_TRACE, key);
+    if (!entry) {
+        entry = add(names, TYPE_STACK_TRACE, key);
+        entry->trace = *unnumbered;
+        entry->trace.public.index = names->trace_count++;
     }
-    return &entry->numbered->public;
+    return &entry->trace.public;
 }
 
 static const char *symbol_text(catalog *names, raw_chunk *chunk, uint64_t key) {
-    catalog_entry *entry = find(names, TYPE_SYMBOL, key);
-    if (!entry) {
-        text_record symbol = {0};
-        raw_chunk_read_constant(chunk, TYPE_SYMBOL, key, &symbol);
-        entry = add(names, TYPE_SYMBOL, key);
-        entry->symbol = keep(names, symbol.text);
-    }
-    return entry->symbol;
+    text_record symbol = {0};
+    raw_chunk_read_constant(chunk, TYPE_SYMBOL, key, &symbol);
+    return keep(names, symbol.text);
 }
 
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key) {

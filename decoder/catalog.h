@@ -4,6 +4,7 @@
 
 #include <tenure_reader.h>
 
+#include "decoder/interning.h"
 #include "decoder/raw_chunk.h"
 
 typedef struct stored_trace {
@@ -11,10 +12,10 @@ typedef struct stored_trace {
     const tenure_frame *frames;
 } stored_trace;
 
-/* All zero is empty. */
+/* Set the first field, and zero the rest. */
 typedef struct catalog {
+    intern_table *shared; /* by all processes, which mostly have the same names */
     struct catalog_entry *entries;
-    struct interned_bytes *interned;
     size_t trace_count;
     owned_memory owned;
 } catalog;
@@ -31,8 +32,7 @@ const tenure_heap_search *catalog_keep_search(catalog *names, const search_recor
 
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);
 
-/* For what has no lasting key. Each returns the one copy of all that is equal, padding included. */
-const void *catalog_intern(catalog *names, const void *bytes, size_t size);
+/* For a JVM's, which has no lasting key. Its frames must be interned, and its padding zero. */
 const tenure_trace *catalog_intern_trace(catalog *names, const stored_trace *unnumbered);
 
 /* These return NULL for a key that is not known. */

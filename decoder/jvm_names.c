@@ -12,7 +12,7 @@ static const char *string_field(const tenure_value *parent, const char *name) {
 
 /* Takes over the text. Equal texts get one address, which can then stand for them in a key. */
 static const char *keep_text(catalog *names, char *text) {
-    const char *kept = catalog_intern(names, text, strlen(text) + 1);
+    const char *kept = intern_text(names->shared, text);
     free(text);
     return kept;
 }
@@ -62,9 +62,9 @@ const tenure_thread *jvm_thread(catalog *names, const tenure_value *thread) {
     }
     tenure_thread content;
     memset(&content, 0, sizeof content);
-    content.name = keep_text(names, copy_string(*name ? name : "[unnamed]"));
+    content.name = intern_text(names->shared, *name ? name : "[unnamed]");
     content.os_id = (int)tenure_value_field(thread, "osThreadId").integer;
-    return catalog_intern(names, &content, sizeof content);
+    return intern(names->shared, &content, sizeof content);
 }
 
 /* A recording does not name source files, so the class stands for one. */
@@ -73,11 +73,10 @@ static const tenure_module *module_of(catalog *names, const tenure_value *class,
     tenure_module content;
     memset(&content, 0, sizeof content);
     content.name = name ? name : "?";
-    content.path =
-        has_lines && name ? keep_text(names, copy_string(string_field(class, "name"))) : "";
+    content.path = has_lines && name ? intern_text(names->shared, string_field(class, "name")) : "";
     content.build_id = "";
     content.is_source = true;
-    return catalog_intern(names, &content, sizeof content);
+    return intern(names->shared, &content, sizeof content);
 }
 
 static const tenure_function *function_of(catalog *names, const tenure_value *method,
@@ -89,7 +88,7 @@ static const tenure_function *function_of(catalog *names, const tenure_value *me
     content.module = module_of(names, &class, has_lines);
     content.symbol =
         keep_text(names, format_string("%s.%s", content.module->name, name ? name : "?"));
-    return catalog_intern(names, &content, sizeof content);
+    return intern(names->shared, &content, sizeof content);
 }
 
 const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const tenure_value *class,
@@ -115,7 +114,7 @@ const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const t
     content.public.is_cut =
         tenure_value_field(stack, "truncated").integer || frames.count == MOST_FRAMES;
     if (frames.count > 0) {
-        content.frames = catalog_intern(names, frames.items, frames.count * sizeof(tenure_frame));
+        content.frames = intern(names->shared, frames.items, frames.count * sizeof(tenure_frame));
     }
     free(frames.items);
     return catalog_intern_trace(names, &content);
@@ -143,8 +142,8 @@ const tenure_root *jvm_root(catalog *names, const tenure_value *root, const char
     const char *thread =
         after_prefix(content.description, "Threads, Stack Variable, Thread Name: ");
     content.kind = root_kind_names[static_field ? ROOT_GLOBAL : thread ? ROOT_STACK : ROOT_RUNTIME];
-    content.name = static_field ? keep_text(names, copy_string(static_field))
+    content.name = static_field ? intern_text(names->shared, static_field)
                    : thread     ? thread
                                 : content.description;
-    return catalog_intern(names, &content, sizeof content);
+    return intern(names->shared, &content, sizeof content);
 }

@@ -48,7 +48,9 @@ static void group_processes(tenure_reader *reader) {
                compare_owners(&chunks[first].owner, &chunks[end].owner) == 0) {
             end++;
         }
-        stored_process process = {.public = chunks[first].process, .chunks = chunks + first};
+        stored_process process = {.public = chunks[first].process,
+                                  .chunks = chunks + first,
+                                  .names.shared = &reader->interned};
         process.public.start_unix_ns = chunks[first].owner.start_unix_ns;
         process.public.chunk_count = end - first;
         process.public.end = end_after(&chunks[end - 1], boot_id);
@@ -85,6 +87,7 @@ void tenure_reader_close(tenure_reader *reader) {
     free(reader->chunks.items);
     free(reader->problems.items);
     metadata_cache_free(&reader->known_types);
+    intern_table_free(&reader->interned);
     free_owned(&reader->owned);
     free(reader);
 }

@@ -31,6 +31,7 @@ struct tenure_reader {
     LIST(stored_process) processes;
     LIST(const char *) problems;
     metadata_cache known_types;
+    intern_table interned;
     owned_memory owned;
 };
 

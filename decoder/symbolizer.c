@@ -14,9 +14,11 @@ typedef struct known_file {
     UT_hash_handle hh;
 } known_file;
 
+/* A reader keeps each name once, so processes of one program share their locations. */
 typedef struct frame_key {
-    const tenure_function *function;
-    uint64_t address;
+    const char *symbol, *module_name, *module_path, *build_id;
+    uint32_t start, address;
+    uint64_t is_source;
 } frame_key;
 
 typedef struct known_frame {
@@ -157,15 +159,16 @@ static const tenure_location *locate_in_source(tenure_symbolizer *symbolizer,
 }
 
 const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
-    frame_key key = {frame->function, frame->address};
+    const tenure_function *function = frame->function;
+    const tenure_module *module = function->module ? function->module : &(tenure_module){0};
+    frame_key key = {function->symbol, module->name,   module->path,     module->build_id,
+                     function->start,  frame->address, module->is_source};
     known_frame *known = NULL;
     HASH_FIND(hh, symbolizer->frames, &key, sizeof key, known);
     if (!known) {
         known = own(&symbolizer->owned, NEW(known_frame));
         known->key = key;
-        const tenure_module *module = frame->function->module;
-        known->location =
-            (module && module->is_source ? locate_in_source : locate)(symbolizer, frame);
+        known->location = (module->is_source ? locate_in_source : locate)(symbolizer, frame);
         HASH_ADD(hh, symbolizer->frames, key, sizeof key, known);
     }
     return known->location;
