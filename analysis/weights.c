@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/jvm_weights.h"
-
 const char *const measure_names[MEASURES] = {"live", "allocated", "wait"};
 
 static const tenure_trace no_stack = {.index = SIZE_MAX, .heap = "", .heap_index = SIZE_MAX};

@@ -74,8 +74,8 @@ static bool split_metadata(chunk_editor *editor) {
 
 bool chunk_editor_open(chunk_editor *editor, const uint8_t *bytes, size_t size) {
     *editor = (chunk_editor){.last_type_id = FIRST_TYPE_ID, .last_key = INT32_MAX};
-    bool is_sound = !raw_chunk_read(&editor->chunk, bytes, size) && editor->chunk.is_tenure &&
-                    !raw_chunk_index_constants(&editor->chunk) &&
+    bool is_sound = !raw_chunk_read(&editor->chunk, bytes, size, &editor->cache) &&
+                    editor->chunk.is_tenure && !raw_chunk_index_constants(&editor->chunk) &&
                     editor->chunk.types.known[EVENT_CHECKSUM];
     for (type_id type = FIRST_TYPE_ID; is_sound && type <= TYPE_THREAD; type++) {
         is_sound = editor->chunk.types.known[type] != NULL;
@@ -93,6 +93,7 @@ void chunk_editor_free(chunk_editor *editor) {
     free(editor->classes.items);
     free(editor->events.items);
     raw_chunk_free(&editor->chunk);
+    metadata_cache_free(&editor->cache);
 }
 
 /* Types and events */

@@ -11,6 +11,7 @@ typedef LIST(uint8_t) byte_list;
 
 typedef struct chunk_editor {
     raw_chunk chunk;
+    metadata_cache cache;
     cursor old_strings, old_tree; /* of the metadata */
     uint64_t old_metadata_id, old_string_count;
     numbering strings;

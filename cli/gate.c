@@ -67,6 +67,10 @@ bool gate_fails(const gate *limits, const report *subject) {
     double unsure_bytes = 0;
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
+        if (!findings->process->is_tenure && (limits->fails_on_growing || limits->fails_on_lost)) {
+            complain("--fail-on cannot check %s, a JVM whose samples have no weights",
+                     findings->process->command);
+        }
         unsearched += findings->process->end != TENURE_END_EXEC && !was_fully_searched(findings);
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];

@@ -1,6 +1,6 @@
 #include "cli/jvm_view.h"
 
-#include "analysis/jvm_weights.h"
+#include "analysis/weights.h"
 #include "cli/terminal.h"
 
 weighed_processes weigh_jvms(const view *source, const selection *chosen, measure by) {

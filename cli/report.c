@@ -1,6 +1,6 @@
 #include "cli/report.h"
 
-#include "analysis/jvm_weights.h"
+#include "analysis/weights.h"
 #include "cli/terminal.h"
 
 void report_open(report *result, view *source, const report_options *options) {

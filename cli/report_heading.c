@@ -110,7 +110,8 @@ static void put_remark(line_writer *line, char *text) {
 static void put_memory(const process_findings *findings, bool is_filtered, FILE *out) {
     const tenure_chunk_info *last = findings->last;
     double live = (double)last->live_bytes;
-    double absent = live - findings->resident.last.bytes[PART_LIVE];
+    double absent =
+        last->residence && last->resident_bytes ? live - last->residence->live_bytes : NAN;
     line_writer line = {out, 2, SCREEN_WIDTH - 3, 0, INT16_MAX};
     if (isnan(absent)) {
         put_piece(&line, "", format_string("resident unknown, %s live", bytes_phrase(live).text),
@@ -143,17 +144,21 @@ static const char *cause_of_growth(const process_findings *findings) {
     static const char *const causes[RESIDENT_PARTS] = {
         [PART_LIVE] = "live memory, at sites that are each too small or too uneven to call",
         [PART_INHERITED] = "memory that was inherited at the fork",
-        [PART_FREE] = "free memory in the allocator: fragmentation, not a leak",
+        [PART_FREE] = "free memory in the allocator: most likely fragmentation, not a leak",
         [PART_MAPPINGS] = "mappings, from sites that are each too small or too uneven to call",
         [PART_STACKS] = "thread stacks that are used ever deeper",
         [PART_FILES] = "mapped files or shared memory",
-        [PART_OTHER] =
-            "memory that tenure cannot see: static data, or mappings by raw system calls",
+        [PART_OTHER] = "memory that tenure cannot see: static data, or mappings that are inherited "
+                       "or made directly",
     };
     const resident_findings *resident = &findings->resident;
     bool is_free = resident->growing_part == PART_FREE;
+    bool was_ever_allocated = findings->allocated_bytes - (double)findings->last->live_bytes >=
+                              resident->last.bytes[PART_FREE] / 2;
     return resident->is_live_or_free
-               ? "the heap; raise --budget to tell live from free memory there"
+               ? "the heap, though neither its live nor its free part alone can be said to"
+           : is_free && !was_ever_allocated
+               ? "heap that tenure saw no call for: sbrk, RTLD_DEEPBIND, or blocks of 0 bytes"
            : is_free && has_collected_heap(findings)
                ? "a collected heap: garbage, free space, or objects not yet tested"
            : is_free && findings->growth_rate > 0 ? "the allocator's overhead, or fragmentation"

@@ -313,7 +313,7 @@ void write_text_report(const report *subject, FILE *out) {
     free(ranked);
 
     if (!subject->source->options->lists_all) {
-        bool needs_quotes = strpbrk(subject->source->path, " \t\"$&()*;<>?[]`|") != NULL;
+        bool needs_quotes = strpbrk(subject->source->path, " \t\"\\$&()*;<>?[]`|#{}!") != NULL;
         fprintf(out, "Every site, with its whole stack: tenure report --all %s",
                 needs_quotes ? "'" : "");
         put_text(out, subject->source->path);

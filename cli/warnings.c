@@ -1,7 +1,7 @@
 /* What the reader of a report must know to judge it: what is missing, and why. */
 #include <math.h>
 
-#include "analysis/jvm_weights.h"
+#include "analysis/weights.h"
 #include "cli/jvm_view.h"
 #include "cli/report.h"
 #include "cli/terminal.h"

@@ -142,6 +142,9 @@ void find_chunks(tenure_reader *reader, const char *path) {
         /* A running process may delete a chunk at any moment. */
         if (entry->fts_errno && (is_named || entry->fts_errno != ENOENT)) {
             note_system_error(reader, entry->fts_path, entry->fts_errno);
+        } else if (!is_named && entry->fts_info == FTS_SL && has_chunk_suffix(entry->fts_name)) {
+            note_problem(reader, entry->fts_path, 0,
+                         "is a link, which is followed only if it is named");
         } else if (!entry->fts_errno && (is_named || has_chunk_suffix(entry->fts_name))) {
             add_file(reader, entry->fts_path);
         }

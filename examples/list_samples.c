@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(reader, i)); i++) {
         const tenure_chunk_info *last = tenure_process_chunk(process, process->chunk_count - 1);
-        tenure_chunk *chunk = tenure_chunk_open(reader, last);
+        tenure_chunk *chunk = process->is_tenure ? tenure_chunk_open(reader, last) : NULL;
         if (chunk) {
             list_samples(chunk, symbolizer);
             tenure_chunk_close(chunk);

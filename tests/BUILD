@@ -6,6 +6,8 @@ load(":rules.bzl", "tenure_test")
 
 RECORDINGS = glob(["recordings/*.jfr"])
 
+exports_files(RECORDINGS)
+
 tenure_test(
     name = "base_test",
     tags = ["threads"],

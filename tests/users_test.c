@@ -36,6 +36,13 @@ static void a_link_in_place_of_the_process_s_folder_is_not_followed(void **state
     assert_string_equal(output_of("cat victim/*"), "precious\n");
 }
 
+static void a_link_among_the_chunks_is_not_read(void **state) {
+    output_of("$TENURE run -o other true; $TENURE run -o recording true; ln -s $PWD/other/*/*.jfr "
+              "recording/planted.jfr");
+    assert_int_equal(size_of(report_on("recording"), "processes"), 1);
+    assert_contains(output_of("$TENURE report recording"), "planted.jfr is a link");
+}
+
 static void a_link_in_place_of_a_user_s_folder_is_not_followed(void **state) {
     start_recording((tenure_options){0});
     tenure_rotate();
@@ -88,6 +95,7 @@ int main(void) {
         RECORDING_TEST(a_link_in_place_of_the_ledger_is_not_followed),
         RECORDING_TEST(a_link_in_place_of_the_process_s_folder_is_not_followed),
         RECORDING_TEST(a_link_in_place_of_a_user_s_folder_is_not_followed),
+        RECORDING_TEST(a_link_among_the_chunks_is_not_read),
         RECORDING_TEST(another_user_can_neither_dump_nor_read),
         RECORDING_TEST(a_set_uid_process_ignores_the_environment),
     };
