@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "decoder/limits.h"
+
 typedef struct entry_key {
     uint64_t type, key;
 } entry_key;
@@ -148,6 +150,10 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
 
 static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_trace *trace) {
     trace->public.depth = cursor_count(in);
+    if (trace->public.depth > MOST_FRAMES) {
+        trace->public.depth = MOST_FRAMES;
+        trace->public.is_cut = true;
+    }
     tenure_frame *frames = own(&names->owned, allocate(trace->public.depth, sizeof *frames));
     trace->frames = frames;
     for (size_t i = 0; i < trace->public.depth; i++) {

@@ -3,6 +3,7 @@
 
 #include "base/os.h"
 #include "decoder/jvm_chunk.h"
+#include "decoder/limits.h"
 #include "decoder/paths.h"
 #include "decoder/reader.h"
 #include "decoder/values.h"
@@ -64,7 +65,7 @@ static bool take_heap(tenure_chunk *chunk, const any_record *record) {
         .is_mapped = heap->is_mapped != 0,
         .reserved_bytes = heap->reserved_bytes,
     };
-    return true;
+    return chunk->heap_keys.count <= MOST_HEAPS;
 }
 
 /* Every chunk lists all heaps so far, in one order. */
@@ -91,8 +92,8 @@ static bool take_global(tenure_chunk *chunk, const any_record *record) {
 }
 
 static bool take_holder(tenure_chunk *chunk, const any_record *record) {
-    paths_note_holder(&chunk->paths, chunk->names, &chunk->raw, &record->holder);
-    return true;
+    return paths_note_holder(&chunk->paths, chunk->names, &chunk->raw, &record->holder) <=
+           MOST_LINKS;
 }
 
 static bool take_total(tenure_chunk *chunk, const any_record *record) {
@@ -144,7 +145,7 @@ static bool take_thinning(tenure_chunk *chunk, const any_record *record) {
     double interval = record->thinning.interval;
     APPEND(chunk->records.thinnings) =
         (tenure_thinning){(double)record->thinning.time / 1e9, interval};
-    return isfinite(interval) && interval > 0;
+    return isfinite(interval) && interval > 0 && chunk->records.thinnings.count <= MOST_THINNINGS;
 }
 
 _Static_assert((int)TENURE_REACH_GARBAGE == (int)REACH_GARBAGE,

@@ -4,7 +4,9 @@
 
 #include "base/text_file.h"
 
-enum { MOST_DIMENSIONS = 255, MOST_FRAMES = 2048 }; /* the JVM's own limits */
+#include "decoder/limits.h"
+
+enum { MOST_DIMENSIONS = 255 }; /* the JVM's own limit */
 
 static const char *string_field(const tenure_value *parent, const char *name) {
     return tenure_value_field(parent, name).string;

@@ -6,7 +6,9 @@
 #include "decoder/jvm_names.h"
 
 /* A JVM folds a path to 200 links, so a much longer one is a loop. */
-enum { MOST_LINKS = 512, STATIC_MODIFIER = 8 };
+#include "decoder/limits.h"
+
+enum { STATIC_MODIFIER = 8 };
 
 typedef struct path {
     const tenure_link *link;

@@ -1,8 +1,9 @@
 #include "decoder/paths.h"
 
 typedef struct stored_holder {
-    uint64_t key;
     tenure_holder public;
+    uint64_t key;
+    size_t depth;
     UT_hash_handle hh;
 } stored_holder;
 
@@ -24,8 +25,8 @@ const tenure_link *paths_link_to(chunk_paths *paths, raw_chunk *chunk, uint64_t 
     return link;
 }
 
-void paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
-                       const holder_record *record) {
+size_t paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
+                         const holder_record *record) {
     object_record object = {0};
     raw_chunk_read_constant(chunk, TYPE_OLD_OBJECT, record->object, &object);
     stored_holder *holder = own(&paths->owned, NEW(stored_holder));
@@ -38,6 +39,8 @@ void paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
         .link = paths_link_to(paths, chunk, record->object),
     };
     HASH_ADD(hh, paths->holders, key, sizeof holder->key, holder);
+    const tenure_link *link = holder->public.link;
+    return holder->depth = link ? ((const stored_holder *)link->holder)->depth + 1 : 0;
 }
 
 void paths_free(chunk_paths *paths) {

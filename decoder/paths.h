@@ -10,8 +10,9 @@ typedef struct chunk_paths {
 } chunk_paths;
 
 /* A holder can be held only by one that was noted before it, so a chain cannot loop. */
-void paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
-                       const holder_record *record);
+/* Returns how many holders lie between it and its root. */
+size_t paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
+                         const holder_record *record);
 
 /* NULL if the object has no holder. */
 const tenure_link *paths_link_to(chunk_paths *paths, raw_chunk *chunk, uint64_t object_key);

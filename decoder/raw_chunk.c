@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/chance.h"
+#include "decoder/limits.h"
 #include "decoder/tagged_string.h"
 #include "format/checksum.h"
 
@@ -251,6 +252,9 @@ static const char *read_header(raw_chunk *chunk, size_t available) {
         return "is damaged, or in a version of JFR that tenure does not read";
     }
     uint64_t size = big_endian(header + JFR_SIZE_AT, 8);
+    if (size > LARGEST_CHUNK) {
+        return "is damaged, or over 1 GiB, which is more than tenure reads";
+    }
     if (size > available) {
         return "is cut short";
     }

@@ -60,6 +60,14 @@ tenure_test(
 ]]
 
 tenure_test(
+    name = "limits_test",
+    deps = [
+        "//decoder",
+        "//writer",
+    ],
+)
+
+tenure_test(
     name = "stress_test",
     data = ["//tests/programs:call_first.so"],
     tags = ["threads"],
