@@ -155,8 +155,28 @@ typedef struct site_sums {
     const trace_tally *heaviest;
 } site_sums;
 
-static void add_trace(site_sums *sums, const located_trace *located) {
+static double rise_of(const trend *subject, const timeline *line) {
+    const double *held = subject ? subject->at_age[0].held : NULL;
+    return held ? fmax(0, held[line->end] - held[line->at_40]) : 0;
+}
+
+/* Turns the traces' rises into parts of the site's rate. */
+static void share_out_growth(site *subject) {
+    double rise = 0;
+    for (size_t i = 0; i < subject->traces.count; i++) {
+        rise += subject->traces.items[i].growth_rate;
+    }
+    double rate = subject->verdict.kind == VERDICT_GROWING ? subject->verdict.rate : 0;
+    for (size_t i = 0; i < subject->traces.count; i++) {
+        site_trace *each = &subject->traces.items[i];
+        bool is_heaviest = each->trace == subject->position.trace;
+        each->growth_rate = rate * (rise > 0 ? each->growth_rate / rise : is_heaviest);
+    }
+}
+
+static void add_trace(site_sums *sums, const located_trace *located, const timeline *line) {
     const trace_tally *more = located->sums;
+    APPEND(sums->result.traces) = (site_trace){more->trace, rise_of(more->trend, line)};
     estimate_add(&sums->total.live, &more->live);
     estimate_add(&sums->total.at_span_end, &more->at_span_end);
     sums->total.at_peak += more->at_peak;
@@ -182,7 +202,7 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
         if (each->site == number) {
             trend_add(&sums.pooled, each->trend, &tally->line);
             for (const located_trace *twin = twins->first; twin < twins->end; twin++) {
-                add_trace(&sums, twin);
+                add_trace(&sums, twin, &tally->line);
                 search->site_numbers[twin->site.trace->index] = place + 1;
             }
         }
@@ -190,6 +210,7 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     site result = sums.result;
     const trace_tally total = sums.total;
     SORT(result.threads, compare_shares);
+    share_out_growth(&result);
     result.live = with_range(&total.live, &tally->line);
     result.before_shutdown = with_range(&total.at_span_end, &tally->line);
     result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
@@ -287,6 +308,8 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
                                    .program = tally.program,
                                    .heaps = tally.heaps,
                                    .could_be_judged = tally.line.can_be_judged,
+                                   .judged_from_s = tally.picks[tally.line.at_40]->time_s,
+                                   .interval = tally.line.interval,
                                    .smallest_visible_leak = smallest_visible_leak(&court)};
     for (size_t first = 0, end = 0; first < search.branches.count; first = end) {
         end = function_end(&search, first);
@@ -315,9 +338,22 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
 void findings_free(process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         free(findings->sites.items[i].threads.items);
+        free(findings->sites.items[i].traces.items);
         chain_free(&findings->sites.items[i].reach.steps);
     }
     free(findings->searches);
     free(findings->sites.items);
     free(findings->heaps.items);
+}
+
+double process_growth(const process_findings *findings) {
+    const verdict *resident = &findings->resident.whole;
+    return fmax(findings->growth_rate, resident->kind == VERDICT_GROWING ? resident->rate : 0);
+}
+
+int compare_findings(const void *first, const void *second) {
+    const process_findings *a = first;
+    const process_findings *b = second;
+    int order = ORDER(process_growth(b), process_growth(a));
+    return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
 }

@@ -13,6 +13,11 @@ typedef struct sized_estimate {
     byte_range range;
 } sized_estimate;
 
+typedef struct site_trace {
+    const tenure_trace *trace;
+    double growth_rate; /* its part of a growing site's, by how much it rose; else 0 */
+} site_trace;
+
 typedef struct site {
     trace_position position; /* in its heaviest trace; has no location if that is empty */
     verdict verdict;
@@ -27,6 +32,7 @@ typedef struct site {
     site_reach reach;
     trace_position lost_position; /* in the trace that has lost the most; all zero if none has */
     bool is_suppressed;
+    LIST(site_trace) traces;
 } site;
 
 typedef struct process_findings {
@@ -39,6 +45,8 @@ typedef struct process_findings {
     double allocated_bytes; /* but for nested and mapped heaps */
     resident_findings resident;
     bool could_be_judged;
+    double judged_from_s; /* the rise that a verdict tests runs from here to `span_end` */
+    double interval;      /* for estimate_range */
     double smallest_visible_leak;
     double growth_rate; /* of all growing sites */
     LIST(site) sites;   /* the growing ones by rate, and then the others by live bytes */
@@ -49,6 +57,10 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
                 wrapper_filter *wrappers, const suppressions *suppressed,
                 process_findings *findings);
 void findings_free(process_findings *findings);
+
+/* For qsort: the fastest growing processes first, by sites or resident memory, then the largest. */
+int compare_findings(const void *first, const void *second);
+double process_growth(const process_findings *findings);
 
 const char *site_name(const site *subject);
 

@@ -1,0 +1,84 @@
+#include "analysis/growth_profile.h"
+
+typedef LIST(double) rate_list;
+
+/* By the trace's index. */
+static rate_list rates_of_traces(const process_findings *findings) {
+    rate_list rates = {0};
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        for (size_t j = 0; j < each->traces.count; j++) {
+            size_t index = each->traces.items[j].trace->index;
+            while (rates.count <= index) {
+                APPEND(rates) = 0;
+            }
+            rates.items[index] = each->traces.items[j].growth_rate;
+        }
+    }
+    return rates;
+}
+
+static const tenure_chunk_info *chunk_to_show(const process_findings *findings) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        if (findings->sites.items[i].was_emptied_by_shutdown) {
+            return findings->span_end;
+        }
+    }
+    return findings->last;
+}
+
+static void add_figures(growth_profile *sums, const tenure_trace *trace,
+                        const double amounts[FIGURES]) {
+    for (figure each = 0; each < FIGURES; each++) {
+        profile_add(&sums->of[each], &(weighted_trace){trace, .weight.seen = amounts[each]});
+    }
+}
+
+static void add_live(growth_profile *sums, const process_findings *findings,
+                     const process_weights *weights) {
+    rate_list rates = rates_of_traces(findings);
+    for (size_t i = 0; i < weights->traces.count; i++) {
+        const weighted_trace *entry = &weights->traces.items[i];
+        double rate = entry->trace->index < rates.count ? rates.items[entry->trace->index] : 0;
+        double live =
+            findings->process->is_tenure ? estimate_bytes(&entry->weight) : entry->weight.objects;
+        bool is_first_thread = i == 0 || entry[-1].trace != entry->trace;
+        add_figures(sums, entry->trace,
+                    (double[FIGURES]){[FIGURE_LIVE] = live,
+                                      [FIGURE_GROWING] = rate > 0 ? live : 0,
+                                      [FIGURE_RATE] = is_first_thread ? rate : 0});
+    }
+    free(rates.items);
+}
+
+growth_profile profile_growth(tenure_reader *reader, const process_findings *findings,
+                              const selection *chosen, wrapper_filter *wrappers) {
+    growth_profile sums = {.chunk = chunk_to_show(findings)};
+    for (figure each = 0; each < FIGURES; each++) {
+        sums.of[each] = (profile){.wrappers = wrappers, .starts_at_sites = true};
+    }
+    selection until_then = *chosen;
+    until_then.until = (moment){.kind = MOMENT_AFTER_START, .seconds = sums.chunk->time_s};
+    process_weights weights;
+    if (weigh_process(reader, findings->process, &until_then, BY_LIVE, &weights)) {
+        sums.chunk = weights.chunk;
+        add_live(&sums, findings, &weights);
+        weights_free(&weights);
+    }
+    if (findings->process->is_tenure &&
+        weigh_process(reader, findings->process, chosen, BY_ALLOCATED, &weights)) {
+        for (size_t i = 0; i < weights.traces.count; i++) {
+            const weighted_trace *entry = &weights.traces.items[i];
+            add_figures(&sums, entry->trace,
+                        (double[FIGURES]){[FIGURE_ALLOCATED] = estimate_bytes(&entry->weight)});
+        }
+        weights_free(&weights);
+    }
+    return sums;
+}
+
+void growth_profile_free(growth_profile *sums) {
+    for (figure each = 0; each < FIGURES; each++) {
+        profile_free(&sums->of[each]);
+    }
+}

@@ -1,0 +1,123 @@
+#include "analysis/history.h"
+
+#include <math.h>
+
+/* The others are the peak, the end of the judged span, and the last chunk. */
+enum { EVEN_STEPS = MOST_MOMENTS - 4 };
+
+typedef struct history_search {
+    const process_findings *findings;
+    const selection *chosen;
+    const site *listed;
+    size_t count;
+    LIST(size_t) site_numbers; /* by the trace's index: one more than its place among the listed */
+    process_history result;
+} history_search;
+
+bool adds_up(const process_findings *findings, const selection *chosen, const tenure_trace *trace) {
+    const tenure_heap_total *heap = ITEM_OR_NULL(findings->heaps, trace->heap_index);
+    for (size_t i = 0; heap && heap->parent && !chosen->heap && i < findings->heaps.count; i++) {
+        const tenure_heap_total *other = &findings->heaps.items[i];
+        if (other->allocated_bytes > 0 && strcmp(other->heap, heap->parent) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void number_traces(history_search *search) {
+    for (size_t i = 0; i < search->count; i++) {
+        for (size_t j = 0; j < search->listed[i].traces.count; j++) {
+            size_t index = search->listed[i].traces.items[j].trace->index;
+            while (search->site_numbers.count <= index) {
+                APPEND(search->site_numbers) = 0;
+            }
+            search->site_numbers.items[index] = i + 1;
+        }
+    }
+}
+
+static double oldest_age(const tenure_chunk *chunk, const tenure_chunk_info *info) {
+    double oldest_s = info->time_s; /* only another recorder has objects from before its start */
+    const tenure_sample *sample = NULL;
+    for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
+        oldest_s = fmax(oldest_s, info->time_s - sample->born_s);
+    }
+    return oldest_s;
+}
+
+static size_t age_bin(double age_s, double oldest_s) {
+    return (size_t)fmin(AGE_BINS - 1, fmax(0, AGE_BINS * age_s / oldest_s));
+}
+
+static void count_sample(history_search *search, const tenure_chunk_info *info,
+                         const tenure_sample *sample, estimate *sums) {
+    bool is_weighted = info->process->is_tenure;
+    double size = is_weighted ? (double)sample->size : 1;
+    double probability = is_weighted ? sample->probability : 1;
+    const size_t *number = ITEM_OR_NULL(search->site_numbers, sample->trace->index);
+    if (!number || !*number) {
+        search->result.rest[search->result.count] +=
+            adds_up(search->findings, search->chosen, sample->trace) ? size / probability : 0;
+        return;
+    }
+    estimate_add_sample(&sums[*number - 1], size, probability);
+    site_history *history = &search->result.sites[*number - 1];
+    if (history->aged_at == info) {
+        history->by_age[age_bin(info->time_s - sample->born_s, history->oldest_s)] +=
+            size / probability;
+    }
+}
+
+static void add_moment(history_search *search, const tenure_chunk_info *info,
+                       const tenure_chunk *chunk) {
+    const process_findings *findings = search->findings;
+    process_history *result = &search->result;
+    double oldest_s = oldest_age(chunk, info);
+    for (size_t i = 0; i < search->count; i++) {
+        bool was_emptied = search->listed[i].was_emptied_by_shutdown;
+        if (info == (was_emptied ? findings->span_end : findings->last)) {
+            result->sites[i].aged_at = info;
+            result->sites[i].oldest_s = oldest_s;
+        }
+    }
+    estimate *sums = allocate(search->count, sizeof *sums);
+    const tenure_sample *sample = NULL;
+    for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
+        if (selects_sample(search->chosen, sample) && is_old_enough(search->chosen, sample, info)) {
+            count_sample(search, info, sample, sums);
+        }
+    }
+    double interval = info->process->is_tenure ? findings->interval : 0;
+    for (size_t i = 0; i < search->count; i++) {
+        result->sites[i].at[result->count] = (sized_estimate){
+            estimate_bytes(&sums[i]), sums[i].objects, estimate_range(&sums[i], interval)};
+    }
+    result->moments[result->count++] = info;
+    free(sums);
+}
+
+process_history trace_history(tenure_reader *reader, const process_findings *findings,
+                              const selection *chosen, const site *listed, size_t count) {
+    history_search search = {findings, chosen, listed, count,
+                             .result = {.sites = allocate(count, sizeof(site_history))}};
+    number_traces(&search);
+    chunk_range range = select_chunks(chosen, findings->process);
+    double start_s = tenure_process_chunk(findings->process, range.first)->time_s;
+    double span_s = findings->last->time_s - start_s;
+    double next_step = 0;
+    for (size_t i = range.first; i < range.end && search.result.count < MOST_MOMENTS; i++) {
+        const tenure_chunk_info *info = tenure_process_chunk(findings->process, i);
+        double step = span_s > 0 ? floor(EVEN_STEPS * (info->time_s - start_s) / span_s) : 0;
+        bool is_wanted = (step >= next_step && step < EVEN_STEPS) || info == findings->peak ||
+                         info == findings->span_end || info == findings->last;
+        tenure_chunk *chunk = is_wanted ? tenure_chunk_open(reader, info) : NULL;
+        if (chunk) {
+            add_moment(&search, info, chunk);
+            tenure_chunk_close(chunk);
+            next_step = step + 1;
+        }
+    }
+    free(search.site_numbers.items);
+    return search.result;
+}

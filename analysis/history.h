@@ -1,0 +1,28 @@
+/* How some of a process's sites got to where they are: their sizes over time, and their ages. */
+#pragma once
+
+#include "analysis/sites.h"
+
+enum { MOST_MOMENTS = 64, AGE_BINS = 12 };
+
+/* Bytes; or samples, if another recorder took them and they have no weights. */
+typedef struct site_history {
+    sized_estimate at[MOST_MOMENTS];
+    const tenure_chunk_info *aged_at; /* where site_size was measured; NULL if it cannot be read */
+    double oldest_s;
+    double by_age[AGE_BINS]; /* in even steps up to that age, the youngest first */
+} site_history;
+
+typedef struct process_history {
+    size_t count;
+    const tenure_chunk_info *moments[MOST_MOMENTS]; /* evenly spread, with the peak and the end */
+    site_history *sites;                            /* as they were listed; free this */
+    double rest[MOST_MOMENTS];                      /* of the other sites that add up */
+} process_history;
+
+process_history trace_history(tenure_reader *reader, const process_findings *findings,
+                              const selection *chosen, const site *listed, size_t count);
+
+/* False in a heap that is carved from a recorded one, which has those bytes too, unless the
+ * selection is by heap. */
+bool adds_up(const process_findings *findings, const selection *chosen, const tenure_trace *trace);
