@@ -1,27 +1,40 @@
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/json_parts.h"
+#include "cli/page_file.h"
+
+enum { HTML = 256, NO_SOURCE };
 
 static const char help[] =
     "Usage: tenure report PATH [OPTION...]\n\n"
     "Says which code's memory is growing, how sure that is, and who holds it.\n" PATH_HELP "\n"
     "  --json                write every process and site as JSON\n"
+    "  --html FILE           also write a page with charts: one file that works offline\n"
+    "  --no-source           leave lines of source code out of that page\n"
     "  --all                 list every process and site, with whole stacks and chains\n" GATE_HELP
         FILTER_HELP NAMING_HELP "\n"
-    "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call; 3 if nothing could be read, "
-    "or\nnothing matches.\n";
+    "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call, or a page that cannot be "
+    "written;\n"
+    "3 if nothing could be read, or nothing matches.\n";
 
 typedef struct report_call {
     report_options options;
     gate limits;
+    const char *page_path; /* NULL if no page is wanted */
+    bool omits_source;
 } report_call;
 
 static bool take_option(void *context, int option, char *value) {
     report_call *call = context;
+    call->page_path = option == HTML ? value : call->page_path;
+    call->omits_source |= option == NO_SOURCE;
     return gate_take_option(&call->limits, &call->options, option, value);
 }
 
 static int write_report(const report_call *call, const report *subject) {
+    if (call->page_path && !write_page(subject, call->page_path, !call->omits_source)) {
+        return STATUS_WRONG_CALL;
+    }
     if (subject->source->options->wants_json) {
         put_document(report_json(subject), stdout);
     } else {
@@ -42,8 +55,9 @@ static int show(void *context, view *source) {
 }
 
 int report_command(int argc, char **argv) {
-    static const struct option options[] = {FLAG("json", JSON), FLAG("all", ALL), GATE_OPTIONS,
-                                            FILTER_OPTIONS,     NAMING_OPTIONS,   LAST_OPTIONS};
+    static const struct option options[] = {
+        FLAG("json", JSON), FLAG("all", ALL), VALUED("html", HTML), FLAG("no-source", NO_SOURCE),
+        GATE_OPTIONS,       FILTER_OPTIONS,   NAMING_OPTIONS,       LAST_OPTIONS};
     report_call call = {0};
     int status =
         run_view(&(view_options){0}, &(view_syntax){help, options, NULL, take_option, &call}, argc,
