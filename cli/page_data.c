@@ -9,11 +9,11 @@ enum { MOST_DETAILED = 30, MOST_LISTED = 1000, MOST_WARNINGS = 50 };
  */
 enum { ENOUGH_DATA = 1500 * 1000, MOST_DATA = 2800 * 1000 };
 
-static json_t *summary_json(const process_findings *findings) {
+static json_t *summary_json(const report *subject, const process_findings *findings) {
     json_t *object = json_pack("{s:i}", "pid", findings->process->pid);
     SET("command", shown_text(findings->process->command));
     SET("tone", json_string(tone_of(findings)));
-    SET("headline", headline_of(findings));
+    SET("headline", headline_of(subject, findings));
     return object;
 }
 
@@ -25,7 +25,7 @@ static json_t *processes_json(page *target) {
     json_t *listed = json_array();
     size_t size = 0;
     for (size_t i = 0; i < page_limit(target, count, MOST_LISTED); i++) {
-        json_t *object = summary_json(&ranked[i]);
+        json_t *object = summary_json(target->subject, &ranked[i]);
         bool has_room = size + target->frames.size + target->functions.size < ENOUGH_DATA;
         SET("details",
             i < MOST_DETAILED && has_room ? details_json(target, &ranked[i]) : json_null());

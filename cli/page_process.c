@@ -125,15 +125,18 @@ static void add_to_site(page *target, const process_findings *findings, const si
     add_threads(object, each);
 }
 
-static json_t *moments_json(const process_history *history) {
+static json_t *moments_json(const process_history *history, const selection *chosen) {
     json_t *moments = json_array();
     for (size_t i = 0; i < history->count; i++) {
         const tenure_chunk_info *info = history->moments[i];
-        json_array_append_new(moments,
-                              json_pack("{s:f, s:o, s:o}", "time_s", info->time_s, "resident",
-                                        whole_if(info->resident_bytes && info->process->is_tenure,
-                                                 (double)info->resident_bytes),
-                                        "rest", whole(history->rest[i])));
+        bool is_measured = info->resident_bytes && info->process->is_tenure;
+        json_t *object = json_pack("{s:f}", "time_s", info->time_s);
+        SET("rest", whole(history->rest[i]));
+        SET("resident", whole_if(is_measured, (double)info->resident_bytes));
+        SET("free", is_measured && !filters_samples(chosen)
+                        ? whole_or_null(split_resident(info).bytes[PART_FREE])
+                        : json_null());
+        json_array_append_new(moments, object);
     }
     return moments;
 }
@@ -153,11 +156,12 @@ json_t *details_json(page *target, const process_findings *findings) {
     SET("unit", json_string(findings->process->is_tenure ? "bytes" : "samples"));
     SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
     SET("heading", heading_of(target->subject, findings));
+    SET("is_loss_notable", json_boolean(is_loss_notable(findings)));
     SET("certainty", certainty_of(findings));
     SET("judged_s", findings->could_be_judged
                         ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)
                         : json_null());
-    SET("moments", moments_json(&history));
+    SET("moments", moments_json(&history, &source->options->chosen));
     SET("profile", profile_json(target, findings));
     SET("locks", page_locks(target, findings->process));
     SET("usage", page_usage(target, findings->process));

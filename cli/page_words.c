@@ -3,6 +3,8 @@
 #include "cli/holder_line.h"
 #include "cli/report_heading.h"
 
+#define LEAST_NOTABLE_SHARE 0.01
+
 static size_t count_growing(const process_findings *findings) {
     size_t count = 0;
     while (count < findings->sites.count &&
@@ -19,11 +21,24 @@ const char *tone_of(const process_findings *findings) {
                                         : "unknown";
 }
 
-static char *growth_clause(const process_findings *findings) {
+static bool has_large_unknown_site(const process_findings *findings) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        if (each->verdict.kind == VERDICT_UNKNOWN &&
+            site_size(each)->bytes >= LEAST_NOTABLE_SHARE * recorded_bytes(findings->peak)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *growth_clause(const process_findings *findings, bool is_filtered) {
     size_t growing = count_growing(findings);
     phrase rate = bytes_phrase(growing ? findings->growth_rate : process_growth(findings));
+    phrase none = make_phrase("No %ssite is %sgrowing", is_filtered ? "such " : "",
+                              has_large_unknown_site(findings) ? "clearly " : "");
     if (!findings->process->is_tenure) {
-        return copy_string("Samples from another recorder: they cannot tell what is growing");
+        return copy_string("These samples cannot tell what is growing");
     }
     if (growing > 0) {
         return growing == 1 ? format_string("One site is growing, by %s/s", rate.text)
@@ -31,18 +46,25 @@ static char *growth_clause(const process_findings *findings) {
                                             count_phrase((double)growing).text, rate.text);
     }
     if (process_growth(findings) > 0) {
-        return format_string("No site is growing, but resident memory climbs %s/s", rate.text);
+        return format_string("%s, but resident memory climbs %s/s", none.text, rate.text);
     }
-    return copy_string(findings->sites.count == 0 ? "No allocation was sampled"
-                       : findings->could_be_judged
-                           ? "No site is growing"
-                           : "Too little was recorded to tell what is growing");
+    if (findings->sites.count == 0) {
+        return format_string("No %sallocation was sampled", is_filtered ? "such " : "");
+    }
+    return copy_string(
+        findings->could_be_judged ? none.text : "Too little was recorded to tell what is growing");
 }
 
-json_t *headline_of(const process_findings *findings) {
-    char *growth = growth_clause(findings);
+bool is_loss_notable(const process_findings *findings) {
+    double resident = (double)findings->last->resident_bytes;
+    return findings->lost_bytes >
+           (process_growth(findings) > 0 ? LEAST_NOTABLE_SHARE * resident : 0);
+}
+
+json_t *headline_of(const report *subject, const process_findings *findings) {
+    char *growth = growth_clause(findings, filters_samples(&subject->source->options->chosen));
     json_t *headline =
-        findings->lost_bytes > 0
+        is_loss_notable(findings)
             ? json_sprintf("%s. %s is lost.", growth, bytes_phrase(findings->lost_bytes).text)
             : json_sprintf("%s.", growth);
     free(growth);
@@ -85,12 +107,19 @@ json_t *heading_of(const report *subject, const process_findings *findings) {
 }
 
 json_t *holder_sentence(const process_findings *findings, const site *each) {
-    if (each->reach.kind == SITE_LOST) {
-        return json_string("lost: nothing points to it, so it can never be freed");
+    const site_reach *reach = &each->reach;
+    double found =
+        reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
+    if (found == 0) {
+        return json_null();
     }
     capture taken;
-    put_holders((line_writer){.out = start_capture(&taken), .width = INT16_MAX}, &each->reach,
-                findings->program, false);
+    FILE *out = start_capture(&taken);
+    if (each->was_emptied_by_shutdown && reach->time_s > findings->span_end->time_s) {
+        fprintf(out, "of the %s left in the shutdown, ", bytes_phrase(found).text);
+    }
+    fputs(reach->kind == SITE_LOST ? "lost: nothing points to it" : "", out);
+    put_holders((line_writer){.out = out, .width = INT16_MAX}, reach, findings->program, false);
     json_t *lines = captured_lines(&taken);
     json_t *sentence = json_array_size(lines) ? json_incref(json_array_get(lines, 0)) : json_null();
     json_decref(lines);
@@ -116,12 +145,16 @@ json_t *verdict_sentence(const process_findings *findings, const site *each) {
 }
 
 static json_t *basis_of_verdicts(const process_findings *findings) {
+    if (findings->span_end->time_s < SHORTEST_SPAN_S) {
+        return json_sprintf(
+            "The run is too short for verdicts: they take %d checkpoints over at least %d s.",
+            FEWEST_PICKS, SHORTEST_SPAN_S);
+    }
     if (!findings->could_be_judged) {
         return json_sprintf(
-            "There are no verdicts: they take %d checkpoints, evenly spread over at "
-            "least %d s. A program with one thread writes none while it is idle, "
-            "unless it runs with --background always.",
-            FEWEST_PICKS, SHORTEST_SPAN_S);
+            "Verdicts take %d checkpoints, evenly spread. A program with one thread writes none "
+            "while it is idle, unless it runs with --background always.",
+            FEWEST_PICKS);
     }
     return json_sprintf("Verdicts test the rise from %s to %s. A leak under %s would not show, and "
                         "a cache that is still filling looks like a leak.",
@@ -157,11 +190,15 @@ json_t *certainty_of(const process_findings *findings) {
     }
     json_t *sentences = json_pack(
         "[o, o]", basis_of_verdicts(findings),
-        json_sprintf("Sizes are estimated from %s live sample%s, with %s dropped. ± and the shaded "
-                     "bands are 95%% intervals; ~ marks an estimate from very few samples.",
+        json_sprintf("The last checkpoint has %s live sample%s, and %s dropped.",
                      count_phrase((double)last->live_samples).text, plural(last->live_samples),
                      last->dropped_samples ? count_phrase((double)last->dropped_samples).text
                                            : "none"));
-    add_searches(sentences, findings);
+    if (findings->sites.count > 0) {
+        json_array_append_new(
+            sentences, json_string("Sizes are estimates. ± and the bands around a site's trend are "
+                                   "95% intervals; ~ marks an estimate from very few samples."));
+        add_searches(sentences, findings);
+    }
     return sentences;
 }

@@ -11,6 +11,7 @@ FILES = [
     "site_charts.js",
     "sites.js",
     "verdicts.js",
+    "layers.js",
     "timeline.js",
     "flame.js",
     "functions.js",

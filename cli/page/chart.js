@@ -49,7 +49,7 @@ function ticks(from, to, step) {
  */
 function drawChart({ label, height, seconds: [from, to], most, phrase, isWhole }, width, draw) {
   const span = to - from || 1;
-  const step = Math.max(isWhole ? 1 : 0, roundStep((most || 1) / (height / 45)));
+  const step = Math.max(isWhole ? 1 : 0, roundStep((most || 1) / (height / 36)));
   const top = Math.max(step, 1.04 * most);
   const right = width - MARGIN.right;
   const bottom = height - MARGIN.bottom;
@@ -62,7 +62,7 @@ function drawChart({ label, height, seconds: [from, to], most, phrase, isWhole }
     svg("text", { class: "level", x: MARGIN.left - 8, y: y(value) + 4 },
       value ? phrase(value).replace(/\.0 /, " ") : "0"),
   ]);
-  const times = ticks(from, from + span, timeStep(span / Math.max(3, width / 110))).map((time) =>
+  const times = ticks(from, from + span, timeStep(span / Math.max(4.5, width / 90))).map((time) =>
     svg("text", { class: "time", x: x(time), y: height - 5 }, durationPhrase(time)));
   return svg("svg", { width, height, role: "img", "aria-label": label },
     ...levels, ...times, ...draw(x, y));

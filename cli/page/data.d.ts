@@ -29,9 +29,10 @@ interface Details {
   unit: Unit;
   started_unix_s: number;
   heading: string[];
+  is_loss_notable: boolean;
   certainty: string[];
   judged_s: [from: number, to: number] | null;
-  moments: { time_s: number; resident: number | null; rest: number }[];
+  moments: { time_s: number; resident: number | null; free: number | null; rest: number }[];
   sites: Site[];
   site_count: number;
   profile: Profile;

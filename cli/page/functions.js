@@ -60,5 +60,6 @@ export function functionsSection(report, { profile, unit }) {
     more,
     note(`What is live at ${durationPhrase(profile.at_s)}. Wrappers count as their callers, `,
       "and all columns but Own include callees.",
+      unit === "bytes" && " Allocated is too low where the recorder has shed stacks, which count as [no stack].",
       hidden > 0 && ` The page leaves out ${counted(hidden, "smaller function")}.`));
 }

@@ -52,5 +52,5 @@ export function locksSection(report, details) {
     hidden > 0 && note(`The page leaves out ${counted(hidden, "site")} that waited less.`),
     locks.dropped > 0 && note(`No site is known for ${counted(locks.dropped, "wait")}.`),
     ...(locks.long_waits.length > 0
-      ? [html("h3", {}, "The longest single waits"), longWaitChart(details, locks.long_waits)] : []));
+      ? [html("h3", {}, "The longest single waits, by when they began"), longWaitChart(details, locks.long_waits)] : []));
 }

@@ -14,9 +14,10 @@ import { certaintySection, verdictSection } from "./verdicts.js";
  * @param {Process} process
  * @returns {[string, HTMLElement | null][]} Each with its name in the menu.
  */
-function sectionsOf(report, { details, pid }) {
+function sectionsOf(report, process) {
+  const { details } = process;
   return !details ? [] : [
-    ["Timeline", details.moments.length > 1 ? timelineSection(report, pid, details) : null],
+    ["Timeline", details.moments.length > 1 ? timelineSection(report, process, details) : null],
     ["Sites", details.sites.length > 0 ? sitesSection(report, details) : null],
     ["Flame graph", flameSection(report, details)],
     ["Functions", functionsSection(report, details)],
@@ -32,12 +33,14 @@ function sectionsOf(report, { details, pid }) {
  */
 function processChooser({ processes, process_count }, show) {
   const hidden = process_count - processes.length;
+  const growing = processes.filter(({ tone }) => tone === "growing").length;
   const chooser = html("select", { "aria-label": "Process" },
     ...processes.map(({ tone, command, pid }) => html("option", {},
       `${SIGNS[tone]} ${command} (pid ${pid})${tone === "unknown" ? "" : `: ${tone}`}`)),
     hidden > 0 && html("option", { disabled: "" }, `and ${counted(hidden, "more process")}`));
   chooser.addEventListener("change", () => show(processes[chooser.selectedIndex]));
-  return html("div", "controls processes", note(counted(process_count, "process")), chooser);
+  return html("div", "controls processes", chooser,
+    note(counted(process_count, "process"), growing > 0 && `, ${growing} growing`));
 }
 
 function themeButton() {

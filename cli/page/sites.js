@@ -115,7 +115,7 @@ function siteBody(report, details, site) {
 function siteRow(report, details, site) {
   const rate = site.verdict === "growing" ? site.growth_bytes_per_s : null;
   return disclosure(`row site ${site.verdict}`, [
-    html("span", "verdict", details.judged_s && `${SIGNS[site.verdict]} ${site.verdict}`),
+    html("span", "verdict", `${SIGNS[site.verdict]} ${site.verdict}`),
     html("span", "name", html("code", {}, site.site),
       html("span", "place", placeOf(siteFrame(report, site.stack))), ...siteMarks(report, site),
       callersLine(report, site.stack)),

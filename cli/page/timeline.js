@@ -1,69 +1,12 @@
 // Live bytes by site over time, stacked against resident memory, with a moment or a range to choose.
 import { amountAxis, band, chart, line, timeSpan } from "./chart.js";
 import { button, fill, html, note, section, setAttributes, svg } from "./dom.js";
+import { floorsOf, layersOf } from "./layers.js";
 import { amountPhrase, durationPhrase, estimatePhrase, reportCommand } from "./phrases.js";
 import { revealSite, SIGNS } from "./sites.js";
 
-// page.css has a shade for each.
-const MOST_LAYERS = 8;
-const MOST_GROWING_LAYERS = 5;
-
-/** @typedef {{name: string, classes: string, amounts: number[], site?: Site}} Layer */
+/** @typedef {import("./layers.js").Layer} Layer */
 /** @typedef {{from: number, to: number}} Choice Places among the moments; equal for just one. */
-
-/** @param {Site} site */
-function amountsOf(site) {
-  return site.series.map(([amount]) => amount);
-}
-
-/** @param {Site} site */
-function heightOf(site) {
-  return Math.max(...amountsOf(site));
-}
-
-/** @param {Site} site */
-function jaggedness(site) {
-  return amountsOf(site).reduce((sum, amount, i, all) => sum + Math.abs(amount - (all[i - 1] ?? 0)), 0) / heightOf(site);
-}
-
-/**
- * From the bottom up. The growing sites rise from a level base, and the jagged ones lie on top,
- * where they shake no other.
- * @param {Details} details
- * @returns {Layer[]}
- */
-function layersOf({ sites, moments }) {
-  const stacked = sites.filter((site) => site.adds_up && heightOf(site) > 0);
-  const least = Math.max(0, ...stacked.map(heightOf)) / 100;
-  const growing = stacked.filter((site) => site.verdict === "growing");
-  const others = stacked.filter((site) => site.verdict !== "growing");
-  const warm = growing.slice(0, MOST_GROWING_LAYERS);
-  const cool = others.filter((site) => heightOf(site) >= least).sort((a, b) => heightOf(b) - heightOf(a))
-    .slice(0, MOST_LAYERS - warm.length).sort((a, b) => jaggedness(a) - jaggedness(b));
-  /** @type {(group: Site[], shade: string) => Layer[]} */
-  const named = (group, shade) =>
-    group.map((site, i) => ({ name: site.site, classes: shade + i, amounts: amountsOf(site), site }));
-  /** @type {(group: Site[]) => number[]} */
-  const sumOf = (group) => moments.map((_, i) => group.reduce((sum, site) => sum + site.series[i][0], 0));
-  const rest = sumOf(others.filter((site) => !cool.includes(site))).map((amount, i) => amount + moments[i].rest);
-  return [
-    ...named(warm, "warm"),
-    { name: "other growing sites", classes: "warm-rest", amounts: sumOf(growing.slice(warm.length)) },
-    ...named(cool, "cool"),
-    { name: "other sites", classes: "rest", amounts: rest },
-  ].filter((layer) => layer.amounts.some(Boolean));
-}
-
-/**
- * @param {Layer[]} layers
- * @param {number} count Of the moments.
- * @returns {number[][]} Where each layer starts, and then where the last one ends.
- */
-function floorsOf(layers, count) {
-  const floors = [Array.from({ length: count }, () => 0)];
-  layers.forEach((layer, i) => floors.push(floors[i].map((floor, at) => floor + layer.amounts[at])));
-  return floors;
-}
 
 /**
  * Its name inside it, near the end, if it is thick enough there.
@@ -119,11 +62,12 @@ function legendRows(details, layers, { from, to }) {
  * A click chooses a moment, and a drag a range. So do the arrow keys, without and with Shift.
  * @param {HTMLElement} plot
  * @param {number} count Of the moments.
+ * @param {number} first The one to start with.
  * @param {(event: PointerEvent) => number} momentAt
  * @param {(choice: Choice, current: number) => void} choose
  */
-function listenForChoices(plot, count, momentAt, choose) {
-  let anchor = count - 1;
+function listenForChoices(plot, count, first, momentAt, choose) {
+  let anchor = first;
   let current = anchor;
   /**
    * @param {number} place
@@ -169,15 +113,17 @@ function commandFor(report, pid, times, { from, to }) {
  * @param {Report} report
  * @param {number} pid
  * @param {Details} details
+ * @param {boolean} showsResident
  */
-export function timelineSection(report, pid, details) {
+function timelineParts(report, pid, details, showsResident) {
   const { moments, unit } = details;
   const times = moments.map((moment) => moment.time_s);
-  const layers = layersOf(details);
+  const first = Math.max(0, times.findLastIndex((time) => time <= details.profile.at_s));
+  const free = { name: "free in the allocator", classes: "free", amounts: moments.map((moment) => moment.free ?? 0) };
+  const layers = [...layersOf(details), ...(showsResident && free.amounts.some(Boolean) ? [free] : [])];
   const floors = floorsOf(layers, moments.length);
-  const measured = moments.filter((moment) => moment.resident !== null);
+  const measured = moments.filter((moment) => showsResident && moment.resident !== null);
   const residents = measured.map((moment) => moment.resident ?? 0);
-  const title = unit === "bytes" ? "Live memory over time" : "Samples over time";
   const marker = svg("rect", { class: "choice", y: 0 });
   const legend = html("table", "legend");
   const command = html("p", { class: "note", role: "status" });
@@ -187,7 +133,7 @@ export function timelineSection(report, pid, details) {
     setAttributes(marker, { x: xs[chosen.from], width: Math.max(1, xs[chosen.to] - xs[chosen.from]) });
 
   const most = Math.max(...residents, ...floors[layers.length]);
-  const plot = chart({ label: title, height: 300, seconds: timeSpan(times), most, ...amountAxis(unit) }, (x, y) => {
+  const plot = chart({ label: "The sites, stacked", height: 300, seconds: timeSpan(times), most, ...amountAxis(unit) }, (x, y) => {
     xs = times.map(x);
     const edges = floors.map((floor) => floor.map(y));
     return [
@@ -207,17 +153,35 @@ export function timelineSection(report, pid, details) {
     const distances = xs.map((x) => Math.abs(event.clientX - plot.getBoundingClientRect().left - x));
     return distances.indexOf(Math.min(...distances));
   }
-  listenForChoices(plot, times.length, momentAt, (choice, current) => {
+  listenForChoices(plot, times.length, first, momentAt, (choice, current) => {
     chosen = choice;
     placeMarker();
     setAttributes(plot, { "aria-valuenow": current, "aria-valuetext": durationPhrase(times[current]) });
     fill(legend, ...legendRows(details, layers, choice));
-    fill(command, ...(choice.from === times.length - 1
+    fill(command, ...(choice.from === first && choice.to === first
       ? ["Click for a moment, or drag for a range. By keyboard: ← → and Shift."]
       : ["To report on just that: ", html("code", {}, commandFor(report, pid, times, choice))]));
   });
-  return section("timeline", title,
-    html("div", "beside", plot, legend), command,
+  return [html("div", "beside", plot, legend), command];
+}
+
+/**
+ * @param {Report} report
+ * @param {Process} process
+ * @param {Details} details
+ */
+export function timelineSection(report, { pid, tone }, details) {
+  const mostResident = Math.max(...details.moments.map((moment) => moment.resident ?? 0));
+  const mostLive = Math.max(...floorsOf(layersOf(details), details.moments.length).flat());
+  const holder = html("div", {});
+  const box = html("input", { type: "checkbox" });
+  const draw = () => fill(holder, ...timelineParts(report, pid, details, box.checked));
+  // Unless it is the news, resident memory must not flatten the sites.
+  box.checked = mostLive > mostResident / 10 || (tone === "growing" && details.sites[0]?.verdict !== "growing");
+  box.addEventListener("change", draw);
+  return section("timeline", details.unit === "bytes" ? "Live memory over time" : "Samples over time",
+    mostResident > 0 && html("label", {}, box, " Against resident memory"),
+    draw(),
     details.sites.some((site) => !site.adds_up) && note("A heap that is carved from another counts as its ",
       "parent's sites, here and in the flame graph. Its own are in the list below."));
 }

@@ -16,7 +16,7 @@ function finding(report, details, site) {
   const amount = grows
     ? `${SIGNS.growing} ${ratePhrase(site.growth_bytes_per_s ?? 0)}`
     : `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`;
-  const size = grows ? `${estimatePhrase(details.unit, site.size)} live` : details.judged_s && site.verdict;
+  const size = grows ? `${estimatePhrase(details.unit, site.size)} live` : site.verdict === "steady" && "not growing";
   return html("li", grows ? "growing" : "lost",
     html("p", "figure", html("strong", {}, amount), html("span", "note", size)),
     html("p", "name",
@@ -34,7 +34,7 @@ function findings(report, details) {
   const losing = details.sites
     .filter((site) => site.verdict !== "growing" && site.lost_bytes && !site.suppressed)
     .sort((a, b) => (b.lost_bytes ?? 0) - (a.lost_bytes ?? 0));
-  const shown = [...growing, ...losing].slice(0, MOST_FINDINGS);
+  const shown = [...growing, ...(details.is_loss_notable ? losing : [])].slice(0, MOST_FINDINGS);
   return shown.length > 0 && html("ul", "findings", ...shown.map((site) => finding(report, details, site)));
 }
 
@@ -67,7 +67,7 @@ export function certaintySection(report, details) {
   return section("certainty", "How sure is this?",
     html("ul", "remarks",
       ...details.certainty.map((sentence) => html("li", {}, sentence)),
-      html("li", {}, report.has_source
+      details.sites.length > 0 && html("li", {}, report.has_source
         ? "Source lines are shown only where the build id matched, and the file is no newer than the build."
         : "Source lines were left out."),
       ...report.warnings.map((warning) => html("li", {}, html("strong", {}, "Warning: "), warning)),
