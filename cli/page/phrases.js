@@ -60,10 +60,15 @@ export function percentPhrase(share) {
 /** @param {number} seconds */
 export function durationPhrase(seconds) {
   /** @type {[number, string][]} */
-  const units = [[86400, "days"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"]];
-  const fitting = units.find(([size]) => seconds >= (size > 1 ? 2 * size : size));
-  const [size, name] = fitting ?? (seconds > 0 ? [1e-9, "ns"] : [1, "s"]);
-  return `${Number((seconds / size).toPrecision(3))} ${name}`;
+  const units = [[86400, "days"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
+  const place = units.findIndex(([size]) => seconds >= (size > 1 ? 2 * size : size));
+  const [size, name] = units[place] ?? [1, "s"];
+  if (size <= 1) {
+    return `${Number((seconds / size).toPrecision(3))} ${name}`;
+  }
+  const [partSize, partName] = units[place + 1];
+  const parts = Math.floor((seconds % size) / partSize);
+  return `${Math.floor(seconds / size)} ${name}${parts ? ` ${parts} ${partName}` : ""}`;
 }
 
 /**

@@ -1,0 +1,41 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "tenure_test", "test_program")
+
+test_program(
+    name = "many_stacks",
+    src = "many_stacks.c",
+)
+
+cc_library(
+    name = "recordings",
+    testonly = True,
+    hdrs = ["recordings.h"],
+    data = [
+        "odd_names.c",
+        ":many_stacks",
+    ],
+)
+
+tenure_test(
+    name = "file_test",
+    tags = ["unsanitized"],
+    deps = [":recordings"],
+)
+
+# Needs scripts/page-tools. It judges a real program's growth, so it gets the machine to itself.
+tenure_test(
+    name = "browser_test",
+    data = glob(["*.js"]) + [
+        "//tests/programs:footprints",
+        "//tests/programs:import_contacts.so",
+        "//tests/programs:render_preview.so",
+        "//tests/programs:service",
+        "//tests/programs:service.c",
+    ],
+    tags = [
+        "exclusive",
+        "extra",
+        "unsanitized",
+    ],
+    deps = [":recordings"],
+)

@@ -1,0 +1,31 @@
+// Usage: CHROMIUM=PATH node drive.js FILE SCENARIO...
+// Plays each scenario on a fresh page. A message on the console, a dialog or a request fails it.
+import assert from "node:assert/strict";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { scenarios } from "./scenarios.js";
+
+const [file, ...names] = process.argv.slice(2);
+const address = pathToFileURL(file).href;
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+try {
+  for (const name of names) {
+    const page = await browser.newPage({ offline: true, viewport: { width: 1200, height: 900 } });
+    /** @type {string[]} */
+    const events = [];
+    page.on("console", (message) => events.push(`console: ${message.text()}`));
+    page.on("pageerror", (error) => events.push(`error: ${error.stack}`));
+    page.on("request", (request) => events.push(`request: ${request.url()}`));
+    page.on("dialog", (dialog) => {
+      events.push(`dialog: ${dialog.message()}`);
+      return dialog.dismiss();
+    });
+    console.log(name);
+    await page.goto(address);
+    await scenarios[name](page);
+    assert.deepEqual(events, [`request: ${address}`]);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+}
