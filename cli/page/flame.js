@@ -4,7 +4,8 @@ import { amountPhrase, durationPhrase, percentPhrase, ratePhrase } from "./phras
 import { SIGNS } from "./sites.js";
 
 const ROW_HEIGHT = 22;
-const NARROWEST_SHARE = 0.002;
+const NARROWEST_SHARE = 0.003;
+const LONGEST_RUN = 50;
 
 /**
  * @typedef {object} FlameNode
@@ -17,6 +18,7 @@ const NARROWEST_SHARE = 0.002;
  * @property {number} rate
  * @property {FlameNode | undefined} caller
  * @property {FlameNode[]} callees
+ * @property {boolean} [isRun] It stands in for its `callees`, neighbours that are too narrow to see.
  */
 
 /**
@@ -40,8 +42,12 @@ function flameTree(report, rows) {
 /**
  * @param {FlameNode} node
  * @param {string} wanted
+ * @returns {boolean}
  */
 function matches(node, wanted) {
+  if (node.isRun) {
+    return node.callees.some((member) => matchedAmount(member, wanted) > 0);
+  }
   return wanted !== "" && node.depth > 0 && node.name.toLowerCase().includes(wanted);
 }
 
@@ -57,13 +63,53 @@ function matchedAmount(node, wanted) {
 }
 
 /**
+ * @param {FlameNode[]} members
+ * @returns {FlameNode}
+ */
+function runOf(members) {
+  /** @param {(member: FlameNode) => number} part */
+  const sum = (part) => members.reduce((total, member) => total + part(member), 0);
+  const amount = sum((member) => member.amount);
+  return {
+    ...members[0],
+    name: `[${members.length} narrow]`,
+    module: null,
+    amount,
+    growingPercent: sum((member) => member.growingPercent * member.amount) / amount,
+    rate: sum((member) => member.rate),
+    callees: members,
+    isRun: true,
+  };
+}
+
+/**
+ * A gap would pass for the caller's own bytes, so narrow neighbours share a box.
+ * @param {FlameNode} node
+ * @param {number} least
+ */
+function visibleCallees(node, least) {
+  /** @type {FlameNode[][]} */
+  const groups = [];
+  for (const callee of node.callees) {
+    const last = groups.at(-1);
+    if (last && Math.max(last[0].amount, callee.amount) < least && last.length < LONGEST_RUN) {
+      last.push(callee);
+    } else {
+      groups.push([callee]);
+    }
+  }
+  return groups.map((group) => (group.length > 1 ? runOf(group) : group[0])).filter(({ amount }) => amount >= least);
+}
+
+/**
  * @param {FlameNode} zoomed
  * @returns {FlameNode[]} It, its callers, and those below it that are wide enough to see.
  */
 function nodesInView(zoomed) {
-  const nodes = [zoomed];
+  const least = NARROWEST_SHARE * zoomed.amount;
+  const nodes = zoomed.isRun ? visibleCallees(zoomed, least) : [zoomed];
   for (let i = 0; i < nodes.length; i++) {
-    nodes.push(...nodes[i].callees.filter((callee) => callee.amount >= NARROWEST_SHARE * zoomed.amount));
+    nodes.push(...(nodes[i].isRun ? [] : visibleCallees(nodes[i], least)));
   }
   for (let caller = zoomed.caller; caller; caller = caller.caller) {
     nodes.unshift(caller);
@@ -159,13 +205,14 @@ function flameGraph(root, unit) {
     const nodes = nodesInView(zoomed);
     boxes = new Map(nodes.map((node) => [node, flameBox(node, zoomed)]));
     boxes.forEach((box, node) => listen(node, box));
-    boxes.get(zoomed)?.setAttribute("tabindex", "0");
+    const first = boxes.get(nodes[zoomed.depth]);
+    first?.setAttribute("tabindex", "0");
     graph.style.height = `${ROW_HEIGHT * (1 + Math.max(...nodes.map((node) => node.depth)))}px`;
     fill(graph, ...boxes.values());
     fill(readout, describe(zoomed));
     reset.disabled = zoomed === root;
     search(wanted);
-    return boxes.get(zoomed);
+    return first;
   }
 
   zoom(root);

@@ -9,8 +9,9 @@ const [file, ...names] = process.argv.slice(2);
 const address = pathToFileURL(file).href;
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 try {
+  const context = await browser.newContext({ offline: true, viewport: { width: 1200, height: 900 } });
   for (const name of names) {
-    const page = await browser.newPage({ offline: true, viewport: { width: 1200, height: 900 } });
+    const page = await context.newPage();
     /** @type {string[]} */
     const events = [];
     page.on("console", (message) => events.push(`console: ${message.text()}`));

@@ -187,6 +187,8 @@ export const scenarios = {
     await sees(page, ".processes", "41 processes");
     await sees(page, "#sites", /leaves out \d+ smaller sites/);
     await sees(page, "#flame", "summed as [other]");
+    await page.locator(".flame button", { hasText: "narrow]" }).first().click();
+    await sees(page, ".flame button", "a_function_with");
     const chooser = page.getByLabel("Process", { exact: true });
     const pids = (await chooser.locator("option").allTextContents()).map((name) => /pid \d+/.exec(name)?.[0]);
     await chooser.selectOption({ index: 1 });
