@@ -111,7 +111,9 @@ process_history trace_history(tenure_reader *reader, const process_findings *fin
         double step = span_s > 0 ? floor(EVEN_STEPS * (info->time_s - start_s) / span_s) : 0;
         bool is_wanted = (step >= next_step && step < EVEN_STEPS) || info == findings->peak ||
                          info == findings->span_end || info == findings->last;
-        tenure_chunk *chunk = is_wanted ? tenure_chunk_open(reader, info) : NULL;
+        /* Another recorder writes its samples in some chunks only. */
+        bool is_telling = findings->process->is_tenure || info->live_samples > 0;
+        tenure_chunk *chunk = is_wanted && is_telling ? tenure_chunk_open(reader, info) : NULL;
         if (chunk) {
             add_moment(&search, info, chunk);
             tenure_chunk_close(chunk);

@@ -27,14 +27,18 @@ static int compare_sizes(const void *a, const void *b) {
     return order ? order : compare_peaks(a, b);
 }
 
-/* The findings with only the sites that the page lists. Free their items, and no more. */
-static process_findings with_listed_sites(const page *target, const process_findings *findings) {
-    size_t count = findings->sites.count;
+/* The findings with only the sites that the page lists. Free their items, and no more. Another
+ * recorder's sites count only while they have samples. */
+static process_findings with_listed_sites(const page *target, const process_findings *findings,
+                                          size_t *all_count) {
     process_findings listed = *findings;
-    site *sites = listed.sites.items = allocate(count, sizeof *sites);
-    for (size_t i = 0; i < count; i++) {
-        sites[i] = findings->sites.items[i];
+    site *sites = listed.sites.items = allocate(findings->sites.count, sizeof *sites);
+    size_t count = 0;
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        sites[count] = findings->sites.items[i];
+        count += findings->process->is_tenure || sites[count].live.objects > 0;
     }
+    listed.sites.count = *all_count = count;
     SORT(listed.sites, compare_peaks);
     listed.sites.count = page_limit(target, count, MOST_SITES);
     size_t most = listed.sites.count + page_limit(target, count, MOST_SMALL_LOST);
@@ -143,7 +147,8 @@ static json_t *moments_json(const process_history *history, const selection *cho
 
 json_t *details_json(page *target, const process_findings *findings) {
     view *source = target->subject->source;
-    process_findings listed = with_listed_sites(target, findings);
+    size_t site_count = 0;
+    process_findings listed = with_listed_sites(target, findings, &site_count);
     process_history history = trace_history(source->reader, findings, &source->options->chosen,
                                             listed.sites.items, listed.sites.count);
     json_t *object = reported_json(target, &listed);
@@ -152,12 +157,12 @@ json_t *details_json(page *target, const process_findings *findings) {
         add_to_site(target, findings, &listed.sites.items[i], entry);
         add_history(entry, &history, &history.sites[i]);
     }
-    SET("site_count", whole((double)findings->sites.count));
+    SET("site_count", whole((double)site_count));
     SET("unit", json_string(findings->process->is_tenure ? "bytes" : "samples"));
     SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
     SET("heading", heading_of(target->subject, findings));
     SET("is_loss_notable", json_boolean(is_loss_notable(findings)));
-    SET("certainty", certainty_of(findings));
+    SET("certainty", certainty_of(target->subject, findings));
     SET("judged_s", findings->could_be_judged
                         ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)
                         : json_null());

@@ -181,7 +181,7 @@ static void add_searches(json_t *sentences, const process_findings *findings) {
     }
 }
 
-json_t *certainty_of(const process_findings *findings) {
+json_t *certainty_of(const report *subject, const process_findings *findings) {
     const tenure_chunk_info *last = findings->last;
     if (!findings->process->is_tenure) {
         return json_pack("[s]", "Another recorder took these samples, and gave them no weights. So "
@@ -199,6 +199,11 @@ json_t *certainty_of(const process_findings *findings) {
             sentences, json_string("Sizes are estimates. ± and the bands around a site's trend are "
                                    "95% intervals; ~ marks an estimate from very few samples."));
         add_searches(sentences, findings);
+    }
+    if (subject->source->options->chosen.least_age_s > 0) {
+        json_array_append_new(sentences,
+                              json_string("The charts count only objects of the least age, so a "
+                                          "warm-up shows late in them. Verdicts count every age."));
     }
     return sentences;
 }

@@ -226,7 +226,7 @@ function flameGraph(root, unit) {
 export function flameSection(report, { profile, unit, judged_s }) {
   const views = [
     { label: `Live at ${durationPhrase(profile.at_s)}`, root: flameTree(report, profile.live) },
-    { label: "Allocated in all", root: flameTree(report, profile.allocated) },
+    { label: "Allocated", root: flameTree(report, profile.allocated) },
   ].filter(({ root }) => root.amount > 0);
   if (views.length === 0) {
     return null;

@@ -89,8 +89,8 @@ function siteBody(report, details, site) {
   const { ages } = site;
   const isWeighted = details.unit === "bytes";
   return html("div", "body",
-    html("div", "wide", html("p", {}, site.sentence), isWeighted && note(siteFigures(site))),
-    html("div", {},
+    isWeighted && html("div", "wide", html("p", {}, site.sentence), note(siteFigures(site))),
+    details.moments.length > 1 && html("div", {},
       html("h3", {}, isWeighted ? "Live bytes, with the 95% interval" : "Samples over time"),
       trendChart(details, site),
       details.judged_s && note("The verdict tests the grey stretch.")),
@@ -119,7 +119,7 @@ function siteRow(report, details, site) {
     html("span", "name", html("code", {}, site.site),
       html("span", "place", placeOf(siteFrame(report, site.stack))), ...siteMarks(report, site),
       callersLine(report, site.stack)),
-    sparkline(details, site),
+    details.moments.length > 1 ? sparkline(details, site) : html("span", {}),
     html("span", "amount", site.objects > 0 ? estimatePhrase(details.unit, site.size) : "none live",
       rate !== null && html("small", {}, ratePhrase(rate))),
     html("span", `reach ${site.reach}`, site.reach !== "unknown" && site.reach),
@@ -150,7 +150,7 @@ export function sitesSection(report, details) {
     more.hidden = wanted !== "" || rows.length <= limit;
   }
   filter("");
-  rows[0].open = sites[0].verdict === "growing";
+  rows[0].open = sites[0].verdict === "growing" || details.unit === "samples";
   return section("sites", "Sites",
     html("div", "controls", searchBox("Find a site", filter), found),
     html("div", "rows", ...rows), more,

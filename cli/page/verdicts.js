@@ -7,18 +7,29 @@ import { callersLine, placeOf, siteFrame } from "./stack.js";
 const MOST_FINDINGS = 3;
 
 /**
+ * @param {Unit} unit
+ * @param {Site} site
+ * @returns {[tone: string, figure: string, remark: string]}
+ */
+function gistOf(unit, site) {
+  const size = estimatePhrase(unit, site.size);
+  if (unit === "samples") {
+    return ["unknown", size, ""];
+  }
+  return site.verdict === "growing"
+    ? ["growing", `${SIGNS.growing} ${ratePhrase(site.growth_bytes_per_s ?? 0)}`, `${size} live`]
+    : ["lost", `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`, site.verdict === "steady" ? "not growing" : ""];
+}
+
+/**
  * @param {Report} report
  * @param {Details} details
  * @param {Site} site
  */
 function finding(report, details, site) {
-  const grows = site.verdict === "growing";
-  const amount = grows
-    ? `${SIGNS.growing} ${ratePhrase(site.growth_bytes_per_s ?? 0)}`
-    : `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`;
-  const size = grows ? `${estimatePhrase(details.unit, site.size)} live` : site.verdict === "steady" && "not growing";
-  return html("li", grows ? "growing" : "lost",
-    html("p", "figure", html("strong", {}, amount), html("span", "note", size)),
+  const [tone, figure, remark] = gistOf(details.unit, site);
+  return html("li", tone,
+    html("p", "figure", html("strong", {}, figure), html("span", "note", remark)),
     html("p", "name",
       button("link", html("code", {}, site.site), () => revealSite(details.sites.indexOf(site))),
       html("span", "place", placeOf(siteFrame(report, site.stack))), ...siteMarks(report, site)),
@@ -34,7 +45,8 @@ function findings(report, details) {
   const losing = details.sites
     .filter((site) => site.verdict !== "growing" && site.lost_bytes && !site.suppressed)
     .sort((a, b) => (b.lost_bytes ?? 0) - (a.lost_bytes ?? 0));
-  const shown = [...growing, ...(details.is_loss_notable ? losing : [])].slice(0, MOST_FINDINGS);
+  const sampled = details.unit === "samples" ? details.sites : [];
+  const shown = [...sampled, ...growing, ...(details.is_loss_notable ? losing : [])].slice(0, MOST_FINDINGS);
   return shown.length > 0 && html("ul", "findings", ...shown.map((site) => finding(report, details, site)));
 }
 
@@ -52,7 +64,7 @@ export function verdictSection(report, { details, tone, headline, command, pid }
     details && findings(report, details),
     ...remarks.map((remark) => html("p", "sentence", remark)),
     details
-      ? note(details.certainty[0], " ", html("a", { href: "#certainty" },
+      ? note(details.unit === "bytes" && `${details.certainty[0]} `, html("a", { href: "#certainty" },
         report.warning_count ? counted(report.warning_count, "warning") : "How sure is this?"))
       : html("p", {}, "To stay small, the page has no more about this process. For a page of its own: ",
         html("code", {}, reportCommand(report, `--pid ${pid} --html FILE`))));

@@ -110,7 +110,7 @@ export const scenarios = {
     await page.getByRole("button", { name: "Zoom out" }).click();
     await sees(page, ".flame button", "cache_page");
     assert.equal(await box("format_reply").count(), 0);
-    await page.getByLabel("Width").selectOption("Allocated in all");
+    await page.getByLabel("Width").selectOption("Allocated");
     await sees(page, ".flame button", "format_reply");
   },
 
@@ -153,7 +153,7 @@ export const scenarios = {
   async phone(page) {
     await page.setViewportSize({ width: 360, height: 700 });
     await page.locator(".site > summary").nth(1).click();
-    await sees(page, ".site[open] .chart svg");
+    await sees(page, ".site[open] .stack");
     await page.waitForFunction(() => document.documentElement.scrollWidth <= 360);
   },
 
