@@ -1,9 +1,21 @@
+import css from "@eslint/css";
 import js from "@eslint/js";
 
 export default [
-  js.configs.recommended,
   {
+    files: ["**/*.css"],
+    plugins: { css },
+    language: "css/css",
     rules: {
+      ...css.configs.recommended.rules,
+      "css/no-invalid-properties": "off", // it cannot see another file's variables
+      "css/use-baseline": ["error", { available: "newly" }],
+    },
+  },
+  {
+    files: ["**/*.js"],
+    rules: {
+      ...js.configs.recommended.rules,
       curly: "error",
       eqeqeq: "error",
       "no-shadow": "error",

@@ -1,9 +1,14 @@
 load("//bazel:rules.bzl", "tenure_library")
 
-# In the order that embed.sh takes them. A script comes after those that it imports.
+# The order matters: a style overrides those before it, and a script comes after its imports.
 FILES = [
     "page.html",
+    "colours.css",
     "page.css",
+    "charts.css",
+    "rows.css",
+    "profile.css",
+    "narrow.css",
     "dom.js",
     "phrases.js",
     "chart.js",

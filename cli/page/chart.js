@@ -59,13 +59,22 @@ function drawChart({ label, height, seconds: [from, to], most, phrase, isWhole }
   const y = (value) => bottom - (value / top) * (bottom - MARGIN.top);
   const levels = ticks(0, top, step).flatMap((value) => [
     svg("line", { class: "grid", x1: MARGIN.left, x2: right, y1: y(value), y2: y(value) }),
-    svg("text", { class: "level", x: MARGIN.left - 8, y: y(value) + 4 },
-      value ? phrase(value).replace(/\.0 /, " ") : "0"),
+    svg(
+      "text",
+      { class: "level", x: MARGIN.left - 8, y: y(value) + 4 },
+      value ? phrase(value).replace(/\.0 /, " ") : "0",
+    ),
   ]);
   const times = ticks(from, from + span, timeStep(span / Math.max(4.5, width / 90))).map((time) =>
-    svg("text", { class: "time", x: x(time), y: height - 5 }, durationPhrase(time)));
-  return svg("svg", { width, height, role: "img", "aria-label": label },
-    ...levels, ...times, ...draw(x, y));
+    svg("text", { class: "time", x: x(time), y: height - 5 }, durationPhrase(time)),
+  );
+  return svg(
+    "svg",
+    { width, height, role: "img", "aria-label": label },
+    ...levels,
+    ...times,
+    ...draw(x, y),
+  );
 }
 
 /**

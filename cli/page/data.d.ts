@@ -100,7 +100,13 @@ interface Frame {
 }
 
 /** A node comes before its callees. The root, and a sum of small callees, have no function. */
-type FlameRow = [depth: number, fn: number | null, amount: number, growingPercent: number, rate: number];
+type FlameRow = [
+  depth: number,
+  fn: number | null,
+  amount: number,
+  growingPercent: number,
+  rate: number,
+];
 type FunctionRow = [fn: number, live: number, own: number, rate: number, allocated: number];
 
 interface Profile {

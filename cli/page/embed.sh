@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
-# Usage: embed.sh HTML CSS SCRIPT...
-# Prints the C source of template.h: the HTML, with the style and the scripts in place of its marks.
+# Usage: embed.sh HTML [CSS|SCRIPT]...
+# Prints the C source of template.h: the HTML, with the styles and the scripts in place of its marks.
 set -euo pipefail
 
 html=$(<"$1")
-style=$(<"$2")
-shift 2
+styles=() scripts=()
+for file in "${@:2}"; do
+    if [[ $file == *.css ]]; then styles+=("$file"); else scripts+=("$file"); fi
+done
+style=$(cat "${styles[@]}")
 
-# The modules become one, in the order given. So an import takes one line, and renames nothing.
-script=$(sed -e '/^import .*;$/d' -e 's/^export //' "$@")
+# The modules become one, in the order given. So an import may not rename anything.
+script=$(sed -e '/^import .*;$/d' -e '/^import /,/;$/d' -e 's/^export //' "${scripts[@]}")
 
 # The page's security policy allows this very text, and nothing else.
 digest() {
@@ -21,8 +24,8 @@ fill() {
 
 fill @STYLE_DIGEST@ "$(digest "$style")"
 fill @SCRIPT_DIGEST@ "$(digest "$script")"
-fill '/* @SCRIPT@ */' "$script"
-fill '/* @STYLE@ */' "$style"
+fill '<!-- @SCRIPT@ -->' "<script type=\"module\">$script</script>"
+fill '<!-- @STYLE@ -->' "<style>$style</style>"
 
 echo '#include "cli/page/template.h"'
 echo 'const char page_template[] ='

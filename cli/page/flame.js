@@ -32,7 +32,8 @@ function flameTree(report, rows) {
     const caller = path[depth - 1];
     const before = caller?.callees.at(-1);
     const start = before ? before.start + before.amount : (caller?.start ?? 0);
-    const [name, module] = place === null ? [depth ? "[other]" : "all", null] : report.functions[place];
+    const [name, module] =
+      place === null ? [depth ? "[other]" : "all", null] : report.functions[place];
     path[depth] = { name, module, depth, start, amount, growingPercent, rate, caller, callees: [] };
     caller?.callees.push(path[depth]);
   }
@@ -98,7 +99,9 @@ function visibleCallees(node, least) {
       groups.push([callee]);
     }
   }
-  return groups.map((group) => (group.length > 1 ? runOf(group) : group[0])).filter(({ amount }) => amount >= least);
+  return groups
+    .map((group) => (group.length > 1 ? runOf(group) : group[0]))
+    .filter(({ amount }) => amount >= least);
 }
 
 /**
@@ -125,7 +128,11 @@ function flameBox(node, zoomed) {
   const isCaller = node.depth < zoomed.depth;
   const share = isCaller ? 1 : node.amount / zoomed.amount;
   const label = node.growingPercent > 95 ? `${SIGNS.growing} ${node.name}` : node.name;
-  const box = html("button", { class: isCaller ? "caller" : "", tabindex: -1 }, share > 0.015 && label);
+  const box = html(
+    "button",
+    { class: isCaller ? "caller" : "", tabindex: -1 },
+    share > 0.015 && label,
+  );
   box.classList.toggle("grows", node.growingPercent > 0);
   box.style.top = `${node.depth * ROW_HEIGHT}px`;
   box.style.left = `${isCaller ? 0 : (100 * (node.start - zoomed.start)) / zoomed.amount}%`;
@@ -163,11 +170,14 @@ function flameGraph(root, unit) {
   let wanted = "";
 
   /** @param {FlameNode} node */
-  const describe = ({ name, module, amount, rate }) => [
-    module ? `${name} in ${module}` : name,
-    `${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}`,
-    rate > 0 && `growing ${ratePhrase(rate)}`,
-  ].filter(Boolean).join(" · ");
+  const describe = ({ name, module, amount, rate }) =>
+    [
+      module ? `${name} in ${module}` : name,
+      `${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}`,
+      rate > 0 && `growing ${ratePhrase(rate)}`,
+    ]
+      .filter(Boolean)
+      .join(" · ");
 
   /** @param {string} text */
   function search(text) {
@@ -175,7 +185,12 @@ function flameGraph(root, unit) {
     graph.classList.toggle("searched", wanted !== "");
     boxes.forEach((box, node) => box.classList.toggle("match", matches(node, wanted)));
     const amount = matchedAmount(root, wanted);
-    return wanted && (amount ? `Matches: ${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}` : "No match");
+    return (
+      wanted &&
+      (amount
+        ? `Matches: ${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}`
+        : "No match")
+    );
   }
 
   /**
@@ -234,7 +249,11 @@ export function flameSection(report, { profile, unit, judged_s }) {
   const holder = html("div", {});
   const actions = html("span", {});
   const found = html("span", { class: "note", role: "status" });
-  const chooser = html("select", { "aria-label": "Width" }, ...views.map(({ label }) => html("option", {}, label)));
+  const chooser = html(
+    "select",
+    { "aria-label": "Width" },
+    ...views.map(({ label }) => html("option", {}, label)),
+  );
   let graph = flameGraph(views[0].root, unit);
   let wanted = "";
   const box = searchBox("Find a function", (text) => fill(found, graph.search((wanted = text))));
@@ -248,12 +267,27 @@ export function flameSection(report, { profile, unit, judged_s }) {
     show();
   });
   show();
-  const hasOther = [...profile.live, ...profile.allocated].some(([depth, place]) => depth && place === null);
-  return section("flame", "Flame graph",
+  const hasOther = [...profile.live, ...profile.allocated].some(
+    ([depth, place]) => depth && place === null,
+  );
+  return section(
+    "flame",
+    "Flame graph",
     html("div", "controls", chooser, box, actions, found),
     holder,
-    note(judged_s && html("span", "key", html("span", "swatch cool1"), "No growing stack"),
-      judged_s && html("span", "key", html("span", "swatch ramp"), "From a little to all of its live bytes are in growing stacks")),
-    note("Click to zoom. By keyboard: arrows, Enter and Escape.",
-      hasOther && " The smallest callees are summed as [other], where the search does not look."));
+    note(
+      judged_s && html("span", "key", html("span", "swatch cool1"), "No growing stack"),
+      judged_s &&
+        html(
+          "span",
+          "key",
+          html("span", "swatch ramp"),
+          "From a little to all of its live bytes are in growing stacks",
+        ),
+    ),
+    note(
+      "Click to zoom. By keyboard: arrows, Enter and Escape.",
+      hasOther && " The smallest callees are summed as [other], where the search does not look.",
+    ),
+  );
 }

@@ -18,7 +18,10 @@ function heightOf(site) {
 
 /** @param {Site} site */
 function jaggedness(site) {
-  return amountsOf(site).reduce((sum, amount, i, all) => sum + Math.abs(amount - (all[i - 1] ?? 0)), 0) / heightOf(site);
+  return (
+    amountsOf(site).reduce((sum, amount, i, all) => sum + Math.abs(amount - (all[i - 1] ?? 0)), 0) /
+    heightOf(site)
+  );
 }
 
 /**
@@ -33,17 +36,32 @@ export function layersOf({ sites, moments }) {
   const growing = stacked.filter((site) => site.verdict === "growing");
   const others = stacked.filter((site) => site.verdict !== "growing");
   const warm = growing.slice(0, MOST_GROWING_LAYERS);
-  const cool = others.filter((site) => heightOf(site) >= least).sort((a, b) => heightOf(b) - heightOf(a))
-    .slice(0, MOST_LAYERS - warm.length).sort((a, b) => jaggedness(a) - jaggedness(b));
+  const cool = others
+    .filter((site) => heightOf(site) >= least)
+    .sort((a, b) => heightOf(b) - heightOf(a))
+    .slice(0, MOST_LAYERS - warm.length)
+    .sort((a, b) => jaggedness(a) - jaggedness(b));
   /** @type {(group: Site[], shade: string) => Layer[]} */
   const named = (group, shade) =>
-    group.map((site, i) => ({ name: site.site, classes: shade + i, amounts: amountsOf(site), site }));
+    group.map((site, i) => ({
+      name: site.site,
+      classes: shade + i,
+      amounts: amountsOf(site),
+      site,
+    }));
   /** @type {(group: Site[]) => number[]} */
-  const sumOf = (group) => moments.map((_, i) => group.reduce((sum, site) => sum + site.series[i][0], 0));
-  const rest = sumOf(others.filter((site) => !cool.includes(site))).map((amount, i) => amount + moments[i].rest);
+  const sumOf = (group) =>
+    moments.map((_, i) => group.reduce((sum, site) => sum + site.series[i][0], 0));
+  const rest = sumOf(others.filter((site) => !cool.includes(site))).map(
+    (amount, i) => amount + moments[i].rest,
+  );
   return [
     ...named(warm, "warm"),
-    { name: "other growing sites", classes: "warm-rest", amounts: sumOf(growing.slice(warm.length)) },
+    {
+      name: "other growing sites",
+      classes: "warm-rest",
+      amounts: sumOf(growing.slice(warm.length)),
+    },
     ...named(cool, "cool"),
     { name: "other sites", classes: "rest", amounts: rest },
   ].filter((layer) => layer.amounts.some(Boolean));
@@ -56,6 +74,8 @@ export function layersOf({ sites, moments }) {
  */
 export function floorsOf(layers, count) {
   const floors = [Array.from({ length: count }, () => 0)];
-  layers.forEach((layer, i) => floors.push(floors[i].map((floor, at) => floor + layer.amounts[at])));
+  layers.forEach((layer, i) =>
+    floors.push(floors[i].map((floor, at) => floor + layer.amounts[at])),
+  );
   return floors;
 }

@@ -11,12 +11,26 @@ import { mark, placeOf, siteFrame, stackList } from "./stack.js";
  */
 function lockRow(report, site, total_s) {
   const longest = site.longest_s === null ? "" : `, longest ${durationPhrase(site.longest_s)}`;
-  return disclosure("row lock", [
-    html("span", "name", html("code", {}, site.site),
-      html("span", "place", placeOf(siteFrame(report, site.stack))), site.kind !== null && mark(site.kind)),
-    meter(site.wait_s / total_s),
-    html("span", "amount", durationPhrase(site.wait_s), html("small", {}, counted(site.waits, "wait"), longest)),
-  ], () => html("div", "body", html("div", "wide", stackList(report, site.stack))));
+  return disclosure(
+    "row lock",
+    [
+      html(
+        "span",
+        "name",
+        html("code", {}, site.site),
+        html("span", "place", placeOf(siteFrame(report, site.stack))),
+        site.kind !== null && mark(site.kind),
+      ),
+      meter(site.wait_s / total_s),
+      html(
+        "span",
+        "amount",
+        durationPhrase(site.wait_s),
+        html("small", {}, counted(site.waits, "wait"), longest),
+      ),
+    ],
+    () => html("div", "body", html("div", "wide", stackList(report, site.stack))),
+  );
 }
 
 /**
@@ -29,9 +43,13 @@ function longWaitChart({ moments }, waits) {
   return chart({ ...axes, most: waits[0].wait_s, phrase: durationPhrase }, (x, y) =>
     waits.flatMap(({ site, thread, time_s, wait_s }) => [
       line("", [x(time_s), x(time_s)], [y(0), y(wait_s)]),
-      svg("circle", { class: "bar", cx: x(time_s), cy: y(wait_s), r: 4 },
-        svg("title", {}, `${site}: thread ${thread} waited ${durationPhrase(wait_s)}`)),
-    ]));
+      svg(
+        "circle",
+        { class: "bar", cx: x(time_s), cy: y(wait_s), r: 4 },
+        svg("title", {}, `${site}: thread ${thread} waited ${durationPhrase(wait_s)}`),
+      ),
+    ]),
+  );
 }
 
 /**
@@ -44,13 +62,24 @@ export function locksSection(report, details) {
     return null;
   }
   const hidden = locks.site_count - locks.sites.length;
-  return section("locks", "Locks",
-    html("p", {}, locks.waits
-      ? `${counted(locks.waits, "wait")} for locks took ${durationPhrase(locks.wait_s)} over all threads.`
-      : "No thread waited for a lock."),
+  return section(
+    "locks",
+    "Locks",
+    html(
+      "p",
+      {},
+      locks.waits
+        ? `${counted(locks.waits, "wait")} for locks took ${durationPhrase(locks.wait_s)} over all threads.`
+        : "No thread waited for a lock.",
+    ),
     html("div", "rows", ...locks.sites.map((site) => lockRow(report, site, locks.wait_s))),
     hidden > 0 && note(`The page leaves out ${counted(hidden, "site")} that waited less.`),
     locks.dropped > 0 && note(`No site is known for ${counted(locks.dropped, "wait")}.`),
     ...(locks.long_waits.length > 0
-      ? [html("h3", {}, "The longest single waits, by when they began"), longWaitChart(details, locks.long_waits)] : []));
+      ? [
+          html("h3", {}, "The longest single waits, by when they began"),
+          longWaitChart(details, locks.long_waits),
+        ]
+      : []),
+  );
 }

@@ -16,15 +16,17 @@ import { certaintySection, verdictSection } from "./verdicts.js";
  */
 function sectionsOf(report, process) {
   const { details } = process;
-  return !details ? [] : [
-    ["Timeline", details.moments.length > 1 ? timelineSection(report, process, details) : null],
-    ["Sites", details.sites.length > 0 ? sitesSection(report, details) : null],
-    ["Flame graph", flameSection(report, details)],
-    ["Functions", functionsSection(report, details)],
-    ["Locks", locksSection(report, details)],
-    ["Usage", usageSection(details)],
-    ["Certainty", certaintySection(report, details)],
-  ];
+  return !details
+    ? []
+    : [
+        ["Timeline", details.moments.length > 1 ? timelineSection(report, process, details) : null],
+        ["Sites", details.sites.length > 0 ? sitesSection(report, details) : null],
+        ["Flame graph", flameSection(report, details)],
+        ["Functions", functionsSection(report, details)],
+        ["Locks", locksSection(report, details)],
+        ["Usage", usageSection(details)],
+        ["Certainty", certaintySection(report, details)],
+      ];
 }
 
 /**
@@ -34,13 +36,25 @@ function sectionsOf(report, process) {
 function processChooser({ processes, process_count }, show) {
   const hidden = process_count - processes.length;
   const growing = processes.filter(({ tone }) => tone === "growing").length;
-  const chooser = html("select", { "aria-label": "Process" },
-    ...processes.map(({ tone, command, pid }) => html("option", {},
-      `${SIGNS[tone]} ${command} (pid ${pid})${tone === "unknown" ? "" : `: ${tone}`}`)),
-    hidden > 0 && html("option", { disabled: "" }, `and ${counted(hidden, "more process")}`));
+  const chooser = html(
+    "select",
+    { "aria-label": "Process" },
+    ...processes.map(({ tone, command, pid }) =>
+      html(
+        "option",
+        {},
+        `${SIGNS[tone]} ${command} (pid ${pid})${tone === "unknown" ? "" : `: ${tone}`}`,
+      ),
+    ),
+    hidden > 0 && html("option", { disabled: "" }, `and ${counted(hidden, "more process")}`),
+  );
   chooser.addEventListener("change", () => show(processes[chooser.selectedIndex]));
-  return html("div", "controls processes", chooser,
-    note(counted(process_count, "process"), growing > 0 && `, ${growing} growing`));
+  return html(
+    "div",
+    "controls processes",
+    chooser,
+    note(counted(process_count, "process"), growing > 0 && `, ${growing} growing`),
+  );
 }
 
 function themeButton() {
@@ -68,8 +82,13 @@ function showReport(report) {
     fill(menu, ...sections.map(([name, part]) => part && html("a", { href: `#${part.id}` }, name)));
     fill(main, verdictSection(report, process), ...sections.map(([, part]) => part));
   }
-  fill(header, html("strong", {}, "tenure"), menu, themeButton(),
-    report.process_count > 1 && processChooser(report, show));
+  fill(
+    header,
+    html("strong", {}, "tenure"),
+    menu,
+    themeButton(),
+    report.process_count > 1 && processChooser(report, show),
+  );
   show(report.processes[0]);
 }
 

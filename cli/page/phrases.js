@@ -60,7 +60,15 @@ export function percentPhrase(share) {
 /** @param {number} seconds */
 export function durationPhrase(seconds) {
   /** @type {[number, string][]} */
-  const units = [[86400, "days"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
+  const units = [
+    [86400, "days"],
+    [3600, "h"],
+    [60, "min"],
+    [1, "s"],
+    [1e-3, "ms"],
+    [1e-6, "µs"],
+    [1e-9, "ns"],
+  ];
   const place = units.findIndex(([size]) => seconds >= (size > 1 ? 2 * size : size));
   const [size, name] = units[place] ?? [1, "s"];
   if (size <= 1) {

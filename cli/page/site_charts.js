@@ -16,8 +16,17 @@ export function sparkline(details, site) {
   const most = Math.max(1, ...site.series.map(([amount]) => amount));
   const xs = times.map((time) => 4 + ((width - 8) * (time - from)) / (to - from || 1));
   const ys = site.series.map(([amount]) => height - 2 - ((height - 6) * amount) / most);
-  return svg("svg", { class: "sparkline", width, height, viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
-    band("interval", xs, xs.map(() => height - 2), ys), line("", xs, ys));
+  return svg(
+    "svg",
+    { class: "sparkline", width, height, viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
+    band(
+      "interval",
+      xs,
+      xs.map(() => height - 2),
+      ys,
+    ),
+    line("", xs, ys),
+  );
 }
 
 /**
@@ -43,15 +52,24 @@ export function trendChart({ moments, unit, judged_s }, site) {
  */
 export function ageChart(unit, { oldest_s, bins }) {
   const step = oldest_s / bins.length;
-  const texts = bins.map((amount, i) =>
-    `${durationPhrase(i * step)} to ${durationPhrase((i + 1) * step)} old: ${amountPhrase(unit, amount)}`);
+  const texts = bins.map(
+    (amount, i) =>
+      `${durationPhrase(i * step)} to ${durationPhrase((i + 1) * step)} old: ${amountPhrase(unit, amount)}`,
+  );
   const axes = { label: texts.join("; "), height: SITE_CHART_HEIGHT, most: Math.max(...bins) };
   return chart({ ...axes, seconds: [0, oldest_s], ...amountAxis(unit) }, (x, y) =>
-    bins.map((amount, i) => svg("rect", {
-      class: "bar",
-      x: x(i * step) + 1,
-      y: y(amount),
-      width: Math.max(1, x(step) - x(0) - 2),
-      height: y(0) - y(amount),
-    }, svg("title", {}, texts[i]))));
+    bins.map((amount, i) =>
+      svg(
+        "rect",
+        {
+          class: "bar",
+          x: x(i * step) + 1,
+          y: y(amount),
+          width: Math.max(1, x(step) - x(0) - 2),
+          height: y(0) - y(amount),
+        },
+        svg("title", {}, texts[i]),
+      ),
+    ),
+  );
 }

@@ -28,7 +28,9 @@ export function revealSite(place) {
 export function siteMarks(report, site) {
   const [thread] = site.threads;
   return [
-    site.type ? mark(`${site.type} in ${site.heap}`) : site.heap !== "malloc" && mark(`heap ${site.heap}`),
+    site.type
+      ? mark(`${site.type} in ${site.heap}`)
+      : site.heap !== "malloc" && mark(`heap ${site.heap}`),
     site.suppressed && mark("suppressed"),
     siteFrame(report, site.stack)?.unloaded === true && mark("module unloaded"),
     thread?.exited === true && mark(`thread ${thread.name} exited`),
@@ -42,30 +44,66 @@ function chainItem({ name, count, object_bytes, field, gap }) {
     return html("li", {}, html("span", {}, `… ${countPhrase(count)} more`));
   }
   const size = object_bytes ? bytesPhrase(object_bytes) : "";
-  return html("li", {}, html("span", {},
-    html("code", {}, `${count > 1 ? `${countPhrase(count)} × ` : ""}${name ?? "object"}`),
-    html("small", {}, [size, field && `via ${field}`].filter(Boolean).join(", "))));
+  return html(
+    "li",
+    {},
+    html(
+      "span",
+      {},
+      html("code", {}, `${count > 1 ? `${countPhrase(count)} × ` : ""}${name ?? "object"}`),
+      html("small", {}, [size, field && `via ${field}`].filter(Boolean).join(", ")),
+    ),
+  );
 }
 
 /** @param {Site} site */
 function holderPart({ holders, root, chain }) {
-  const rootItem = root && html("li", "root", html("span", {},
-    html("code", {}, root.name ?? "root"),
-    html("small", {}, root.module ? `${root.kind} in ${root.module}` : root.kind)));
-  return html("div", {},
+  const rootItem =
+    root &&
+    html(
+      "li",
+      "root",
+      html(
+        "span",
+        {},
+        html("code", {}, root.name ?? "root"),
+        html("small", {}, root.module ? `${root.kind} in ${root.module}` : root.kind),
+      ),
+    );
+  return html(
+    "div",
+    {},
     html("h3", {}, "Who holds it"),
     html("p", "sentence", holders ?? "Not known: no search has seen these objects."),
-    root && html("ol", "chain", rootItem, ...(chain ?? []).map(chainItem)));
+    root && html("ol", "chain", rootItem, ...(chain ?? []).map(chainItem)),
+  );
 }
 
 /** @param {Site} site */
 function threadPart({ threads, thread_count }) {
-  return threads.length > 0 && html("div", {},
-    html("h3", {}, "Threads that made it"),
-    html("ul", "threads",
-      ...threads.map(({ name, exited, share }) => html("li", {},
-        html("code", {}, name), share !== null && ` ${percentPhrase(share)} `, exited && mark("exited"))),
-      thread_count > threads.length && html("li", "note", `and ${thread_count - threads.length} more`)));
+  return (
+    threads.length > 0 &&
+    html(
+      "div",
+      {},
+      html("h3", {}, "Threads that made it"),
+      html(
+        "ul",
+        "threads",
+        ...threads.map(({ name, exited, share }) =>
+          html(
+            "li",
+            {},
+            html("code", {}, name),
+            share !== null && ` ${percentPhrase(share)} `,
+            exited && mark("exited"),
+          ),
+        ),
+        thread_count > threads.length &&
+          html("li", "note", `and ${thread_count - threads.length} more`),
+      ),
+    )
+  );
 }
 
 /** @param {Site} site */
@@ -77,7 +115,9 @@ function siteFigures(site) {
     `${bytesPhrase(site.allocated_bytes)} allocated in all`,
     site.lost_bytes && `${bytesPhrase(site.lost_bytes)} lost`,
     survived && `survived ${survived.toFixed(1)} collections on average`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /**
@@ -88,23 +128,48 @@ function siteFigures(site) {
 function siteBody(report, details, site) {
   const { ages } = site;
   const isWeighted = details.unit === "bytes";
-  return html("div", "body",
+  return html(
+    "div",
+    "body",
     isWeighted && html("div", "wide", html("p", {}, site.sentence), note(siteFigures(site))),
-    details.moments.length > 1 && html("div", {},
-      html("h3", {}, isWeighted ? "Live bytes, with the 95% interval" : "Samples over time"),
-      trendChart(details, site),
-      details.judged_s && note("The verdict tests the grey stretch.")),
-    ages && ages.bins.some((amount) => amount > 0) && html("div", {},
-      html("h3", {}, `Ages of its objects at ${durationPhrase(ages.at_s)}`),
-      ageChart(details.unit, ages),
-      note("The oldest are on the right. An even leak has objects of every age.")),
+    details.moments.length > 1 &&
+      html(
+        "div",
+        {},
+        html("h3", {}, isWeighted ? "Live bytes, with the 95% interval" : "Samples over time"),
+        trendChart(details, site),
+        details.judged_s && note("The verdict tests the grey stretch."),
+      ),
+    ages &&
+      ages.bins.some((amount) => amount > 0) &&
+      html(
+        "div",
+        {},
+        html("h3", {}, `Ages of its objects at ${durationPhrase(ages.at_s)}`),
+        ageChart(details.unit, ages),
+        note("The oldest are on the right. An even leak has objects of every age."),
+      ),
     html("div", "wide pair", holderPart(site), threadPart(site)),
-    html("div", "wide",
-      html("h3", {}, site.stack_count > 1
-        ? `Where it is made: the heaviest of ${countPhrase(site.stack_count)} stacks` : "Where it is made"),
-      stackList(report, site.stack)),
-    site.lost_stack && html("div", "wide",
-      html("h3", {}, "The stack that loses the most"), stackList(report, site.lost_stack)));
+    html(
+      "div",
+      "wide",
+      html(
+        "h3",
+        {},
+        site.stack_count > 1
+          ? `Where it is made: the heaviest of ${countPhrase(site.stack_count)} stacks`
+          : "Where it is made",
+      ),
+      stackList(report, site.stack),
+    ),
+    site.lost_stack &&
+      html(
+        "div",
+        "wide",
+        html("h3", {}, "The stack that loses the most"),
+        stackList(report, site.lost_stack),
+      ),
+  );
 }
 
 /**
@@ -114,16 +179,29 @@ function siteBody(report, details, site) {
  */
 function siteRow(report, details, site) {
   const rate = site.verdict === "growing" ? site.growth_bytes_per_s : null;
-  return disclosure(`row site ${site.verdict}`, [
-    html("span", "verdict", `${SIGNS[site.verdict]} ${site.verdict}`),
-    html("span", "name", html("code", {}, site.site),
-      html("span", "place", placeOf(siteFrame(report, site.stack))), ...siteMarks(report, site),
-      callersLine(report, site.stack)),
-    details.moments.length > 1 ? sparkline(details, site) : html("span", {}),
-    html("span", "amount", site.objects > 0 ? estimatePhrase(details.unit, site.size) : "none live",
-      rate !== null && html("small", {}, ratePhrase(rate))),
-    html("span", `reach ${site.reach}`, site.reach !== "unknown" && site.reach),
-  ], () => siteBody(report, details, site));
+  return disclosure(
+    `row site ${site.verdict}`,
+    [
+      html("span", "verdict", `${SIGNS[site.verdict]} ${site.verdict}`),
+      html(
+        "span",
+        "name",
+        html("code", {}, site.site),
+        html("span", "place", placeOf(siteFrame(report, site.stack))),
+        ...siteMarks(report, site),
+        callersLine(report, site.stack),
+      ),
+      details.moments.length > 1 ? sparkline(details, site) : html("span", {}),
+      html(
+        "span",
+        "amount",
+        site.objects > 0 ? estimatePhrase(details.unit, site.size) : "none live",
+        rate !== null && html("small", {}, ratePhrase(rate)),
+      ),
+      html("span", `reach ${site.reach}`, site.reach !== "unknown" && site.reach),
+    ],
+    () => siteBody(report, details, site),
+  );
 }
 
 /**
@@ -133,9 +211,19 @@ function siteRow(report, details, site) {
 export function sitesSection(report, details) {
   const { sites, site_count } = details;
   const rows = sites.map((site) => siteRow(report, details, site));
-  const texts = sites.map((site) => [site.site, site.holders, site.type,
-    ...site.stack.frames.flatMap((place) => [report.frames[place].function, report.frames[place].file]),
-  ].join("\n").toLowerCase());
+  const texts = sites.map((site) =>
+    [
+      site.site,
+      site.holders,
+      site.type,
+      ...site.stack.frames.flatMap((place) => [
+        report.frames[place].function,
+        report.frames[place].file,
+      ]),
+    ]
+      .join("\n")
+      .toLowerCase(),
+  );
   const found = html("span", { class: "note", role: "status" });
   let limit = FIRST_SITES;
   const more = button("more", `Show all ${sites.length}`, () => {
@@ -151,10 +239,16 @@ export function sitesSection(report, details) {
   }
   filter("");
   rows[0].open = sites[0].verdict === "growing" || details.unit === "samples";
-  return section("sites", "Sites",
+  return section(
+    "sites",
+    "Sites",
     html("div", "controls", searchBox("Find a site", filter), found),
-    html("div", "rows", ...rows), more,
-    site_count > sites.length && note(
-      `The page leaves out ${counted(site_count - sites.length, "smaller site")}. To list them: `,
-      html("code", {}, reportCommand(report, "--all"))));
+    html("div", "rows", ...rows),
+    more,
+    site_count > sites.length &&
+      note(
+        `The page leaves out ${counted(site_count - sites.length, "smaller site")}. To list them: `,
+        html("code", {}, reportCommand(report, "--all")),
+      ),
+  );
 }

@@ -19,7 +19,9 @@ export function siteFrame(report, stack) {
 export function callersLine(report, stack) {
   const callers = stack.frames.slice(stack.wrappers + 1).map((place) => report.frames[place]);
   const end = callers.findIndex((frame) => frame.function.startsWith("__libc_start"));
-  const names = callers.slice(0, end < 0 ? 2 : Math.min(2, end)).map((frame) => `← ${frame.function}`);
+  const names = callers
+    .slice(0, end < 0 ? 2 : Math.min(2, end))
+    .map((frame) => `← ${frame.function}`);
   return html("small", "callers", names.join(" "));
 }
 
@@ -35,10 +37,17 @@ export function mark(text) {
 
 /** @param {Frame} frame */
 function excerpt({ source, line }) {
-  return source && html("pre", { class: "source", tabindex: 0 }, ...source.lines.map((text, i) => {
-    const number = source.first_line + i;
-    return html("span", { class: number === line ? "current" : "", "data-line": number }, text);
-  }));
+  return (
+    source &&
+    html(
+      "pre",
+      { class: "source", tabindex: 0 },
+      ...source.lines.map((text, i) => {
+        const number = source.first_line + i;
+        return html("span", { class: number === line ? "current" : "", "data-line": number }, text);
+      }),
+    )
+  );
 }
 
 /**
@@ -54,7 +63,12 @@ function frameItem(frame, outward) {
     frame.unloaded && mark(`module ${frame.module} unloaded`),
   ];
   const body = frame.source
-    ? html("details", outward === 0 ? { open: "" } : {}, html("summary", {}, ...title), excerpt(frame))
+    ? html(
+        "details",
+        outward === 0 ? { open: "" } : {},
+        html("summary", {}, ...title),
+        excerpt(frame),
+      )
     : html("div", {}, ...title);
   return html("li", outward < 0 ? "wrapper" : outward === 0 ? "own" : "", body);
 }
@@ -64,9 +78,12 @@ function frameItem(frame, outward) {
  * @param {Stack} stack
  */
 export function stackList(report, stack) {
-  return html("ol", "stack",
+  return html(
+    "ol",
+    "stack",
     ...stack.frames.map((place, i) => frameItem(report.frames[place], i - stack.wrappers)),
     stack.left_out > 0 && html("li", "note", `and ${counted(stack.left_out, "more frame")}`),
     stack.frames.length === 0 && html("li", "note", "No stack was recorded."),
-    stack.is_cut && html("li", "note", "The outermost frames are missing."));
+    stack.is_cut && html("li", "note", "The outermost frames are missing."),
+  );
 }

@@ -40,19 +40,41 @@ function legendRows(details, layers, { from, to }) {
     const [before, after] = [amounts[from], amounts[to]];
     const change = before === null || after === null ? null : after - before;
     const title = site?.verdict === "growing" ? `${SIGNS.growing} ${name}` : name;
-    return html("tr", {},
-      html("th", { scope: "row", title: name }, html("span", `swatch ${classes}`),
-        site ? button("link", title, () => revealSite(details.sites.indexOf(site))) : title),
-      html("td", {}, after === null ? "unknown"
-        : site && after ? estimatePhrase(unit, site.series[to]) : amountPhrase(unit, after)),
-      from < to && html("td", {},
-        change !== null && `${change < 0 ? "−" : "+"}${amountPhrase(unit, Math.abs(change))}`));
+    return html(
+      "tr",
+      {},
+      html(
+        "th",
+        { scope: "row", title: name },
+        html("span", `swatch ${classes}`),
+        site ? button("link", title, () => revealSite(details.sites.indexOf(site))) : title,
+      ),
+      html(
+        "td",
+        {},
+        after === null
+          ? "unknown"
+          : site && after
+            ? estimatePhrase(unit, site.series[to])
+            : amountPhrase(unit, after),
+      ),
+      from < to &&
+        html(
+          "td",
+          {},
+          change !== null && `${change < 0 ? "−" : "+"}${amountPhrase(unit, Math.abs(change))}`,
+        ),
+    );
   }
   const residents = moments.map((moment) => moment.resident);
   return [
-    html("tr", {}, html("td", {}),
+    html(
+      "tr",
+      {},
+      html("td", {}),
       html("th", { scope: "col" }, `at ${durationPhrase(moments[to].time_s)}`),
-      from < to && html("th", { scope: "col" }, `since ${durationPhrase(moments[from].time_s)}`)),
+      from < to && html("th", { scope: "col" }, `since ${durationPhrase(moments[from].time_s)}`),
+    ),
     residents.some(Boolean) && row({ name: "resident", classes: "resident", amounts: residents }),
     ...layers.map(row).reverse(),
   ];
@@ -88,7 +110,9 @@ function listenForChoices(plot, count, first, momentAt, choose) {
     }
   });
   plot.addEventListener("keydown", (event) => {
-    const place = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: count - 1 }[event.key];
+    const place = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: count - 1 }[
+      event.key
+    ];
     if (place !== undefined) {
       event.preventDefault();
       moveTo(place, event.shiftKey);
@@ -104,7 +128,9 @@ function listenForChoices(plot, count, first, momentAt, choose) {
  * @param {Choice} choice
  */
 function commandFor(report, pid, times, { from, to }) {
-  const [since, until] = [times[from] - 0.001, times[to] + 0.001].map((time) => Math.max(0, time).toFixed(3));
+  const [since, until] = [times[from] - 0.001, times[to] + 0.001].map((time) =>
+    Math.max(0, time).toFixed(3),
+  );
   const range = from < to ? `--since ${since}s --until ${until}s` : `--at ${until}s`;
   return reportCommand(report, report.process_count > 1 ? `--pid ${pid} ${range}` : range);
 }
@@ -118,9 +144,19 @@ function commandFor(report, pid, times, { from, to }) {
 function timelineParts(report, pid, details, showsResident) {
   const { moments, unit } = details;
   const times = moments.map((moment) => moment.time_s);
-  const first = Math.max(0, times.findLastIndex((time) => time <= details.profile.at_s));
-  const free = { name: "free in the allocator", classes: "free", amounts: moments.map((moment) => moment.free ?? 0) };
-  const layers = [...layersOf(details), ...(showsResident && free.amounts.some(Boolean) ? [free] : [])];
+  const first = Math.max(
+    0,
+    times.findLastIndex((time) => time <= details.profile.at_s),
+  );
+  const free = {
+    name: "free in the allocator",
+    classes: "free",
+    amounts: moments.map((moment) => moment.free ?? 0),
+  };
+  const layers = [
+    ...layersOf(details),
+    ...(showsResident && free.amounts.some(Boolean) ? [free] : []),
+  ];
   const floors = floorsOf(layers, moments.length);
   const measured = moments.filter((moment) => showsResident && moment.resident !== null);
   const residents = measured.map((moment) => moment.resident ?? 0);
@@ -130,37 +166,69 @@ function timelineParts(report, pid, details, showsResident) {
   let xs = times;
   let chosen = { from: 0, to: 0 };
   const placeMarker = () =>
-    setAttributes(marker, { x: xs[chosen.from], width: Math.max(1, xs[chosen.to] - xs[chosen.from]) });
+    setAttributes(marker, {
+      x: xs[chosen.from],
+      width: Math.max(1, xs[chosen.to] - xs[chosen.from]),
+    });
 
   const most = Math.max(...residents, ...floors[layers.length]);
-  const plot = chart({ label: "The sites, stacked", height: 300, seconds: timeSpan(times), most, ...amountAxis(unit) }, (x, y) => {
-    xs = times.map(x);
-    const edges = floors.map((floor) => floor.map(y));
-    return [
-      ...layers.map((layer, i) =>
-        fill(band(`layer ${layer.classes}`, xs, edges[i], edges[i + 1]), svg("title", {}, layer.name))),
-      line("resident", measured.map((moment) => x(moment.time_s)), residents.map(y)),
-      ...layers.flatMap((layer, i) => layerLabel(layer, xs, edges[i], edges[i + 1])),
-      setAttributes(placeMarker(), { height: y(0) }),
-    ];
-  });
+  const plot = chart(
+    {
+      label: "The sites, stacked",
+      height: 300,
+      seconds: timeSpan(times),
+      most,
+      ...amountAxis(unit),
+    },
+    (x, y) => {
+      xs = times.map(x);
+      const edges = floors.map((floor) => floor.map(y));
+      return [
+        ...layers.map((layer, i) =>
+          fill(
+            band(`layer ${layer.classes}`, xs, edges[i], edges[i + 1]),
+            svg("title", {}, layer.name),
+          ),
+        ),
+        line(
+          "resident",
+          measured.map((moment) => x(moment.time_s)),
+          residents.map(y),
+        ),
+        ...layers.flatMap((layer, i) => layerLabel(layer, xs, edges[i], edges[i + 1])),
+        setAttributes(placeMarker(), { height: y(0) }),
+      ];
+    },
+  );
   setAttributes(plot, {
-    tabindex: 0, role: "slider", "aria-label": "Moment", "aria-valuemin": 0, "aria-valuemax": times.length - 1,
+    tabindex: 0,
+    role: "slider",
+    "aria-label": "Moment",
+    "aria-valuemin": 0,
+    "aria-valuemax": times.length - 1,
   });
 
   /** @param {PointerEvent} event */
   function momentAt(event) {
-    const distances = xs.map((x) => Math.abs(event.clientX - plot.getBoundingClientRect().left - x));
+    const distances = xs.map((x) =>
+      Math.abs(event.clientX - plot.getBoundingClientRect().left - x),
+    );
     return distances.indexOf(Math.min(...distances));
   }
   listenForChoices(plot, times.length, first, momentAt, (choice, current) => {
     chosen = choice;
     placeMarker();
-    setAttributes(plot, { "aria-valuenow": current, "aria-valuetext": durationPhrase(times[current]) });
+    setAttributes(plot, {
+      "aria-valuenow": current,
+      "aria-valuetext": durationPhrase(times[current]),
+    });
     fill(legend, ...legendRows(details, layers, choice));
-    fill(command, ...(choice.from === first && choice.to === first
-      ? ["Click for a moment, or drag for a range. By keyboard: ← → and Shift."]
-      : ["To report on just that: ", html("code", {}, commandFor(report, pid, times, choice))]));
+    fill(
+      command,
+      ...(choice.from === first && choice.to === first
+        ? ["Click for a moment, or drag for a range. By keyboard: ← → and Shift."]
+        : ["To report on just that: ", html("code", {}, commandFor(report, pid, times, choice))]),
+    );
   });
   return [html("div", "beside", plot, legend), command];
 }
@@ -177,11 +245,18 @@ export function timelineSection(report, { pid, tone }, details) {
   const box = html("input", { type: "checkbox" });
   const draw = () => fill(holder, ...timelineParts(report, pid, details, box.checked));
   // Unless it is the news, resident memory must not flatten the sites.
-  box.checked = mostLive > mostResident / 10 || (tone === "growing" && details.sites[0]?.verdict !== "growing");
+  box.checked =
+    mostLive > mostResident / 10 || (tone === "growing" && details.sites[0]?.verdict !== "growing");
   box.addEventListener("change", draw);
-  return section("timeline", details.unit === "bytes" ? "Live memory over time" : "Samples over time",
+  return section(
+    "timeline",
+    details.unit === "bytes" ? "Live memory over time" : "Samples over time",
     mostResident > 0 && html("label", {}, box, " Against resident memory"),
     draw(),
-    details.sites.some((site) => !site.adds_up) && note("A heap that is carved from another counts as its ",
-      "parent's sites, here and in the flame graph. Its own are in the list below."));
+    details.sites.some((site) => !site.adds_up) &&
+      note(
+        "A heap that is carved from another counts as its ",
+        "parent's sites, here and in the flame graph. Its own are in the list below.",
+      ),
+  );
 }

@@ -18,7 +18,11 @@ function gistOf(unit, site) {
   }
   return site.verdict === "growing"
     ? ["growing", `${SIGNS.growing} ${ratePhrase(site.growth_bytes_per_s ?? 0)}`, `${size} live`]
-    : ["lost", `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`, site.verdict === "steady" ? "not growing" : ""];
+    : [
+        "lost",
+        `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`,
+        site.verdict === "steady" ? "not growing" : "",
+      ];
 }
 
 /**
@@ -28,12 +32,19 @@ function gistOf(unit, site) {
  */
 function finding(report, details, site) {
   const [tone, figure, remark] = gistOf(details.unit, site);
-  return html("li", tone,
+  return html(
+    "li",
+    tone,
     html("p", "figure", html("strong", {}, figure), html("span", "note", remark)),
-    html("p", "name",
+    html(
+      "p",
+      "name",
       button("link", html("code", {}, site.site), () => revealSite(details.sites.indexOf(site))),
-      html("span", "place", placeOf(siteFrame(report, site.stack))), ...siteMarks(report, site)),
-    site.holders === null ? callersLine(report, site.stack) : html("p", "sentence", site.holders));
+      html("span", "place", placeOf(siteFrame(report, site.stack))),
+      ...siteMarks(report, site),
+    ),
+    site.holders === null ? callersLine(report, site.stack) : html("p", "sentence", site.holders),
+  );
 }
 
 /**
@@ -46,8 +57,14 @@ function findings(report, details) {
     .filter((site) => site.verdict !== "growing" && site.lost_bytes && !site.suppressed)
     .sort((a, b) => (b.lost_bytes ?? 0) - (a.lost_bytes ?? 0));
   const sampled = details.unit === "samples" ? details.sites : [];
-  const shown = [...sampled, ...growing, ...(details.is_loss_notable ? losing : [])].slice(0, MOST_FINDINGS);
-  return shown.length > 0 && html("ul", "findings", ...shown.map((site) => finding(report, details, site)));
+  const shown = [...sampled, ...growing, ...(details.is_loss_notable ? losing : [])].slice(
+    0,
+    MOST_FINDINGS,
+  );
+  return (
+    shown.length > 0 &&
+    html("ul", "findings", ...shown.map((site) => finding(report, details, site)))
+  );
 }
 
 /**
@@ -57,17 +74,30 @@ function findings(report, details) {
 export function verdictSection(report, { details, tone, headline, command, pid }) {
   const [ending, ...remarks] = details?.heading ?? [`${command} (pid ${pid})`];
   const started = details && new Date(1000 * details.started_unix_s).toISOString();
-  return html("section", { id: "verdict", class: tone },
+  return html(
+    "section",
+    { id: "verdict", class: tone },
     note(ending, started && ` · started ${started.slice(0, 16).replace("T", " ")} UTC`),
     html("h1", {}, html("span", { "aria-hidden": true }, SIGNS[tone]), headline),
     report.filters !== null && html("p", {}, "Only ", html("code", {}, report.filters)),
     details && findings(report, details),
     ...remarks.map((remark) => html("p", "sentence", remark)),
     details
-      ? note(details.unit === "bytes" && `${details.certainty[0]} `, html("a", { href: "#certainty" },
-        report.warning_count ? counted(report.warning_count, "warning") : "How sure is this?"))
-      : html("p", {}, "To stay small, the page has no more about this process. For a page of its own: ",
-        html("code", {}, reportCommand(report, `--pid ${pid} --html FILE`))));
+      ? note(
+          details.unit === "bytes" && `${details.certainty[0]} `,
+          html(
+            "a",
+            { href: "#certainty" },
+            report.warning_count ? counted(report.warning_count, "warning") : "How sure is this?",
+          ),
+        )
+      : html(
+          "p",
+          {},
+          "To stay small, the page has no more about this process. For a page of its own: ",
+          html("code", {}, reportCommand(report, `--pid ${pid} --html FILE`)),
+        ),
+  );
 }
 
 /**
@@ -76,12 +106,23 @@ export function verdictSection(report, { details, tone, headline, command, pid }
  */
 export function certaintySection(report, details) {
   const hidden = report.warning_count - report.warnings.length;
-  return section("certainty", "How sure is this?",
-    html("ul", "remarks",
+  return section(
+    "certainty",
+    "How sure is this?",
+    html(
+      "ul",
+      "remarks",
       ...details.certainty.map((sentence) => html("li", {}, sentence)),
-      details.sites.length > 0 && html("li", {}, report.has_source
-        ? "Source lines are shown only where the build id matched, and the file is no newer than the build."
-        : "Source lines were left out."),
+      details.sites.length > 0 &&
+        html(
+          "li",
+          {},
+          report.has_source
+            ? "Source lines are shown only where the build id matched, and the file is no newer than the build."
+            : "Source lines were left out.",
+        ),
       ...report.warnings.map((warning) => html("li", {}, html("strong", {}, "Warning: "), warning)),
-      hidden > 0 && html("li", {}, `The text report has ${counted(hidden, "more warning")}.`)));
+      hidden > 0 && html("li", {}, `The text report has ${counted(hidden, "more warning")}.`),
+    ),
+  );
 }

@@ -9,7 +9,10 @@ const [file, ...names] = process.argv.slice(2);
 const address = pathToFileURL(file).href;
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 try {
-  const context = await browser.newContext({ offline: true, viewport: { width: 1200, height: 900 } });
+  const context = await browser.newContext({
+    offline: true,
+    viewport: { width: 1200, height: 900 },
+  });
   for (const name of names) {
     const page = await context.newPage();
     /** @type {string[]} */

@@ -58,8 +58,11 @@ async function tabTo(page, selector) {
 export const scenarios = {
   async verdicts(page) {
     await sees(page, "h1", /2 sites are growing, by .*MB is lost/);
-    assert.deepEqual(await page.locator(".findings code").allTextContents(),
-      ["open_session", "parse_header", "import_contacts"]);
+    assert.deepEqual(await page.locator(".findings code").allTextContents(), [
+      "open_session",
+      "parse_header",
+      "import_contacts",
+    ]);
     await sees(page, ".findings li", /open_session.*held by g_sessions/);
     await page.locator(".findings button", { hasText: "import_contacts" }).click();
     await sees(page, ".site[open] .stack .mark", "module import_contacts.so unloaded");
@@ -80,7 +83,9 @@ export const scenarios = {
     await sees(page, "#timeline code", /--since \d.* --until \d/);
     await sees(page, ".legend tr", /open_session.*MB\+\d.* MB/);
     await page.getByLabel("Against resident memory").uncheck();
-    await page.locator(".legend th", { hasText: "free in the allocator" }).waitFor({ state: "detached" });
+    await page
+      .locator(".legend th", { hasText: "free in the allocator" })
+      .waitFor({ state: "detached" });
   },
 
   async sites(page) {
@@ -91,7 +96,9 @@ export const scenarios = {
     await sees(site, ".chain .root", "g_cache");
     await sees(site, ".source .current", "xmalloc");
     await page.getByLabel("Find a site").fill("G_WORDS");
-    assert.deepEqual(await page.locator(".site:visible .name code").allTextContents(), ["load_dictionary"]);
+    assert.deepEqual(await page.locator(".site:visible .name code").allTextContents(), [
+      "load_dictionary",
+    ]);
   },
 
   async flame(page) {
@@ -105,7 +112,10 @@ export const scenarios = {
 
     await box("open_session").click();
     await sees(page, ".readout", /open_session.*growing \+\d.* MB\/s/);
-    assert.equal((await boxOf(box("open_session"))).width, (await boxOf(page.locator(".flame"))).width);
+    assert.equal(
+      (await boxOf(box("open_session"))).width,
+      (await boxOf(page.locator(".flame"))).width,
+    );
     assert.equal(await box("cache_page").count(), 0);
     await page.getByRole("button", { name: "Zoom out" }).click();
     await sees(page, ".flame button", "cache_page");
@@ -190,7 +200,9 @@ export const scenarios = {
     await page.locator(".flame button", { hasText: "narrow]" }).first().click();
     await sees(page, ".flame button", "a_function_with");
     const chooser = page.getByLabel("Process", { exact: true });
-    const pids = (await chooser.locator("option").allTextContents()).map((name) => /pid \d+/.exec(name)?.[0]);
+    const pids = (await chooser.locator("option").allTextContents()).map(
+      (name) => /pid \d+/.exec(name)?.[0],
+    );
     await chooser.selectOption({ index: 1 });
     await sees(page, "#verdict", `(${pids[1]})`);
     await sees(page, ".site");
