@@ -30,7 +30,6 @@ tenure_test(
         "//tests/programs:import_contacts.so",
         "//tests/programs:render_preview.so",
         "//tests/programs:service",
-        "//tests/programs:service.c",
     ],
     tags = [
         "exclusive",

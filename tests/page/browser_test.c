@@ -4,10 +4,8 @@
 
 #define PROGRAMS "$ROOT/tests/programs"
 
-/* From the project's folder, which the sources' paths start at. */
 static void drive(const char *options, const char *scenarios) {
-    output_of("here=$PWD && cd $ROOT && $TENURE report $here/recording --html $here/page.html %s",
-              options);
+    output_of("$TENURE report recording --html page.html %s", options);
     output_of("CHROMIUM=$(command -v chromium) node $ROOT/tests/page/drive.js page.html %s",
               scenarios);
 }
@@ -25,7 +23,8 @@ static void markup_in_names_and_source_stays_text(void **state) {
 }
 
 static void waits_for_locks_and_usage_are_charted(void **state) {
-    output_of("$TENURE run --locks -o recording -- " PROGRAMS "/footprints wait_for_locks");
+    output_of("$TENURE run --locks --interval 1 -o recording -- " PROGRAMS
+              "/footprints wait_for_locks");
     drive("", "locks phone");
 }
 

@@ -94,7 +94,7 @@ export const scenarios = {
     await sees(site, ".chart .interval");
     await sees(site, ".chart .bar");
     await sees(site, ".chain .root", "g_cache");
-    await sees(site, ".source .current", "xmalloc");
+    await sees(site, ".stack .own", /cache_page.*service\.c:\d/);
     await page.getByLabel("Find a site").fill("G_WORDS");
     assert.deepEqual(await page.locator(".site:visible .name code").allTextContents(), [
       "load_dictionary",
