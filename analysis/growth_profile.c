@@ -60,7 +60,8 @@ growth_profile profile_growth(tenure_reader *reader, const process_findings *fin
     selection until_then = *chosen;
     until_then.until = (moment){.kind = MOMENT_AFTER_START, .seconds = sums.chunk->time_s};
     process_weights weights;
-    if (weigh_process(reader, findings->process, &until_then, BY_LIVE, &weights)) {
+    if ((findings->process->is_tenure ? weigh_process : weigh_jvm)(
+            reader, findings->process, &until_then, BY_LIVE, &weights)) {
         sums.chunk = weights.chunk;
         add_live(&sums, findings, &weights);
         weights_free(&weights);

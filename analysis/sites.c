@@ -355,5 +355,6 @@ int compare_findings(const void *first, const void *second) {
     const process_findings *a = first;
     const process_findings *b = second;
     int order = ORDER(process_growth(b), process_growth(a));
+    order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
     return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
 }

@@ -33,7 +33,7 @@ static bool take_option(void *context, int option, char *value) {
 
 static int write_report(const report_call *call, const report *subject) {
     if (call->page_path && !write_page(subject, call->page_path, !call->omits_source)) {
-        return STATUS_WRONG_CALL;
+        return STATUS_NOTHING_READ;
     }
     if (subject->source->options->wants_json) {
         put_document(report_json(subject), stdout);

@@ -269,22 +269,9 @@ static void put_process(const report *subject, const process_findings *findings,
 
 /* The whole */
 
-static double any_growth(const process_findings *findings) {
-    const verdict *resident = &findings->resident.whole;
-    return fmax(findings->growth_rate, resident->kind == VERDICT_GROWING ? resident->rate : 0);
-}
-
-static int compare_interest(const void *first, const void *second) {
-    const process_findings *a = first;
-    const process_findings *b = second;
-    int order = ORDER(any_growth(b), any_growth(a));
-    order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
-    return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
-}
-
 /* Shells and helpers beside the main program would push it off the screen. */
 static bool is_worth_showing(const process_findings *ranked, size_t place) {
-    return any_growth(&ranked[place]) > 0 ||
+    return process_growth(&ranked[place]) > 0 ||
            recorded_bytes(ranked[place].peak) >= recorded_bytes(ranked[0].peak) / 10;
 }
 
@@ -292,7 +279,7 @@ void write_text_report(const report *subject, FILE *out) {
     size_t count = subject->processes.count;
     process_findings *ranked =
         memcpy(allocate(count, sizeof *ranked), subject->processes.items, count * sizeof *ranked);
-    qsort(ranked, count, sizeof *ranked, compare_interest);
+    qsort(ranked, count, sizeof *ranked, compare_findings);
     put_filters(subject->source, out);
     size_t shown = 0;
     for (; shown < count && (subject->source->options->lists_all ||
@@ -303,7 +290,7 @@ void write_text_report(const report *subject, FILE *out) {
     }
     size_t growing_count = 0;
     for (size_t i = shown; i < count; i++) {
-        growing_count += any_growth(&ranked[i]) > 0;
+        growing_count += process_growth(&ranked[i]) > 0;
     }
     if (shown < count) {
         fprintf(out, "Not shown: %s other process%s, %s growing.\n",
@@ -314,7 +301,7 @@ void write_text_report(const report *subject, FILE *out) {
 
     if (!subject->source->options->lists_all) {
         bool needs_quotes = strpbrk(subject->source->path, " \t\"\\$&()*;<>?[]`|#{}!") != NULL;
-        fprintf(out, "Every site, with its whole stack: tenure report --all %s",
+        fprintf(out, "Next, --all for every site or --html FILE for a page: tenure report %s",
                 needs_quotes ? "'" : "");
         put_text(out, subject->source->path);
         fputs(needs_quotes ? "'\n" : "\n", out);
