@@ -560,9 +560,21 @@ TENURE_API void tenure_start_early(void);
  * That thread ends with the one that made this call, and so never keeps the process alive. */
 TENURE_API void tenure_thread_created(void);
 
-/* Bracket a call that a thread of tenure's would upset: unshare, setns, setuid and its kin. */
+/* Bracket a call that a thread of tenure's would upset or escape: unshare, setns, capset, setuid
+ * and their kin. The thread is started anew, with the caller's rights. */
 TENURE_API void tenure_background_pause(void);
 TENURE_API void tenure_background_resume(void);
+
+/* Bracket the installation of a seccomp filter. `program` is its struct sock_fprog, or NULL for
+ * strict mode, and the second takes what the first returns. Unless the filter is certain to allow
+ * tenure's system calls, the first writes a last chunk, and tenure is silenced. If the installation
+ * then fails, the recording goes on. */
+TENURE_API int tenure_seccomp_begin(const void *program);
+TENURE_API void tenure_seccomp_end(int token, bool was_installed);
+
+/* Hook. If so, nothing is recorded in this process or in those that it forks, tenure_start fails,
+ * and tenure makes no system call of its own accord. */
+TENURE_API bool tenure_is_silenced(void);
 
 typedef enum tenure_ending {
     TENURE_ENDING_CALLED_OFF = 0, /* exec failed, and the recording goes on */

@@ -4,6 +4,7 @@
 
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"
+#include "runtime/seccomp.h"
 #include "runtime/thread_exit.h"
 
 enum { SLEEP, WAKE, QUIT };
@@ -54,7 +55,7 @@ void background_wake(void) {
 
 static void start(void) {
     if (background.is_running || background.pauses > 0 || !is_recording_this_process() ||
-        !thread_exit_watch()) {
+        seccomp_forbids_thread() || !thread_exit_watch()) {
         return;
     }
     background.order = SLEEP;

@@ -102,9 +102,9 @@ static void after_fork_in_child(void) {
     recorder.phase = PHASE_OFF;
     after_fork_in_parent();
     background_forget_after_fork();
-    if (this_thread.activity != IN_HOST) {
-        return; /* a signal handler forked, and the call that it interrupted still needs the state
-                 */
+    /* If a signal handler forked, the call that it interrupted still needs the state. */
+    if (this_thread.activity != IN_HOST || tenure_is_silenced()) {
+        return;
     }
     own_work work;
     recorder.control = recorder.rotation = (timed_lock){0};
@@ -127,7 +127,8 @@ static void after_fork_in_child(void) {
 void tenure_start_early(void) {
     own_work work;
     if (own_work_begin(&work, &recorder.control)) {
-        if (recorder.phase == PHASE_OFF && begin_sampling(os_random_seed())) {
+        if (recorder.phase == PHASE_OFF && !tenure_is_silenced() &&
+            begin_sampling(os_random_seed())) {
             recorder.sees_whole_process = true;
             recorder.phase = PHASE_EARLY;
         }
@@ -201,6 +202,8 @@ tenure_status tenure_start(const tenure_options *options) {
     tenure_status status = TENURE_OK;
     if (recorder.phase == PHASE_RECORDING) {
         recorder.starts++;
+    } else if (tenure_is_silenced()) {
+        status = fail_with(TENURE_CANNOT_WRITE, "a seccomp filter forbids tenure's system calls");
     } else if ((status = start(options)) == TENURE_OK) {
         recorder.starts = 1;
         background_start_if_wanted(process_own_thread_count() > 1);
@@ -255,7 +258,8 @@ tenure_status tenure_stop(void) {
 __attribute__((destructor(101))) static void end_with_process(void) {
     note_process_ending(TENURE_ENDING_EXIT, true);
     own_work work;
-    if (recorder.pid == os_process_id() && own_work_begin(&work, &recorder.control)) {
+    if (!tenure_is_silenced() && recorder.pid == os_process_id() &&
+        own_work_begin(&work, &recorder.control)) {
         background_stop();
         thread_exit_tear_down();
         own_work_end(&work);

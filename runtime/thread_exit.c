@@ -12,7 +12,7 @@ static _Atomic bool has_key;
 static void on_thread_exit(void *unused) {
     (void)unused;
     this_thread.is_exiting = true;
-    if (this_thread.epoch == recorder.epoch && enter_hook()) {
+    if (this_thread.epoch == recorder.epoch && !tenure_is_silenced() && enter_hook()) {
         sampler_note_thread_exit(&recorder.sampler, this_thread.id);
         leave_hook();
     }

@@ -11,6 +11,10 @@
 
 #define FIND_NEXT(pointer, name) (*(void **)&(pointer) = dlsym(RTLD_NEXT, name))
 
+/* A member of the file's `next`, for what an allocator calls before the adapter is set up. The
+ * look-ups in `find` must all succeed, since only then do they not allocate. */
+#define NEXT_FOUND_BY(find, name) (__builtin_expect(!next.name, 0) ? find() : (void)0, next.name)
+
 extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
 
 /* Looks up every function that the adapter forwards to, and begins sampling. The first call of any
@@ -27,6 +31,7 @@ void find_next_locks(void);
 void find_next_mappings(void);
 void find_next_operators(void);
 void find_next_process_calls(void);
+void find_next_restrictions(void);
 
 /* Whether the next malloc is libc's own. */
 bool allocator_is_libc(void);

@@ -19,14 +19,12 @@ typedef const struct timespec *time_limit;
 #define DECLARE(name) __typeof__(pthread_##name) *name;
 static struct { FORWARDED(DECLARE) } next;
 
-/* An allocator locks its mutexes before the adapter is set up. These look-ups all succeed, and so
- * do not allocate. */
 void find_next_locks(void) {
 #define FIND(name) FIND_NEXT(next.name, "pthread_" #name);
     FORWARDED(FIND)
 }
 
-#define NEXT(name) (__builtin_expect(!next.name, 0) ? find_next_locks() : (void)0, next.name)
+#define NEXT(name) NEXT_FOUND_BY(find_next_locks, name)
 
 /* glibc writes its id into a mutex that it locks, which is quicker than asking the kernel. */
 __attribute__((noinline)) static int own_thread_id(void) {

@@ -2,28 +2,15 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"
-
-/* An allocator can map memory before the adapter is set up, when dlsym is not safe. */
-
-static void *map_directly(void *start, size_t size, int protection, int flags, int file,
-                          off_t offset) {
-    return (void *)syscall(SYS_mmap, start, size, (long)protection, (long)flags, (long)file,
-                           offset);
-}
-
-static int unmap_directly(void *start, size_t size) {
-    return (int)syscall(SYS_munmap, start, size);
-}
 
 static struct {
     __typeof__(mmap) *mmap;
     __typeof__(munmap) *munmap;
     __typeof__(mremap) *mremap;
-} next = {map_directly, unmap_directly, NULL};
+} next;
 
 void find_next_mappings(void) {
     FIND_NEXT(next.mmap, "mmap");
@@ -31,12 +18,14 @@ void find_next_mappings(void) {
     FIND_NEXT(next.mremap, "mremap");
 }
 
+#define NEXT(name) NEXT_FOUND_BY(find_next_mappings, name)
+
 static bool starts_a_page(const void *address) {
     return (uintptr_t)address % (size_t)getpagesize() == 0;
 }
 
 INTERPOSED void *mmap(void *start, size_t size, int protection, int flags, int file, off_t offset) {
-    void *mapped = next.mmap(start, size, protection, flags, file, offset);
+    void *mapped = NEXT(mmap)(start, size, protection, flags, file, offset);
     if (mapped != MAP_FAILED && (flags & MAP_ANONYMOUS)) {
         begin_sampling();
         tenure_record_mapping(mapped, size, CALLER);
@@ -52,7 +41,7 @@ INTERPOSED int munmap(void *start, size_t size) {
     if (starts_a_page(start)) {
         tenure_record_unmapping(start, size);
     }
-    return next.munmap(start, size);
+    return NEXT(munmap)(start, size);
 }
 
 /* As realloc: the old range is forgotten before another thread can get it. The new one may be of a
@@ -66,9 +55,7 @@ INTERPOSED void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
     if (unmaps) {
         tenure_record_unmapping(old, old_size);
     }
-    void *mapped = next.mremap
-                       ? next.mremap(old, old_size, size, flags, wanted)
-                       : (void *)syscall(SYS_mremap, old, old_size, size, (long)flags, wanted);
+    void *mapped = NEXT(mremap)(old, old_size, size, flags, wanted);
     if (mapped != MAP_FAILED) {
         tenure_record_mapping(mapped, size, CALLER);
     } else if (unmaps && errno != EFAULT) {

@@ -64,7 +64,7 @@ INTERPOSED int daemon(int keeps_directory, int keeps_streams) {
  * if it is not known. */
 static bool announce_exec(const char *path) {
     int saved_errno = errno;
-    bool may_succeed = !path || access(path, F_OK) == 0 || errno != ENOENT;
+    bool may_succeed = !path || tenure_is_silenced() || access(path, F_OK) == 0 || errno != ENOENT;
     errno = saved_errno;
     set_up_adapter();
     if (may_succeed) {
@@ -170,7 +170,8 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
 
 /* A change that can be undone is left alone: root must not write in another user's folder. */
 static void hand_over_if_final(uid_t real, uid_t effective, uid_t saved) {
-    if (geteuid() == 0 && real == effective && real == saved && real != 0 && real != (uid_t)-1) {
+    if (!tenure_is_silenced() && geteuid() == 0 && real == effective && real == saved &&
+        real != 0 && real != (uid_t)-1) {
         tenure_hand_over(real);
     }
 }

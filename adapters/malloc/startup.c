@@ -44,6 +44,7 @@ void set_up_adapter(void) {
         find_next_locks();
         find_next_mappings();
         find_next_process_calls();
+        find_next_restrictions();
         find_next_operators();
         begin_sampling();
         set_tracer();
@@ -93,7 +94,7 @@ __attribute__((constructor)) static void start_recording(void) {
     } else if (tenure_start(&options) == TENURE_OK) {
         at_quick_exit(note_quick_exit);
         watch_return_from_main();
-    } else {
+    } else if (!tenure_is_silenced()) {
         complain(tenure_last_error());
     }
     errno = saved_errno;

@@ -1,0 +1,89 @@
+/* Getting out of the way of a seccomp filter, before the host installs it. */
+#include "runtime/seccomp.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "runtime/locks.h"
+#include "runtime/own_work.h"
+#include "runtime/rotation.h"
+#include "runtime/seccomp_program.h"
+
+/* The filters that are installed, or about to be, by their leeway. */
+static _Atomic unsigned filters[LEEWAY_FOR_A_THREAD + 1];
+
+static recorder_phase phase_before_silence;
+
+bool tenure_is_silenced(void) {
+    return filters[LEEWAY_NONE] > 0;
+}
+
+bool seccomp_forbids_thread(void) {
+    return filters[LEEWAY_TO_RECORD] > 0;
+}
+
+/* The samples stay where they are, since the installation can still fail. */
+static void fall_silent(bool may_write) {
+    bool is_locked = may_write && lock_acquire(&recorder.rotation, LONG_PATIENCE_NS);
+    if (is_locked && !recorder.has_ended) {
+        rotate(END_STOP);
+    }
+    phase_before_silence = atomic_exchange(&recorder.phase, PHASE_OFF);
+    locks_follow_recording(NULL);
+    bool has_sampler =
+        is_locked && sampler_lock(&recorder.sampler); /* others finish their samples */
+    recorder.sampler.is_open = false;
+    if (has_sampler) {
+        sampler_unlock(&recorder.sampler);
+    }
+    if (is_locked) {
+        lock_release(&recorder.rotation);
+    }
+}
+
+static void end_silence(void) {
+    recorder.sampler.is_open = phase_before_silence != PHASE_OFF;
+    recorder.phase = phase_before_silence;
+    if (recorder.phase == PHASE_RECORDING) {
+        locks_follow_recording(&recorder.settings.options);
+    }
+}
+
+int tenure_seccomp_begin(const void *program) {
+    tenure_background_pause();
+    own_work work;
+    bool is_in_control = own_work_begin(&work, &recorder.control);
+    filter_leeway leeway =
+        is_in_control && !tenure_is_silenced() ? seccomp_program_leeway(program) : LEEWAY_NONE;
+    if (filters[leeway]++ == 0 && leeway == LEEWAY_NONE) {
+        fall_silent(is_in_control && is_recording_this_process());
+    }
+    if (is_in_control) {
+        own_work_end(&work);
+    }
+    return (int)leeway;
+}
+
+static void withdraw(filter_leeway leeway) {
+    own_work work;
+    bool is_in_control = own_work_begin(&work, &recorder.control);
+    if (--filters[leeway] == 0 && leeway == LEEWAY_NONE) {
+        end_silence();
+    }
+    if (is_in_control) {
+        own_work_end(&work);
+    }
+    tenure_process_ending(TENURE_ENDING_CALLED_OFF);
+}
+
+void tenure_seccomp_end(int token, bool was_installed) {
+    if (token < LEEWAY_NONE || token > LEEWAY_FOR_A_THREAD) {
+        return;
+    }
+    if (!was_installed) {
+        withdraw((filter_leeway)token);
+    } else if (token == LEEWAY_NONE) {
+        memset(tenure_filter, 0, sizeof tenure_filter); /* so that no free looks for a sample */
+    }
+    tenure_background_resume();
+}
