@@ -4,11 +4,16 @@
 #include "tests/support/harness.h"
 
 static const char *const hosts[] = {
-    "blocked_signals", "contended_locks",  "daemonize",       "dlopen_loop",     "dlopen_runpath",
-    "exit_status",     "file_size_limit",  "fork_threads",    "jemalloc_linked", "jit_frames",
-    "lowest_fd",       "main_thread_exit", "malloc_contract", "operator_new",    "outside_main",
-    "own_children",    "phdr_callback",    "register_frame",  "short_threads",   "small_stack",
-    "spawn_exec",      "unshare_user",     "unwinding",
+    "bare_fork",       "blocked_signals",  "cancellation",     "changed_surroundings",
+    "contended_locks", "daemonize",        "dlopen_loop",      "dlopen_runpath",
+    "dropped_rights",  "exit_from_thread", "exit_status",      "file_size_limit",
+    "fixed_mappings",  "fork_handlers",    "fork_threads",     "jemalloc_linked",
+    "jit_frames",      "lowest_fd",        "main_thread_exit", "malloc_contract",
+    "many_keys",       "operator_new",     "outside_main",     "own_children",
+    "phdr_callback",   "register_frame",   "resource_limits",  "seccomp_lenient",
+    "seccomp_sandbox", "short_threads",    "small_stack",      "spawn_exec",
+    "special_mutexes", "supplied_stacks",  "switched_stacks",  "unshare_user",
+    "unwinding",
 };
 
 static double allocated_in(json_t *report) {
@@ -22,33 +27,69 @@ static double allocated_in(json_t *report) {
     return bytes;
 }
 
-static void passes_while_recorded(void **state) {
-    const char *host = *state;
-    const char *const setups[] = {"", "--interval 32k --rotate 20ms --locks",
-                                  "--interval 32k --rotate 20ms --locks --background always"};
-    for (size_t i = 0; i < COUNT(setups); i++) {
-        /* The watchdog is for hangs, and must not trip on a busy machine. */
-        outcome result = run("HOST_TIMEOUT=90 $TENURE run --no-report -o recording%zu %s -- "
-                             "$ROOT/tests/hosts/%s | tail -1",
-                             i, setups[i], host);
-        assert_string_equal(result.err, "");
-        assert_string_equal(result.out, "ok\n");
-        assert_int_equal(result.status, 0);
-    }
-    assert_lacks(output_of("$TENURE report recording1"), "damaged");
-    if (strstr(output_of("$ROOT/tests/hosts/%s", host), "skipped")) {
+#define EVERY_FEATURE "--interval 32k --rotate 20ms --locks --paths"
+
+static void assert_passes(const char *folder, const char *setup, const char *command) {
+    /* The watchdog is for hangs, and must not trip on a busy machine. */
+    outcome result = run("HOST_TIMEOUT=90 $TENURE run --no-report -o %s %s -- "
+                         "$ROOT/tests/hosts/%s | tail -1",
+                         folder, setup, command);
+    assert_string_equal(result.err, "");
+    assert_string_equal(result.out, "ok\n");
+    assert_int_equal(result.status, 0);
+}
+
+static void skip_unless_set_up(const char *host) {
+    if (strstr(output_of("HOST_TIMEOUT=90 $ROOT/tests/hosts/%s", host), "skipped")) {
         skip();
     }
+}
+
+static void passes_while_recorded(void **state) {
+    const char *host = *state;
+    assert_passes("defaults", "", host);
+    assert_passes("in_hooks", EVERY_FEATURE " --background never", host);
+    assert_passes("in_background", EVERY_FEATURE " --background always", host);
+    assert_lacks(output_of("$TENURE report in_hooks"), "damaged");
     /* That one's limit leaves no room for a chunk, wherever it allocates. */
-    assert_true(allocated_in(report_on("recording1")) > 1e6 ||
-                strcmp(host, "file_size_limit") == 0);
+    if (allocated_in(report_on("in_hooks")) <= 1e6 && strcmp(host, "file_size_limit") != 0) {
+        skip_unless_set_up(host);
+        fail_msg("next to nothing was sampled");
+    }
+}
+
+static void a_sandbox_stops_the_recording_with_a_last_chunk(void **state) {
+    skip_unless_set_up("seccomp_sandbox");
+    assert_passes("recording", "--interval 32k", "seccomp_sandbox");
+    const char *report = output_of("$TENURE report --all recording");
+    assert_contains(report, "and stopped recording");
+    assert_lacks(report, "killed");
+}
+
+static void a_filter_that_fails_or_allows_enough_does_not_stop_it(void **state) {
+    skip_unless_set_up("seccomp_lenient");
+    assert_passes("recording", "--interval 32k --background always", "seccomp_lenient");
+    assert_contains(output_of("$TENURE report recording"), "and exited");
+    assert_near(allocated_in(report_on("recording")), 8 << 20, 0.5);
+}
+
+/* This fails when tenure makes a call that runtime/seccomp_program.c does not list. */
+static void no_filter_against_a_single_call_kills_the_host(void **state) {
+    skip_unless_set_up("seccomp_lenient");
+    assert_passes("recording", EVERY_FEATURE " --background always", "seccomp_lenient each");
 }
 
 int main(void) {
+    const struct CMUnitTest filter_tests[] = {
+        TEST(a_sandbox_stops_the_recording_with_a_last_chunk),
+        TEST(a_filter_that_fails_or_allows_enough_does_not_stop_it),
+        TEST(no_filter_against_a_single_call_kills_the_host),
+    };
     struct CMUnitTest tests[COUNT(hosts)];
     for (size_t i = 0; i < COUNT(hosts); i++) {
         tests[i] = (struct CMUnitTest){hosts[i], passes_while_recorded, enter_scratch_folder,
                                        leave_scratch_folder, (void *)hosts[i]};
     }
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) +
+           cmocka_run_group_tests(filter_tests, NULL, NULL);
 }
