@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"
+#include "adapters/malloc/silence.h"
 
 /* clang-format off */
 #define FORWARDED(X) \
@@ -81,22 +82,26 @@ static int after_failed_exec(bool was_announced, int result) {
 }
 
 INTERPOSED int execve(const char *path, char *const arguments[], char *const environment[]) {
+    PASS_SILENCE_ON(environment);
     bool announced = announce_exec(path);
     return after_failed_exec(announced, next.execve(path, arguments, environment));
 }
 
 INTERPOSED int execveat(int folder, const char *path, char *const arguments[],
                         char *const environment[], int flags) {
+    PASS_SILENCE_ON(environment);
     bool announced = announce_exec(NULL);
     return after_failed_exec(announced, next.execveat(folder, path, arguments, environment, flags));
 }
 
 INTERPOSED int fexecve(int file, char *const arguments[], char *const environment[]) {
+    PASS_SILENCE_ON(environment);
     bool announced = announce_exec(NULL);
     return after_failed_exec(announced, next.fexecve(file, arguments, environment));
 }
 
 INTERPOSED int execvpe(const char *name, char *const arguments[], char *const environment[]) {
+    PASS_SILENCE_ON(environment);
     bool announced = announce_exec(strchr(name, '/') ? name : NULL);
     return after_failed_exec(announced, next.execvpe(name, arguments, environment));
 }

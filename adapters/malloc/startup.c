@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"
+#include "adapters/malloc/silence.h"
 #include "glibc/tracer.h"
 
 extern void __asan_init(void) __attribute__((weak));
@@ -25,6 +26,7 @@ static const char *refuse_search(void *unused) {
 void begin_sampling(void) {
     if (!malloc_heap && !has_sanitizer()) {
         malloc_heap = tenure_heap_open("malloc", NULL);
+        inherit_silence();
         tenure_start_early();
     }
 }
@@ -87,6 +89,7 @@ static void complain(const char *cause) {
 __attribute__((constructor)) static void start_recording(void) {
     int saved_errno = errno;
     set_up_adapter();
+    inherit_silence(); /* the first hook can come before libc has the environment */
     tenure_options options = TENURE_OPTIONS_INIT;
     options.lasts_until_exit = true;
     if (has_sanitizer()) {

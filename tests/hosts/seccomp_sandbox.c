@@ -84,12 +84,23 @@ static void by_libseccomp(void) {
     churn_past_checkpoint();
 }
 
-int main(void) {
+/* As a launcher does: the filter is meant for the program that it starts. */
+static void before_exec(void) {
+    kill_for(SYS_mkdir);
+    CHECK(execl("/proc/self/exe", "seccomp_sandbox", "launched", NULL) == 0);
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1) {
+        churn_past_checkpoint();
+        return 0;
+    }
     if (!has_seccomp()) {
         return skip("there is no seccomp");
     }
     void (*const ways[])(void) = {by_prctl,    on_all_threads, without_fork_handlers,
-                                  by_argument, in_strict_mode, by_libseccomp};
+                                  by_argument, in_strict_mode, by_libseccomp,
+                                  before_exec};
     churn(8 * MIB); /* also sets up the allocator, which takes calls of its own */
     for (size_t i = 0; i < COUNT(ways); i++) {
         CHECK(outcome_in_child(ways[i]) == 0);
