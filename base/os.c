@@ -25,6 +25,8 @@ typedef struct call_arguments {
 
 long (*os_fault)(long number);
 
+/* runtime/seccomp_program.c lists the calls that this file makes. */
+
 static long kernel_call(long number, call_arguments arguments) {
     long error = os_fault ? os_fault(number) : 0;
     if (error) {
@@ -354,6 +356,10 @@ int os_make_writable_folder(char *absolute_path) {
     }
     os_close(folder);
     return os_access(absolute_path, W_OK | X_OK);
+}
+
+int os_chmod(const char *path, unsigned mode) {
+    return (int)CALL(chmod, (long)path, mode);
 }
 
 int os_rmdir(const char *path) {

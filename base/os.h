@@ -99,6 +99,7 @@ int os_rename_in(int folder, const char *from, const char *to);
 int os_unlink_in(int folder, const char *name);
 int os_mkdir(const char *path, unsigned mode);
 int os_make_writable_folder(char *absolute_path); /* with its parents, unless it is there */
+int os_chmod(const char *path, unsigned mode);
 int os_rmdir(const char *path);
 int os_chown(const char *path, uint32_t user); /* a link, not its target */
 int os_fchown(int file, uint32_t user);

@@ -189,6 +189,7 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("has_weights", json_boolean(is_tenure));
     SET("duration_s", json_real(last->time_s));
     SET("end", json_string(ends[findings->process->end]));
+    SET("stopped_recording", json_boolean(findings->process->end == TENURE_END_STOPPED));
     SET("chunks", whole((double)findings->process->chunk_count));
     SET("live_samples", whole((double)last->live_samples));
     SET("dropped_samples", whole((double)last->dropped_samples));

@@ -31,7 +31,7 @@ typedef enum tenure_end {
     TENURE_END_NONE, /* of a chunk: more were meant to follow */
     TENURE_END_EXITED,
     TENURE_END_EXEC,
-    TENURE_END_STOPPED, /* by tenure_stop */
+    TENURE_END_STOPPED, /* by tenure_stop, or before a seccomp filter */
     TENURE_END_RUNNING, /* of a process: it is alive on this machine */
     TENURE_END_CUT      /* of a process: it is gone, or elsewhere, and left no last chunk */
 } tenure_end;

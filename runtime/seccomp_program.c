@@ -22,9 +22,10 @@ typedef struct own_call {
 static const own_call recording_calls[] = {
     NEEDED(mmap), NEEDED(mremap), NEEDED(munmap), NEEDED(mprotect), NEEDED(futex),
     NEEDED(rt_sigprocmask), NEEDED(rt_sigtimedwait), NEEDED(clock_gettime), NEEDED(getpid),
-    NEEDED(gettid), NEEDED(geteuid), NEEDED(openat), NEEDED(close), NEEDED(pread64),
+    NEEDED(gettid), NEEDED(getuid), NEEDED(geteuid), NEEDED(openat), NEEDED(close), NEEDED(pread64),
     NEEDED(pwrite64), NEEDED(ftruncate), NEEDED(flock), NEEDED(newfstatat), NEEDED(access),
     NEEDED(rename), NEEDED(unlink), NEEDED(mkdir), NEEDED(rmdir), NEEDED(readlink),
+    NEEDED(renameat), NEEDED(unlinkat), WANTED(chmod),
     NEEDED(getdents64), NEEDED(wait4), WANTED(kill), WANTED(madvise), WANTED(mincore),
     WANTED(process_vm_readv), WANTED(getrandom), WANTED(getrusage), WANTED(sched_getaffinity),
     WANTED(sched_yield), WANTED(tgkill), WANTED(sigaltstack), WANTED(memfd_create),

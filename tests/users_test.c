@@ -11,6 +11,11 @@ static void only_the_owner_can_read_a_recording(void **state) {
     assert_true(count_of(output_of("find recording -name '*.jfr'"), "\n") > 0);
 }
 
+static void a_umask_for_files_leaves_the_folder_usable(void **state) {
+    output_of("mkdir recording; umask 0177; $TENURE run -o recording true");
+    assert_string_equal(output_of("stat -c %%a recording/*"), "700\n");
+}
+
 static void a_link_in_place_of_the_ledger_is_not_followed(void **state) {
     const char *kinds[] = {"-s", ""};
     for (size_t i = 0; i < COUNT(kinds); i++) {
@@ -96,6 +101,7 @@ int main(void) {
         RECORDING_TEST(a_link_in_place_of_the_process_s_folder_is_not_followed),
         RECORDING_TEST(a_link_in_place_of_a_user_s_folder_is_not_followed),
         RECORDING_TEST(a_link_among_the_chunks_is_not_read),
+        RECORDING_TEST(a_umask_for_files_leaves_the_folder_usable),
         RECORDING_TEST(another_user_can_neither_dump_nor_read),
         RECORDING_TEST(a_set_uid_process_ignores_the_environment),
     };

@@ -96,7 +96,10 @@ static int make_own_folder(recording_folder *folder) {
     }
     if (!error) {
         struct stat status;
-        os_stat(path, &status);
+        if (os_stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+            (status.st_mode & OS_PRIVATE_FOLDER) != OS_PRIVATE_FOLDER) {
+            os_chmod(path, OS_PRIVATE_FOLDER); /* a umask that is meant for files, such as 0177 */
+        }
         folder->first_owner = status.st_uid;
         folder->own_name = process_folder_name(label);
     }
