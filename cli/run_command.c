@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/launch.h"
+#include "cli/program_obstacle.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
@@ -38,6 +39,7 @@ enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, SETTING };
 typedef struct run_call {
     LIST(char *) entries; /* for TENURE_OPTIONS, from the flags */
     bool reports, wants_help, skips_boehm;
+    recordable recordable;
     settings checked; /* its directory is empty until one is named */
     report_options options;
     gate limits;
@@ -131,6 +133,21 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
     return is_prepared;
 }
 
+static void explain_empty_recording(const char *folder, const char *program,
+                                    const report_options *options) {
+    if (WIFSIGNALED(options->observed.wait_status)) {
+        int signal = WTERMSIG(options->observed.wait_status);
+        double ran_s = (double)(options->observed.unix_ns - options->started_after_unix_ns) / 1e9;
+        const char *hint =
+            ran_s > 0.5 ? "; an idle program writes them only with --background always" : "";
+        complain("nothing was recorded: %s was killed (%s) after %s, before its first checkpoint%s",
+                 program, strsignal(signal), duration_phrase(ran_s).text,
+                 signal == SIGSYS ? "; a seccomp filter must allow tenure's file calls" : hint);
+    } else {
+        complain("nothing was recorded: %s wrote no checkpoint in %s", program, folder);
+    }
+}
+
 /* Returns whether --fail-on matched. */
 static bool report_on(const char *folder, const char *program, const run_call *call) {
     const report_options *options = &call->options;
@@ -141,18 +158,8 @@ static bool report_on(const char *folder, const char *program, const run_call *c
     if (subject.processes.count > 0) {
         fputc('\n', stderr);
         write_text_report(&subject, stderr);
-    } else if (WIFSIGNALED(options->observed.wait_status)) {
-        int signal = WTERMSIG(options->observed.wait_status);
-        double ran_s = (double)(options->observed.unix_ns - options->started_after_unix_ns) / 1e9;
-        const char *hint =
-            ran_s > 0.5 ? "; an idle program writes them only with --background always" : "";
-        complain("nothing was recorded: %s was killed (%s) after %s, before its first checkpoint%s",
-                 program, strsignal(signal), duration_phrase(ran_s).text,
-                 signal == SIGSYS ? "; a seccomp filter must allow tenure's file calls" : hint);
-    } else {
-        complain("nothing was recorded: %s may be static, set-uid or built with a sanitizer, or "
-                 "unable to write in %s",
-                 program, folder);
+    } else if (call->recordable == RECORDABLE_ALL) {
+        explain_empty_recording(folder, program, options);
     }
     bool fails = gate_fails(&call->limits, &subject);
     report_close(&subject);
@@ -190,6 +197,10 @@ static int carry_out(run_call *call, int argc, char **argv) {
     if (!program[0]) {
         complain("run needs a program, as in: tenure run -- ./server --port 80");
         return STATUS_RUN_FAILED;
+    }
+    call->recordable = check_program(program[0]);
+    if (call->recordable == RECORDABLE_NOTHING) {
+        return become(program);
     }
     char *folder = call->checked.directory;
     bool is_default_folder = !folder[0];
