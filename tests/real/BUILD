@@ -1,0 +1,28 @@
+# Debian's own programs under `tenure run`.
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "TEST_COPTS", "tenure_test")
+
+cc_library(
+    name = "both_forms",
+    testonly = True,
+    srcs = ["both_forms.c"],
+    hdrs = ["both_forms.h"],
+    copts = TEST_COPTS,
+    linkstatic = True,
+    deps = ["//tests/support:harness"],
+)
+
+[tenure_test(
+    name = name,
+    data = glob(["programs/*"]),
+    tags = [
+        "extra",
+        "unsanitized",
+    ],
+    deps = [":both_forms"],
+) for name in [
+    "many_processes_test",
+    "programs_test",
+    "servers_test",
+    "unrecordable_test",
+]]
