@@ -31,7 +31,7 @@ static void every_process_is_in_one_short_report(void **state) {
 
 static void a_small_cap_holds_and_keeps_the_build_s_own_process(void **state) {
     assert_string_equal(check_build(PRODUCTION " --max-disk 2M", 2 << 20), "");
-    assert_between(size_of(report_on("recording"), "processes"), 1, TARGETS / 2);
+    assert_between(size_of(report_on("recording"), "processes"), 1, TARGETS / 2.0);
 }
 
 int main(void) {

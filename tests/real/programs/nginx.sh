@@ -3,7 +3,6 @@
 set -euo pipefail
 # shellcheck source=tests/real/programs/serve.sh
 source "$(dirname "$0")/serve.sh"
-read -ra record <<<"$RECORD"
 
 configure() {
     cat >nginx.conf <<END
@@ -41,7 +40,7 @@ serves_version() {
 seq 10000 >page
 chmod 644 page
 configure 1
-PATH=$PATH:/usr/sbin start_server "${record[@]}" nginx -p "$PWD" -c nginx.conf -e stderr
+PATH=$PATH:/usr/sbin start_server nginx -p "$PWD" -c nginx.conf -e stderr
 await serves_version 1
 get 'page?[1-200]' | cksum
 configure 2

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # What the scripts of the servers share.
 
-# Starts a command as a server that ends with the script.
+# Starts a command, under $RECORD, as a server that ends with the script.
 start_server() {
-    "$@" &
+    local prefix
+    read -ra prefix <<<"$RECORD"
+    "${prefix[@]}" "$@" &
     server=$!
     trap 'kill $server; wait $server' EXIT
 }
