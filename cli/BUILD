@@ -18,6 +18,7 @@ tenure_program(
         "//include:tenure_reader",
         "//writer",
         "@tenure_system//:jansson",
+        "@tenure_system//:libdw",
         "@tenure_system//:zlib",
     ],
 )

@@ -60,6 +60,10 @@ static bool was_fully_searched(const process_findings *findings) {
     return true;
 }
 
+bool gate_is_set(const gate *limits) {
+    return limits->fails_on_growing || limits->fails_on_lost;
+}
+
 bool gate_fails(const gate *limits, const report *subject) {
     double least = fmax(1, limits->least_bytes);
     size_t failures = 0;
@@ -67,7 +71,7 @@ bool gate_fails(const gate *limits, const report *subject) {
     double unsure_bytes = 0;
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
-        if (!findings->process->is_tenure && (limits->fails_on_growing || limits->fails_on_lost)) {
+        if (!findings->process->is_tenure && gate_is_set(limits)) {
             complain("--fail-on cannot check %s, a JVM whose samples have no weights",
                      findings->process->command);
         }
@@ -85,6 +89,9 @@ bool gate_fails(const gate *limits, const report *subject) {
     }
     if (failures > MOST_NAMED) {
         complain("--fail-on matched %zu more", failures - MOST_NAMED);
+    }
+    if (gate_is_set(limits) && subject->processes.count == 0) {
+        complain("--fail-on had nothing to check");
     }
     if (limits->fails_on_lost && unsearched > 0) {
         complain("--fail-on lost could not check %zu of %zu processes, which had no full search "

@@ -26,5 +26,7 @@ typedef struct gate {
 /* Ignores other options. False, with a complaint, for a wrong value. */
 bool gate_take_option(gate *limits, report_options *options, int option, char *value);
 
+bool gate_is_set(const gate *limits);
+
 /* Says on standard error which sites fail, and what could not be checked. */
 bool gate_fails(const gate *limits, const report *subject);

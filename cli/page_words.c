@@ -153,7 +153,8 @@ static json_t *basis_of_verdicts(const process_findings *findings) {
     if (!findings->could_be_judged) {
         return json_sprintf(
             "Verdicts take %d checkpoints, evenly spread. A program with one thread writes none "
-            "while it is idle, unless it runs with --background always.",
+            "while it is idle, unless it runs with --background always. A small --max-disk deletes "
+            "them.",
             FEWEST_PICKS);
     }
     return json_sprintf("Verdicts test the rise from %s to %s. A leak under %s would not show, and "

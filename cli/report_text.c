@@ -181,7 +181,8 @@ static void put_footing(const process_findings *findings, FILE *out) {
     } else {
         fprintf(out,
                 "To tell what is growing takes %d checkpoints, evenly spread.\nA program with one "
-                "thread writes none while it is idle, unless it runs with --background always.\n",
+                "thread writes none while it is idle, unless it runs with --background always.\n"
+                "A small --max-disk deletes them.\n",
                 FEWEST_PICKS);
     }
 }

@@ -91,7 +91,7 @@ static bool take_options(run_call *call, int argc, char **argv) {
             return false;
         }
     }
-    if (!call->reports && (call->limits.fails_on_growing || call->limits.fails_on_lost)) {
+    if (!call->reports && gate_is_set(&call->limits)) {
         complain(
             "--fail-on needs the report: leave out --no-report, or give it to 'tenure report'");
         return false;
@@ -199,6 +199,10 @@ static int carry_out(run_call *call, int argc, char **argv) {
         return STATUS_RUN_FAILED;
     }
     call->recordable = check_program(program[0]);
+    if (call->recordable == RECORDABLE_NOTHING && gate_is_set(&call->limits)) {
+        complain("--fail-on would have nothing to check, so %s was not run", program[0]);
+        return STATUS_RUN_FAILED;
+    }
     if (call->recordable == RECORDABLE_NOTHING) {
         return become(program);
     }

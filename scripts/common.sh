@@ -39,13 +39,13 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# For packages that would start a service: takes only their programs, which tests/export/ finds here.
+# For packages that would start a service: only unpacks their files, where the tests look for them.
 unpacked=/usr/local/lib/tenure-tests
 
-need_programs_of() {
+need_files_of() {
     local package folder missing=()
     for package; do
-        command -v "$package" "$unpacked/$package" >/dev/null || missing+=("$package")
+        [[ -e $unpacked/usr/share/doc/$package ]] || missing+=("$package")
     done
     if [[ ${#missing[@]} -eq 0 ]] || ! has_apt_for "${missing[@]}"; then
         return 0
@@ -55,9 +55,8 @@ need_programs_of() {
     folder=$(mktemp -d)
     (cd "$folder" && apt-get download -qq "${missing[@]}" >&2)
     for package in "$folder"/*.deb; do
-        dpkg-deb --extract "$package" "$folder"
+        as_root dpkg-deb --extract "$package" "$unpacked"
     done
-    as_root install -D -t "$unpacked" "$folder"/usr/bin/*
     rm -r "$folder"
 }
 

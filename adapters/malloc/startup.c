@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"
@@ -12,10 +13,14 @@
 extern void __asan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
+extern void __lsan_init(void) __attribute__((weak));
+extern void *__tls_get_addr(void *) __attribute__((weak));
 
 /* These call malloc while they set up, when the libc functions that they intercept still crash. */
 static bool has_sanitizer(void) {
-    return __asan_init || __tsan_init || __msan_init;
+    /* One that GCC linked in exports none of its own names, but nothing else replaces this one. */
+    return __asan_init || __tsan_init || __msan_init || __lsan_init ||
+           share_a_module(__tls_get_addr, (const void *)getauxval(AT_PHDR));
 }
 
 static const char *refuse_search(void *unused) {

@@ -2,7 +2,7 @@
 #include "tests/export/samples.h"
 
 /* Where scripts/common.sh unpacks them. */
-#define WITH_PROMETHEUS "export PATH=$PATH:/usr/local/lib/tenure-tests; "
+#define WITH_PROMETHEUS "export PATH=$PATH:/usr/local/lib/tenure-tests/usr/bin; "
 #define SHARE "$ROOT/dist/share/tenure/"
 
 static void promtool_accepts_the_series(void **state) {

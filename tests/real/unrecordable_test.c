@@ -38,6 +38,14 @@ static void a_static_program_is_explained(void **state) {
     assert_explained("", "./greeter", "it is statically linked");
 }
 
+static void a_gate_does_not_pass_a_program_that_it_cannot_check(void **state) {
+    build_greeter("-fsanitize=address");
+    outcome result = run("$TENURE run --fail-on lost ./greeter");
+    assert_int_equal(result.status, 125);
+    assert_contains(result.err, "--fail-on would have nothing to check");
+    assert_string_equal(result.out, "");
+}
+
 static void a_static_program_s_children_are_recorded(void **state) {
     build_greeter("-static");
     outcome result = run("$TENURE run -o recording ./greeter exec ls");
@@ -156,6 +164,7 @@ static void a_program_with_capabilities_is_explained(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_static_program_is_explained),
+        TEST(a_gate_does_not_pass_a_program_that_it_cannot_check),
         TEST(a_static_program_s_children_are_recorded),
         TEST(the_program_is_found_as_exec_finds_it),
         TEST(a_script_is_judged_by_its_interpreter),

@@ -40,7 +40,7 @@ serves_version() {
 seq 10000 >page
 chmod 644 page
 configure 1
-PATH=$PATH:/usr/sbin start_server nginx -p "$PWD" -c nginx.conf -e stderr
+PATH=$PATH:/usr/local/lib/tenure-tests/usr/sbin start_server nginx -p "$PWD" -c nginx.conf -e stderr
 await serves_version 1
 get 'page?[1-200]' | cksum
 configure 2

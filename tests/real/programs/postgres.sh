@@ -3,8 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/real/programs/serve.sh
 source "$(dirname "$0")/serve.sh"
-versions=(/usr/lib/postgresql/*/bin)
-PATH=${versions[-1]}:$PATH
+PATH=/usr/local/lib/tenure-tests/usr/lib/postgresql/15/bin:$PATH
 unset PGHOSTADDR PGSERVICE # which would lead to another server
 export LC_ALL=C PGHOST=$PWD PGPORT=5432 PGUSER=tester PGDATABASE=postgres
 
@@ -13,7 +12,7 @@ query() {
 }
 
 [[ -d cluster ]] || initdb --no-sync --auth trust --username "$PGUSER" cluster >/dev/null
-start_server postgres -D cluster -k "$PWD" -c listen_addresses= -c fsync=off \
+start_server postgres -D cluster -k "$PWD" -c listen_addresses= -c fsync=off -c jit=off \
     -c log_min_messages=panic -c dynamic_shared_memory_type=mmap
 await query 'select 1'
 query 'create table rows as select n, md5(n::text) as name from generate_series(1, 100000) n'
