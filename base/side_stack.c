@@ -1,5 +1,9 @@
 #include "base/side_stack.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "base/os.h"
 
 void tenure_call_on_stack(void *argument, void (*function)(void *), void *stack_top);
@@ -23,6 +27,9 @@ __asm__(".pushsection .text\n"
         ".popsection");
 
 void side_stack_call(side_stack *stack, void (*function)(void *), void *argument) {
+#ifdef __SANITIZE_ADDRESS__ /* a fork leaves the marks of the thread that was on this stack */
+    ASAN_UNPOISON_MEMORY_REGION(stack->bytes, sizeof stack->bytes);
+#endif
     uint64_t mask = os_block_signals();
     tenure_call_on_stack(argument, function, stack->bytes + sizeof stack->bytes);
     os_restore_signals(mask);

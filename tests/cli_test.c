@@ -71,8 +71,19 @@ static void run_ends_as_its_program_did_and_leaves_it_the_streams(void **state) 
     outcome result = run("echo in | $TENURE run sh -c 'cat; exit 42'");
     assert_int_equal(result.status, 42);
     assert_string_equal(result.out, "in\n");
-    assert_contains(result.err, "tenure report --all tenure-sh-");
+    assert_contains(result.err, "tenure report tenure-sh-");
     assert_int_equal(run("exec $TENURE run sh -c 'kill -TERM $$'").status, 143);
+}
+
+static void watch_follows_a_process_until_it_ends(void **state) {
+    const char *printed = output_of(
+        "mkdir recording; mkfifo in; $TENURE watch --json recording > reports & watcher=$!; "
+        "$TENURE run --no-report --background always --rotate 100ms -o recording cat < in & exec "
+        "3> in; "
+        "until [ $(wc -l < reports) -ge 2 ]; do sleep 0.1; done; exec 3>&-; wait $watcher && cat "
+        "reports");
+    assert_true(count_of(printed, "\"end\":\"running\"") >= 2);
+    assert_int_equal(count_of(printed, "\"end\":\"exited\""), 1);
 }
 
 static void run_passes_a_signal_on(void **state) {
@@ -154,6 +165,7 @@ int main(void) {
         TEST(a_wrong_call_gets_one_line),
         TEST(a_path_with_nothing_to_read_gets_one_line),
         TEST(run_ends_as_its_program_did_and_leaves_it_the_streams),
+        TEST(watch_follows_a_process_until_it_ends),
         TEST(run_passes_a_signal_on),
         TEST(run_reports_only_on_its_own_processes),
         TEST(the_production_form_keeps_the_pid_and_survives_a_bad_folder),

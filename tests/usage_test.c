@@ -100,12 +100,13 @@ static void memory_agrees_with_proc(void **state) {
     void *mapped = memset(
         mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, TOUCHED);
     tenure_usage usage = snapshot_of(profiler);
+    assert_true(usage.changes[TENURE_METRIC_RESIDENT] > TOUCHED - SLACK);
     const char *labels[] = {"VmRSS", "VmSize", "VmHWM", "VmData", "RssFile|RssShmem"};
     for (size_t i = 0; i < COUNT(labels); i++) {
-        assert_between(usage.values[TENURE_METRIC_RESIDENT + i] - in_status(labels[i]), -SLACK / 4,
-                       SLACK / 4);
+        double expected = in_status(labels[i]); /* first, since the asking allocates */
+        usage = snapshot_of(profiler);
+        assert_between(usage.values[TENURE_METRIC_RESIDENT + i] - expected, -SLACK / 4, SLACK / 4);
     }
-    assert_true(usage.changes[TENURE_METRIC_RESIDENT] > TOUCHED - SLACK);
     munmap(mapped, SIZE);
     usage = snapshot_of(profiler);
     assert_between(usage.changes[TENURE_METRIC_VIRTUAL], -SIZE - SLACK, -SIZE + SLACK);

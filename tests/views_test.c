@@ -290,17 +290,6 @@ static void hostile_names_stay_text(void **state) {
     assert_null(strpbrk(run("$TENURE top --type none recording").err, "\033\xff"));
 }
 
-static void watch_follows_a_process_until_it_ends(void **state) {
-    const char *printed = output_of(
-        "mkdir recording; mkfifo in; $TENURE watch --json recording > reports & watcher=$!; "
-        "$TENURE run --no-report --background always --rotate 100ms -o recording cat < in & exec "
-        "3> in; "
-        "until [ $(wc -l < reports) -ge 2 ]; do sleep 0.1; done; exec 3>&-; wait $watcher && cat "
-        "reports");
-    assert_true(count_of(printed, "\"end\":\"running\"") >= 2);
-    assert_int_equal(count_of(printed, "\"end\":\"exited\""), 1);
-}
-
 #define VIEW_TEST(name) cmocka_unit_test_setup_teardown(name, enter_scratch_folder, end)
 
 int main(void) {
@@ -315,7 +304,6 @@ int main(void) {
         VIEW_TEST(diff_compares_two_moments),
         VIEW_TEST(all_views_agree),
         VIEW_TEST(hostile_names_stay_text),
-        VIEW_TEST(watch_follows_a_process_until_it_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,11 +106,11 @@ static void it_goes_with_json_the_gate_and_filters(void **state) {
 
 static void the_file_is_written_whole_or_not_at_all(void **state) {
     output_of(RECORD_ODD_NAMES " && mkdir out && echo old >out/page.html");
-    assert_refused(run("$TENURE report recording --html missing/page.html"), 2,
+    assert_refused(run("$TENURE report recording --html missing/page.html"), 3,
                    "cannot write missing/page.html: No such file");
     assert_refused(run("$TENURE report recording --html out"), 3, "Is a directory");
     assert_refused(run("trap '' XFSZ; ulimit -f 8; $TENURE report recording --html out/page.html"),
-                   2, "File too large");
+                   3, "File too large");
     assert_int_equal(run("$TENURE report src --html out/page.html").status, 3);
     assert_string_equal(output_of("cat out/*"), "old\n");
 

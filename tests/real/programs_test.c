@@ -39,7 +39,7 @@ static void python_runs_pools_of_processes(void **state) {
 }
 
 static void node_runs_a_worker_and_a_child(void **state) {
-    check_both_forms("$RECORD node " PROGRAMS "workers.js", 3, (yield){"node", 1, 20e6});
+    check_both_forms("$RECORD node " PROGRAMS "workers.cjs", 3, (yield){"node", 1, 20e6});
 }
 
 static void java_collects_and_survives_its_own_faults(void **state) {
