@@ -78,7 +78,11 @@ void *os_map_file(int file, size_t size) {
 }
 
 void os_unmap(void *start, size_t size) {
+#ifdef __SANITIZE_THREAD__ /* which must see it, or the next use of these addresses is a race */
+    munmap(start, size);
+#else
     CALL(munmap, (long)start, (long)size);
+#endif
 }
 
 void os_zero(void *start, size_t size) {

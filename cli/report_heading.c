@@ -148,8 +148,9 @@ static const char *cause_of_growth(const process_findings *findings) {
         [PART_MAPPINGS] = "mappings, from sites that are each too small or too uneven to call",
         [PART_STACKS] = "thread stacks that are used ever deeper",
         [PART_FILES] = "mapped files or shared memory",
-        [PART_OTHER] = "memory that tenure cannot see: static data, or mappings that are inherited "
-                       "or made directly",
+        [PART_OTHER] =
+            ("memory that tenure cannot see: static data, or mappings that are inherited "
+             "or made directly"),
     };
     const resident_findings *resident = &findings->resident;
     bool is_free = resident->growing_part == PART_FREE;

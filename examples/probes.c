@@ -59,7 +59,9 @@ int main(void) {
 
     enum { TABLE_SIZE = 40 << 20 };
     char *table = malloc(TABLE_SIZE);
-    explicit_bzero(table, table ? TABLE_SIZE : 0);
+    if (table) {
+        explicit_bzero(table, TABLE_SIZE);
+    }
     tenure_usage usage = TENURE_USAGE_INIT;
     TENURE_SNAPSHOT(profiler, "loaded", &usage);
     printf("loading took %.0f bytes\n", usage.changes[TENURE_METRIC_RESIDENT]);

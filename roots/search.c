@@ -35,10 +35,10 @@ void tenure_search_give_up(tenure_search *search, const char *reason) {
 
 /* A global is named by the word, and any other root by its range. */
 static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
-    const found_root *last =
-        search->roots.items ? search->roots.items + search->roots.count - 1 : NULL;
-    if (!last || search->root.kind == ROOT_GLOBAL || last->kind != search->root.kind ||
-        last->name != search->root.name) {
+    size_t count = search->roots.count;
+    if (count == 0 || search->root.kind == ROOT_GLOBAL ||
+        search->roots.items[count - 1].kind != search->root.kind ||
+        search->roots.items[count - 1].name != search->root.name) {
         search->root.address = word;
         SCRATCH_APPEND(search->roots) = search->root;
     }
@@ -276,9 +276,10 @@ static void follow_doubtful_pointers(tenure_search *search) {
 
 static void place_targets(tenure_search *search) {
     for (uint32_t place = 0; place < search->queue.count; place++) {
-        search_target *target = first_target_in(search, search->queue.items[place].address);
-        if (target) {
-            target->place = place + 1;
+        uint32_t number =
+            number_map_get(&search->targets_by_object, search->queue.items[place].address);
+        if (number) {
+            search->targets.items[number - 1].place = place + 1;
         }
     }
     for (size_t i = 0; i < search->targets.count; i++) {

@@ -92,7 +92,7 @@ static void a_month_stays_under_the_caps_and_its_trend_is_found(void **state) {
         after_ten_days = passed_s <= 10L * DAY_S ? own_bytes() : after_ten_days;
     }
     assert_near(own_bytes(), after_ten_days, 0.01);
-    assert_between(strtod(output_of("cat recording/*/* | wc -c"), NULL), CAP / 2, CAP);
+    assert_between(strtod(output_of("cat recording/*/* | wc -c"), NULL), CAP / 2.0, CAP);
     json_t *process = only_process_in("recording");
     assert_near(number_of(process, "duration_s"), 30.0 * DAY_S, 0.01);
     assert_string_equal(string_of(site_in(process, "leak"), "verdict"), "growing");

@@ -1,4 +1,5 @@
 /* Snapshots of time and memory, with and without a recording. */
+#include <fcntl.h>
 #include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -88,10 +89,13 @@ static void two_threads_times_are_not_subtracted(void **state) {
     tenure_profiler_close(profiler);
 }
 
+/* It does not allocate, which would change the answer. */
 static double in_status(const char *label) {
-    return 1024 * strtod(output_of("awk '/^(%s):/ { sum += $2 } END { print sum }' /proc/%d/status",
-                                   label, getpid()),
-                         NULL);
+    char status[8192] = "";
+    int file = open("/proc/self/status", O_RDONLY);
+    assert_true(read(file, status, sizeof status - 1) > 0);
+    close(file);
+    return 1024 * strtod(strstr(status, label) + strlen(label) + 1, NULL);
 }
 
 static void memory_agrees_with_proc(void **state) {
@@ -101,11 +105,10 @@ static void memory_agrees_with_proc(void **state) {
         mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, TOUCHED);
     tenure_usage usage = snapshot_of(profiler);
     assert_true(usage.changes[TENURE_METRIC_RESIDENT] > TOUCHED - SLACK);
-    const char *labels[] = {"VmRSS", "VmSize", "VmHWM", "VmData", "RssFile|RssShmem"};
-    for (size_t i = 0; i < COUNT(labels); i++) {
-        double expected = in_status(labels[i]); /* first, since the asking allocates */
-        usage = snapshot_of(profiler);
-        assert_between(usage.values[TENURE_METRIC_RESIDENT + i] - expected, -SLACK / 4, SLACK / 4);
+    double expected[] = {in_status("VmRSS"), in_status("VmSize"), in_status("VmHWM"),
+                         in_status("VmData"), in_status("RssFile") + in_status("RssShmem")};
+    for (size_t i = 0; i < COUNT(expected); i++) {
+        assert_between(usage.values[TENURE_METRIC_RESIDENT + i] - expected[i], -3e6, 3e6);
     }
     munmap(mapped, SIZE);
     usage = snapshot_of(profiler);
