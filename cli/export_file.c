@@ -72,13 +72,11 @@ static void free_names(export_file *file) {
     free(file->temporary);
 }
 
-bool export_file_open(export_file *file, const char *name, bool is_world_readable) {
+bool export_file_open_path(export_file *file, const char *name, bool is_world_readable) {
     *file = (export_file){.name = name};
     struct stat old;
     bool exists = stat(name, &old) == 0;
-    if (is_standard_output(name)) {
-        file->out = stdout;
-    } else if (exists && !S_ISREG(old.st_mode)) {
+    if (exists && !S_ISREG(old.st_mode)) {
         file->out = fopen(name, "w");
     } else {
         file->out = open_temporary(file, is_world_readable ? 0644
@@ -90,6 +88,11 @@ bool export_file_open(export_file *file, const char *name, bool is_world_readabl
         free_names(file);
     }
     return file->out != NULL;
+}
+
+bool export_file_open(export_file *file, const char *name, bool is_world_readable) {
+    *file = (export_file){.name = name, .out = stdout};
+    return is_standard_output(name) || export_file_open_path(file, name, is_world_readable);
 }
 
 static bool put_in_place(const export_file *file) {

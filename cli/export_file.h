@@ -14,6 +14,10 @@ typedef struct export_file {
 bool is_same_file(const char *first, const char *second);
 bool is_standard_output(const char *name);
 
-/* Both return false, with a complaint, if the file cannot be written. */
+/* These return false, with a complaint, if the file cannot be written. */
 bool export_file_open(export_file *file, const char *name, bool is_world_readable);
+
+/* Takes "-" as a file's name like any other. */
+bool export_file_open_path(export_file *file, const char *name, bool is_world_readable);
+
 bool export_file_close(export_file *file, bool is_whole);
