@@ -6,7 +6,7 @@ tenure_library(
     hdrs = glob(["*.h"]),
     linkopts = ["-lm"],
     visibility = [
-        "//cli:__pkg__",
+        "//cli:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [

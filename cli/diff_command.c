@@ -2,8 +2,8 @@
 
 #include "analysis/difference.h"
 #include "cli/commands.h"
-#include "cli/json_parts.h"
-#include "cli/stack_line.h"
+#include "cli/view/json.h"
+#include "cli/view/stack_line.h"
 
 static const char help[] =
     "Usage: tenure diff PATH PATH [OPTION...]\n"

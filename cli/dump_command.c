@@ -7,9 +7,9 @@
 #include "base/offline/memory.h"
 #include "base/os.h"
 #include "base/text_file.h"
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/terminal/arguments.h"
+#include "cli/terminal/terminal.h"
 #include "format/layout.h"
 
 enum { PATIENCE_S = 5, SEARCH_PATIENCE_S = 65, PATHS = 256 };

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/export_file.h"
-#include "cli/export_formats.h"
-#include "cli/terminal.h"
+#include "cli/export/formats.h"
+#include "cli/terminal/output_file.h"
+#include "cli/terminal/terminal.h"
 
 static const char help[] =
     "Usage: tenure export PATH --format FORMAT -o FILE [OPTION...]\n\n"
@@ -112,15 +112,15 @@ static int show(void *context, view *source) {
                  source->path, call->format->name);
         return STATUS_NOTHING_READ;
     }
-    export_file file;
-    if (!export_file_open(&file, call->output, call->format->is_world_readable)) {
+    output_file file;
+    if (!output_file_open(&file, call->output, call->format->is_world_readable)) {
         return STATUS_NOTHING_READ;
     }
     export_job job = {.source = source,
                       .skips_wrappers = call->skips_wrappers || source->options->skipped.count > 0,
                       .out = file.out};
     int status = call->format->write(&job);
-    if (!export_file_close(&file, status == STATUS_OK)) {
+    if (!output_file_close(&file, status == STATUS_OK)) {
         status = STATUS_NOTHING_READ;
     }
     if (status == STATUS_OK) {

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/lock_report.h"
+#include "cli/probes/lock_report.h"
 
 static const char help[] =
     "Usage: tenure locks PATH [OPTION...]\n\n"

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "cli/commands.h"
-#include "cli/print_events.h"
-#include "cli/terminal.h"
-#include "cli/view.h"
+#include "cli/print/events.h"
+#include "cli/terminal/terminal.h"
+#include "cli/view/view.h"
 
 static const char help[] =
     "Usage: tenure print PATH [OPTION...]\n\n"

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
-#include "cli/gate.h"
-#include "cli/json_parts.h"
-#include "cli/page_file.h"
+#include "cli/page/file.h"
+#include "cli/report/gate.h"
+#include "cli/view/json.h"
 
 enum { HTML = 256, NO_SOURCE };
 

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include "base/settings.h"
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/gate.h"
-#include "cli/launch.h"
-#include "cli/program_obstacle.h"
-#include "cli/report.h"
-#include "cli/terminal.h"
+#include "cli/report/gate.h"
+#include "cli/report/report.h"
+#include "cli/run/launch.h"
+#include "cli/run/program_obstacle.h"
+#include "cli/terminal/arguments.h"
+#include "cli/terminal/terminal.h"
 
 static const char help[] =
     "Usage: tenure run [-o DIR] [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/function_report.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
+#include "cli/top/function_report.h"
 
 static const char help[] =
     "Usage: tenure top PATH [OPTION...]\n\n"

@@ -2,8 +2,8 @@
 
 #include "base/usage_chart.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
-#include "cli/usage_report.h"
+#include "cli/probes/usage_report.h"
+#include "cli/terminal/terminal.h"
 
 static const char help[] =
     "Usage: tenure usage PATH [OPTION...]\n\n"

@@ -4,9 +4,9 @@
 
 #include "base/process.h"
 #include "cli/commands.h"
-#include "cli/json_parts.h"
-#include "cli/report.h"
-#include "cli/terminal.h"
+#include "cli/report/report.h"
+#include "cli/terminal/terminal.h"
+#include "cli/view/json.h"
 
 static const char help[] =
     "Usage: tenure watch PATH [OPTION...]\n\n"

@@ -9,7 +9,7 @@ tenure_library(
     visibility = [
         "//:__pkg__",
         "//analysis:__pkg__",
-        "//cli:__pkg__",
+        "//cli:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [

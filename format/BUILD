@@ -6,7 +6,7 @@ tenure_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//checkpoint:__pkg__",
-        "//cli:__pkg__",
+        "//cli:__subpackages__",
         "//decoder:__pkg__",
         "//roots:__pkg__",
         "//runtime:__pkg__",

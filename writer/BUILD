@@ -6,7 +6,7 @@ tenure_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//checkpoint:__pkg__",
-        "//cli:__pkg__",
+        "//cli/export:__pkg__",
         "//runtime:__pkg__",
         "//tests:__subpackages__",
     ],

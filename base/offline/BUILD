@@ -8,7 +8,7 @@ tenure_library(
     visibility = [
         "//analysis:__pkg__",
         "//bench:__pkg__",
-        "//cli:__pkg__",
+        "//cli:__subpackages__",
         "//decoder:__pkg__",
         "//tests:__subpackages__",
     ],

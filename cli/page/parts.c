@@ -1,0 +1,98 @@
+#include "cli/page/parts.h"
+
+#include "cli/page/source.h"
+#include "cli/terminal/terminal.h"
+
+enum { NAME_WIDTH = 240, SENTENCE_WIDTH = 1000, MOST_FRAMES = 64, MOST_EXCERPTS = 4 };
+
+json_table table_open(void) {
+    return (json_table){.items = json_array(), .places = json_object()};
+}
+
+json_t *table_place(json_table *table, json_t *item) {
+    char *key = json_dumps(item, PAGE_JSON_FORMAT);
+    if (!key) {
+        out_of_memory();
+    }
+    if (!json_object_get(table->places, key)) {
+        json_object_set_new(table->places, key, whole((double)json_array_size(table->items)));
+        json_array_append(table->items, item);
+        table->size += strlen(key);
+    }
+    json_t *place = json_incref(json_object_get(table->places, key));
+    json_decref(item);
+    free(key);
+    return place;
+}
+
+json_t *table_finish(json_table *table) {
+    json_decref(table->places);
+    return table->items;
+}
+
+size_t page_limit(const page *target, size_t count, size_t most) {
+    size_t limit = most >> target->halvings ? most >> target->halvings : 1;
+    return count < limit ? count : limit;
+}
+
+static json_t *text_within(const char *text, size_t width) {
+    if (!text) {
+        return json_null();
+    }
+    char *safe = printable(text);
+    shorten(safe, width);
+    json_t *shown = json_string(safe);
+    free(safe);
+    return shown;
+}
+
+json_t *shown_text(const char *text) {
+    return text_within(text, NAME_WIDTH);
+}
+
+json_t *shown_sentence(const char *text) {
+    return text_within(text, SENTENCE_WIDTH);
+}
+
+void show_texts(json_t *value) {
+    if (json_is_string(value)) {
+        json_t *shown = shown_text(json_string_value(value));
+        json_string_set(value, json_string_value(shown));
+        json_decref(shown);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        show_texts(json_array_get(value, i));
+    }
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        show_texts(json_object_iter_value(at));
+    }
+}
+
+json_t *page_stack(page *target, const tenure_process *process, trace_position position) {
+    tenure_symbolizer *symbolizer = target->subject->source->symbolizer;
+    json_t *frames = stack_json(symbolizer, position.trace);
+    json_t *places = json_array();
+    size_t wrappers = 0;
+    size_t kept = 0;
+    size_t excerpts = 0;
+    for (trace_position at = trace_innermost(symbolizer, position.trace);
+         at.location && kept < page_limit(target, MOST_FRAMES, MOST_FRAMES);
+         at = trace_caller(symbolizer, at)) {
+        json_t *object = json_incref(json_array_get(frames, wrappers + kept));
+        bool is_wrapper =
+            kept == 0 && (at.frame != position.frame || at.location != position.location);
+        bool wants_source = target->has_source && !is_wrapper && excerpts < MOST_EXCERPTS;
+        json_t *source = wants_source ? source_excerpt(process, at) : NULL;
+        json_object_del(object, "address");
+        show_texts(object);
+        SET("source", source ? source : json_null());
+        json_array_append_new(places, table_place(&target->frames, object));
+        excerpts += source != NULL;
+        *(is_wrapper ? &wrappers : &kept) += 1;
+    }
+    json_t *object = json_pack("{s:o, s:b}", "frames", places, "is_cut", position.trace->is_cut);
+    SET("wrappers", whole((double)wrappers));
+    SET("left_out", whole((double)(json_array_size(frames) - wrappers - kept)));
+    json_decref(frames);
+    return object;
+}

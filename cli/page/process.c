@@ -1,0 +1,176 @@
+#include "cli/page/process.h"
+
+#include "analysis/history.h"
+#include "cli/page/probes.h"
+#include "cli/page/profile.h"
+#include "cli/page/words.h"
+
+enum { MOST_SITES = 80, MOST_SMALL_LOST = 20, MOST_THREADS = 8 };
+
+static double growth_of(const site *each) {
+    return each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+}
+
+/* For choosing: a site that has emptied may have been the largest in the chart. */
+static int compare_peaks(const void *first, const void *second) {
+    const site *a = first;
+    const site *b = second;
+    int order = ORDER(growth_of(b), growth_of(a));
+    order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
+    order = order ? order : ORDER(b->live.objects, a->live.objects);
+    return order ? order : strcmp(site_name(a), site_name(b));
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    int order = ORDER(growth_of(b), growth_of(a));
+    order = order ? order : ORDER(site_size(b)->bytes, site_size(a)->bytes);
+    return order ? order : compare_peaks(a, b);
+}
+
+/* The findings with only the sites that the page lists. Free their items, and no more. Another
+ * recorder's sites count only while they have samples. */
+static process_findings with_listed_sites(const page *target, const process_findings *findings,
+                                          size_t *all_count) {
+    process_findings listed = *findings;
+    site *sites = listed.sites.items = allocate(findings->sites.count, sizeof *sites);
+    size_t count = 0;
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        sites[count] = findings->sites.items[i];
+        count += findings->process->is_tenure || sites[count].live.objects > 0;
+    }
+    listed.sites.count = *all_count = count;
+    SORT(listed.sites, compare_peaks);
+    listed.sites.count = page_limit(target, count, MOST_SITES);
+    size_t most = listed.sites.count + page_limit(target, count, MOST_SMALL_LOST);
+    for (size_t i = listed.sites.count; i < count && listed.sites.count < most; i++) {
+        if (sites[i].reach.lost_bytes > 0) {
+            sites[listed.sites.count++] = sites[i];
+        }
+    }
+    SORT(listed.sites, compare_sizes);
+    return listed;
+}
+
+static json_t *reported_json(const page *target, process_findings *listed) {
+    report alone = {.source = target->subject->source,
+                    .options = target->subject->options,
+                    .processes = {listed, 1}};
+    json_t *document = report_json(&alone);
+    json_t *process = json_incref(json_array_get(json_object_get(document, "processes"), 0));
+    json_decref(document);
+    show_texts(process);
+    return process;
+}
+
+static json_t *estimate_json(const sized_estimate *size) {
+    return json_pack("[o, o, o]", whole(size->bytes), whole(size->range.low),
+                     whole(size->range.high));
+}
+
+static json_t *ages_json(const site_history *history) {
+    if (!history->aged_at) {
+        return json_null();
+    }
+    json_t *bins = json_array();
+    for (size_t i = 0; i < AGE_BINS; i++) {
+        json_array_append_new(bins, whole(history->by_age[i]));
+    }
+    return json_pack("{s:f, s:f, s:o}", "at_s", history->aged_at->time_s, "oldest_s",
+                     history->oldest_s, "bins", bins);
+}
+
+static void add_history(json_t *object, const process_history *whole_run,
+                        const site_history *history) {
+    json_t *series = json_array();
+    for (size_t i = 0; i < whole_run->count; i++) {
+        json_array_append_new(series, estimate_json(&history->at[i]));
+    }
+    SET("series", series);
+    SET("ages", ages_json(history));
+}
+
+static void add_size(json_t *object, const process_findings *findings, const site *each) {
+    const sized_estimate *size = site_size(each);
+    sized_estimate samples = {size->objects, size->objects, {size->objects, size->objects}};
+    SET("size", estimate_json(findings->process->is_tenure ? size : &samples));
+    SET("objects", whole(size->objects));
+}
+
+static void add_threads(json_t *object, const site *each) {
+    json_t *threads = json_object_get(object, "threads");
+    double total = 0;
+    for (size_t i = 0; i < each->threads.count; i++) {
+        total += each->threads.items[i].bytes;
+    }
+    while (json_array_size(threads) > MOST_THREADS) {
+        json_array_remove(threads, json_array_size(threads) - 1);
+    }
+    for (size_t i = 0; i < json_array_size(threads); i++) {
+        json_object_set_new(json_array_get(threads, i), "share",
+                            real_or_null(each->threads.items[i].bytes / total));
+    }
+    SET("thread_count", whole((double)each->threads.count));
+}
+
+static void add_to_site(page *target, const process_findings *findings, const site *each,
+                        json_t *object) {
+    bool loses_elsewhere =
+        each->lost_position.location && each->lost_position.trace != each->position.trace;
+    SET("stack", page_stack(target, findings->process, each->position));
+    SET("lost_stack", loses_elsewhere && each->reach.kind != SITE_LOST
+                          ? page_stack(target, findings->process, each->lost_position)
+                          : json_null());
+    SET("stack_count", whole((double)each->traces.count));
+    SET("adds_up", json_boolean(adds_up(findings, &target->subject->source->options->chosen,
+                                        each->position.trace)));
+    SET("sentence", verdict_sentence(findings, each));
+    SET("holders", holder_sentence(findings, each));
+    add_size(object, findings, each);
+    add_threads(object, each);
+}
+
+static json_t *moments_json(const process_history *history, const selection *chosen) {
+    json_t *moments = json_array();
+    for (size_t i = 0; i < history->count; i++) {
+        const tenure_chunk_info *info = history->moments[i];
+        bool is_measured = info->resident_bytes && info->process->is_tenure;
+        json_t *object = json_pack("{s:f}", "time_s", info->time_s);
+        SET("rest", whole(history->rest[i]));
+        SET("resident", whole_if(is_measured, (double)info->resident_bytes));
+        SET("free", is_measured && !filters_samples(chosen)
+                        ? whole_or_null(split_resident(info).bytes[PART_FREE])
+                        : json_null());
+        json_array_append_new(moments, object);
+    }
+    return moments;
+}
+
+json_t *details_json(page *target, const process_findings *findings) {
+    view *source = target->subject->source;
+    size_t site_count = 0;
+    process_findings listed = with_listed_sites(target, findings, &site_count);
+    process_history history = trace_history(source->reader, findings, &source->options->chosen,
+                                            listed.sites.items, listed.sites.count);
+    json_t *object = reported_json(target, &listed);
+    for (size_t i = 0; i < listed.sites.count; i++) {
+        json_t *entry = json_array_get(json_object_get(object, "sites"), i);
+        add_to_site(target, findings, &listed.sites.items[i], entry);
+        add_history(entry, &history, &history.sites[i]);
+    }
+    SET("site_count", whole((double)site_count));
+    SET("unit", json_string(findings->process->is_tenure ? "bytes" : "samples"));
+    SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
+    SET("heading", heading_of(target->subject, findings));
+    SET("is_loss_notable", json_boolean(is_loss_notable(findings)));
+    SET("certainty", certainty_of(target->subject, findings));
+    SET("judged_s", findings->could_be_judged
+                        ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)
+                        : json_null());
+    SET("moments", moments_json(&history, &source->options->chosen));
+    SET("profile", profile_json(target, findings));
+    SET("locks", page_locks(target, findings->process));
+    SET("usage", page_usage(target, findings->process));
+    free(history.sites);
+    free(listed.sites.items);
+    return object;
+}

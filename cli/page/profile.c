@@ -1,0 +1,83 @@
+#include "cli/page/profile.h"
+
+#include <math.h>
+
+#include "analysis/call_tree.h"
+
+enum { MOST_NODES = 4000, MOST_FUNCTIONS = 400 };
+
+static json_t *function_place(page *target, const profile_function *function) {
+    return function
+               ? table_place(&target->functions, json_pack("[o, o]", shown_text(function->name),
+                                                           shown_text(function->module)))
+               : json_null();
+}
+
+static json_t *flame_json(page *target, const growth_profile *sums, figure by) {
+    call_tree tree = merge_stacks(sums, by, page_limit(target, MOST_NODES, MOST_NODES));
+    json_t *nodes = json_array();
+    for (const call_node *each = tree.items; each < tree.items + tree.count; each++) {
+        const double *amounts = each->amounts;
+        double growing_percent = 100 * amounts[FIGURE_GROWING] / fmax(1, amounts[FIGURE_LIVE]);
+        json_array_append_new(nodes,
+                              json_pack("[o, o, o, o, o]", whole((double)each->depth),
+                                        function_place(target, each->function), whole(amounts[by]),
+                                        whole(ceil(growing_percent)), whole(amounts[FIGURE_RATE])));
+    }
+    free(tree.items);
+    return nodes;
+}
+
+typedef struct ranked_function {
+    size_t place;
+    double share; /* the largest that it has of any figure */
+} ranked_function;
+
+static int compare_shares(const void *first, const void *second) {
+    const ranked_function *a = first;
+    const ranked_function *b = second;
+    int order = ORDER(b->share, a->share);
+    return order ? order : ORDER(b->place, a->place);
+}
+
+static json_t *row_json(page *target, const growth_profile *sums, size_t place) {
+    const profile_function *live = sums->of[FIGURE_LIVE].functions.items[place];
+    return json_pack("[o, o, o, o, o]", function_place(target, live), whole(live->inclusive),
+                     whole(live->exclusive),
+                     whole(sums->of[FIGURE_RATE].functions.items[place]->inclusive),
+                     whole(sums->of[FIGURE_ALLOCATED].functions.items[place]->inclusive));
+}
+
+static void add_functions(page *target, const growth_profile *sums, json_t *object) {
+    LIST(ranked_function) ranked = {0};
+    for (size_t i = 0; i < sums->of[FIGURE_LIVE].functions.count; i++) {
+        double share = 0;
+        for (const profile *each = sums->of; each < sums->of + FIGURES; each++) {
+            share = fmax(share, each->functions.items[i]->inclusive / fmax(1, each->total));
+        }
+        if (share > 0) {
+            APPEND(ranked) = (ranked_function){i, share};
+        }
+    }
+    SORT(ranked, compare_shares);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < ranked.count && i < page_limit(target, ranked.count, MOST_FUNCTIONS);
+         i++) {
+        json_array_append_new(rows, row_json(target, sums, ranked.items[i].place));
+    }
+    SET("rows", rows);
+    SET("function_count", whole((double)ranked.count));
+    free(ranked.items);
+}
+
+json_t *profile_json(page *target, const process_findings *findings) {
+    view *source = target->subject->source;
+    growth_profile sums =
+        profile_growth(source->reader, findings, &source->options->chosen, &source->wrappers);
+    json_t *object = json_pack("{s:f}", "at_s", sums.chunk->time_s);
+    SET("live", flame_json(target, &sums, FIGURE_LIVE));
+    SET("allocated", flame_json(target, &sums, FIGURE_ALLOCATED));
+    add_functions(target, &sums, object);
+    growth_profile_free(&sums);
+    return object;
+}

@@ -1,0 +1,13 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "print",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//cli:__pkg__"],
+    deps = [
+        "//cli/terminal",
+        "//decoder",
+        "@tenure_system//:jansson",
+    ],
+)

@@ -1,0 +1,32 @@
+/* --fail-on and the options that go with it, for `report` and `run`. */
+#pragma once
+
+#include "cli/report/report.h"
+#include "cli/terminal/arguments.h"
+
+enum { FAIL_ON = 512, MIN_SIZE, SUPPRESSIONS };
+
+#define GATE_OPTIONS                                          \
+    {"fail-on", required_argument, NULL, FAIL_ON},            \
+        {"min-size", required_argument, NULL, MIN_SIZE}, {    \
+        "suppressions", required_argument, NULL, SUPPRESSIONS \
+    }
+
+#define GATE_HELP                                                                              \
+    "  --fail-on WHAT        exit with status 1 if a site is growing, lost, or growing,lost\n" \
+    "  --min-size SIZE       the least that a site must have, or have lost, to count (1)\n"    \
+    "  --suppressions FILE   sites that do not count, as lines of leak:PATTERN\n"
+
+/* All zero passes everything. */
+typedef struct gate {
+    bool fails_on_growing, fails_on_lost;
+    double least_bytes;
+} gate;
+
+/* Ignores other options. False, with a complaint, for a wrong value. */
+bool gate_take_option(gate *limits, report_options *options, int option, char *value);
+
+bool gate_is_set(const gate *limits);
+
+/* Says on standard error which sites fail, and what could not be checked. */
+bool gate_fails(const gate *limits, const report *subject);

@@ -1,0 +1,93 @@
+#include "cli/report/holder_line.h"
+
+enum { STEPS_AT_EACH_END = 2 };
+
+static char *root_phrase(const site_reach *reach, const tenure_module *program) {
+    const tenure_root *root = reach->root;
+    if (strcmp(root->kind, "stack") == 0) {
+        return format_string("the stack of thread %s", reach->root_name);
+    }
+    if (strcmp(root->kind, "thread-local") == 0) {
+        return format_string("thread-local data of thread %s", reach->root_name);
+    }
+    if (strcmp(root->kind, "mapping") == 0) {
+        return copy_string("mapped memory outside the heap");
+    }
+    bool names_module = root->module && (root->has_symbol || reach->root_name != root->name) &&
+                        (!program || strcmp(root->module->name, program->name) != 0);
+    return format_string("%s%s%s", *reach->root_name ? reach->root_name : "a root",
+                         names_module ? " in " : "", names_module ? root->module->name : "");
+}
+
+static char *step_phrase(const chain_step *step) {
+    phrase count = count_phrase((double)step->count);
+    if (step->is_gap) {
+        return format_string("→ … %s more", count.text);
+    }
+    bool has_field = step->field && step->field[0] != '+'; /* an offset says too little */
+    char *name = step->name   ? copy_string(step->name)
+                 : step->size ? format_string("[%s]", bytes_phrase((double)step->size).text)
+                              : copy_string("[object]");
+    char *text = format_string("→ %s%s%s%s%s", step->count > 1 ? count.text : "",
+                               step->count > 1 ? " × " : "", name, has_field ? "." : "",
+                               has_field ? step->field : "");
+    free(name);
+    return text;
+}
+
+static void put_chain(line_writer *line, const chain *steps, bool is_whole) {
+    bool is_direct = steps->count == 1 && steps->items->count == 1;
+    bool is_long = !is_whole && steps->count > 2 * STEPS_AT_EACH_END + 1;
+    chain_step left_out = {.is_gap = true};
+    for (size_t i = 0; i < steps->count && !is_direct; i++) {
+        if (!is_long || i < STEPS_AT_EACH_END || i + STEPS_AT_EACH_END >= steps->count) {
+            put_piece(line, " ", step_phrase(&steps->items[i]), STYLE_PLAIN);
+            continue;
+        }
+        left_out.count += steps->items[i].count;
+        if (i + STEPS_AT_EACH_END + 1 == steps->count) {
+            put_piece(line, " ", step_phrase(&left_out), STYLE_PLAIN);
+        }
+    }
+}
+
+static void put_share(line_writer *line, const char *what, double bytes, double all) {
+    if (bytes > 0) {
+        put_piece(line, line->used ? ", " : "",
+                  bytes < all / 100 ? format_string("under 1%% %s", what)
+                                    : format_string("%.0f%% %s", 100 * bytes / all, what),
+                  STYLE_PLAIN);
+    }
+}
+
+void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
+                 bool is_whole) {
+    double all = reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
+    if (all == 0 || reach->kind == SITE_LOST) {
+        return;
+    }
+    fprintf(line.out, "%*s", (int)line.indent, "");
+    if (reach->kind != SITE_HELD || reach->lost_bytes > 0) {
+        put_share(&line, "lost", reach->lost_bytes, all);
+        put_share(&line, "perhaps lost", reach->unsure_bytes, all);
+    }
+    if (reach->garbage_bytes > 0.05 * all) {
+        put_share(&line, "garbage that awaits a collection", reach->garbage_bytes, all);
+    }
+    if (reach->root) {
+        if (line.used > 0 || reach->root_bytes < 0.95 * all) {
+            put_share(&line, "held by", reach->root_bytes, all);
+        } else {
+            put_piece(&line, "", copy_string("held by"), STYLE_PLAIN);
+        }
+        put_piece(&line, " ", root_phrase(reach, program), STYLE_BOLD);
+        put_chain(&line, &reach->steps, is_whole);
+    }
+    if (reach->root && reach->root_bytes < 0.95 * reach->held_bytes) {
+        put_piece(&line, "  ",
+                  format_string("[and %zu more root%s]", reach->root_count - 1,
+                                reach->root_count == 2 ? "" : "s"),
+                  STYLE_DIM);
+    }
+    fputc('\n', line.out);
+}

@@ -1,0 +1,41 @@
+/* All that a report says, before it takes the shape of text or JSON. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "analysis/sites.h"
+#include "cli/view/view.h"
+
+/* How a program ended, as only `tenure run` can know. */
+typedef struct observed_end {
+    int pid; /* 0 if nothing was observed */
+    int wait_status;
+    int64_t unix_ns;
+} observed_end;
+
+typedef struct report_options {
+    suppressions suppressed;
+    int64_t started_after_unix_ns; /* leaves out older processes */
+    observed_end observed;
+} report_options;
+
+typedef struct report {
+    view *source;
+    const report_options *options;
+    LIST(process_findings) processes;
+    warning_list warnings;
+} report;
+
+/* Close the report even if it has no process. */
+void report_open(report *result, view *source, const report_options *options);
+void report_close(report *subject);
+
+/* False if it has no process, or the filters have left it no site. */
+bool report_has_content(const report *subject);
+
+/* Adds a warning for each thing that makes the report less than whole. */
+void add_warnings(report *subject);
+
+void write_text_report(const report *subject, FILE *out);
+json_t *report_json(const report *subject);

@@ -1,0 +1,311 @@
+/* The report for people, on one screen of 100 columns. */
+#include <math.h>
+
+#include "cli/report/heading.h"
+#include "cli/report/site_line.h"
+#include "cli/terminal/terminal.h"
+
+enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
+enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, FEWEST_LOST_SHOWN = 3 };
+
+typedef struct section {
+    const char *title;
+    bool (*lists)(const site *each);
+    const sized_estimate *(*size_of)(const site *each);
+    size_t most_sites;
+    double least_share; /* of the process's peak, for a row of its own */
+    int caller_lines;
+} section;
+
+typedef struct row {
+    const site *site;
+    const sized_estimate *size;
+} row;
+
+static bool is_growing(const site *each) {
+    return each->verdict.kind == VERDICT_GROWING;
+}
+
+static bool is_steady(const site *each) {
+    return each->verdict.kind == VERDICT_STEADY && site_size(each)->objects > 0;
+}
+
+static bool is_unknown(const site *each) {
+    return each->verdict.kind == VERDICT_UNKNOWN && site_size(each)->objects > 0;
+}
+
+static bool is_live(const site *each) {
+    return each->live.objects > 0;
+}
+
+static bool was_emptied(const site *each) {
+    return each->was_emptied_by_shutdown;
+}
+
+static const sized_estimate *live_size(const site *each) {
+    return &each->live;
+}
+
+static const section with_verdicts[] = {
+    {"GROWING", is_growing, site_size, 8, 0, 1},
+    {"STEADY", is_steady, site_size, 5, 0.001, 0},
+    {"UNKNOWN", is_unknown, site_size, 3, 0.01, 0},
+    {0},
+};
+
+static const section without_verdicts[] = {
+    {"AT THE END", is_live, live_size, 10, 0, 0},
+    {"EARLIER", was_emptied, site_size, 3, 0.01, 0},
+    {0},
+};
+
+/* The sites */
+
+/* Returns whether it has a footnote. */
+static bool put_row(const report *subject, const process_findings *findings, const section *part,
+                    row each, FILE *out) {
+    double margin = (each.size->range.high - each.size->range.low) / 2;
+    bool is_earlier = each.size != &each.site->live;
+    /* With few samples the interval is lopsided, and a margin would reach below zero. */
+    char *live = margin <= each.size->bytes / 2
+                     ? copy_string(bytes_with_margin_phrase(each.size->bytes, margin).text)
+                     : format_string("~ %s", bytes_phrase(each.size->bytes).text);
+    char *rate = is_growing(each.site)
+                     ? format_string("%s/s", bytes_phrase(each.site->verdict.rate).text)
+                     : copy_string("");
+    reach_kind reach = each.site->reach.kind;
+    set_style(out, reach == SITE_LOST ? STYLE_ALARM : STYLE_PLAIN);
+    fprintf(out, "%-*s", REACH_WIDTH, reach == SITE_UNKNOWN ? "" : reach_name(reach));
+    set_style(out, STYLE_PLAIN);
+    put_right_aligned(out, live, LIVE_WIDTH - REACH_WIDTH);
+    fputc(is_earlier ? '*' : ' ', out);
+    put_right_aligned(out, rate, RATE_WIDTH - 1);
+    fputs("   ", out);
+    put_site(subject, findings, each.site, SITE_COLUMN, SCREEN_WIDTH - SITE_COLUMN,
+             part->caller_lines, out);
+    free(live);
+    free(rate);
+    return is_earlier;
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    return ORDER(((const row *)b)->size->bytes, ((const row *)a)->size->bytes);
+}
+
+static bool has_lost_bytes(const site *each) {
+    return each->reach.lost_bytes > 0 && !each->is_suppressed;
+}
+
+/* However small, the largest of the sites with lost bytes get rows. Returns how many have one. */
+static size_t bring_lost_forward(row *rows, size_t count, size_t shown) {
+    size_t lost = 0;
+    for (size_t i = 0; i < count && lost < FEWEST_LOST_SHOWN; i++) {
+        lost += has_lost_bytes(rows[i].site);
+        if (i >= shown && has_lost_bytes(rows[i].site)) {
+            row displaced = rows[shown];
+            rows[shown++] = rows[i];
+            rows[i] = displaced;
+        }
+    }
+    return shown;
+}
+
+static void put_title(const section *part, bool has_rows, FILE *out) {
+    fputc('\n', out);
+    set_style(out, part->lists == is_growing ? STYLE_ALARM : STYLE_BOLD);
+    fputs(part->title, out);
+    set_style(out, STYLE_PLAIN);
+    int padding = LIVE_WIDTH - (int)strlen(part->title);
+    if (has_rows) {
+        fprintf(out, "%*s%*s   SITE\n", padding, "LIVE", RATE_WIDTH,
+                part->lists == is_growing ? "RATE" : "");
+    } else {
+        fprintf(out, "%*s", padding + SITE_COLUMN - LIVE_WIDTH, "");
+    }
+}
+
+/* Returns whether a row has a footnote. */
+static bool put_section(const report *subject, const process_findings *findings,
+                        const section *part, FILE *out) {
+    LIST(row) rows = {0};
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        if (part->lists(each)) {
+            APPEND(rows) = (row){each, part->size_of(each)};
+        }
+    }
+    if (rows.count == 0) {
+        return false;
+    }
+    if (part->lists != is_growing) {
+        SORT(rows, compare_sizes);
+    }
+    size_t shown = subject->source->options->lists_all ? rows.count : 0;
+    while (shown < rows.count && shown < part->most_sites &&
+           rows.items[shown].size->bytes >= part->least_share * recorded_bytes(findings->peak)) {
+        shown++;
+    }
+    shown = bring_lost_forward(rows.items, rows.count, shown);
+    put_title(part, shown > 0, out);
+    bool has_footnote = false;
+    double rest = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (i < shown) {
+            has_footnote |= put_row(subject, findings, part, rows.items[i], out);
+        } else {
+            rest += rows.items[i].size->bytes;
+        }
+    }
+    phrase hidden = count_phrase((double)(rows.count - shown));
+    if (shown == 0) {
+        fprintf(out, "%s small site%s with %s\n", hidden.text, plural(rows.count),
+                bytes_phrase(rest).text);
+    } else if (shown < rows.count) {
+        fprintf(out, "%*sand %s more with %s\n", SITE_COLUMN, "", hidden.text,
+                bytes_phrase(rest).text);
+    }
+    free(rows.items);
+    return has_footnote;
+}
+
+static void put_footing(const process_findings *findings, FILE *out) {
+    const tenure_chunk_info *last = findings->last;
+    fprintf(out, "%s live sample%s, %s dropped. ", count_phrase((double)last->live_samples).text,
+            plural(last->live_samples),
+            last->dropped_samples ? count_phrase((double)last->dropped_samples).text : "none");
+    if (findings->could_be_judged) {
+        fprintf(out, "A leak under %s would not show.\n",
+                bytes_phrase(findings->smallest_visible_leak).text);
+    } else if (findings->span_end->time_s < SHORTEST_SPAN_S) {
+        fputs("The run is too short to tell what is growing.\n", out);
+    } else {
+        fprintf(out,
+                "To tell what is growing takes %d checkpoints, evenly spread.\nA program with one "
+                "thread writes none while it is idle, unless it runs with --background always.\n"
+                "A small --max-disk deletes them.\n",
+                FEWEST_PICKS);
+    }
+}
+
+static void put_age_of_search(const process_findings *findings, FILE *out) {
+    double oldest_s = INFINITY;
+    bool was_tried = false;
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const heap_reach *heap = &findings->searches[i];
+        was_tried |= heap->latest != NULL;
+        oldest_s = heap->used && findings->heaps.items[i].live_bytes
+                       ? fmin(oldest_s, heap->used->time_s)
+                       : oldest_s;
+    }
+    const tenure_chunk_info *last = findings->last;
+    if (isfinite(oldest_s) && last->has_search && last->end != TENURE_END_NONE &&
+        last->time_s - oldest_s < 1) {
+        fputs("Held and lost are as at the end.\n", out);
+    } else if (isfinite(oldest_s)) {
+        fprintf(out, "Held and lost are as at %s, %s %s checkpoint.\n",
+                duration_phrase(oldest_s).text, duration_phrase(fabs(last->time_s - oldest_s)).text,
+                oldest_s > last->time_s ? "after this" : "before the last");
+    } else if (!was_tried && findings->process->end == TENURE_END_RUNNING) {
+        fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
+                findings->process->pid);
+    } else if (!was_tried && findings->growth_rate > 0 &&
+               findings->sites.items->part == PART_LIVE) {
+        fputs("Who holds it is not known: that takes an exit, or 'tenure dump PID --paths' while "
+              "it runs.\n",
+              out);
+    }
+}
+
+/* A JVM's sites have numbers of samples, and are in their order already. */
+static void put_counted_sites(const report *subject, const process_findings *findings, FILE *out) {
+    enum { COUNT_COLUMN = 12, MOST_COUNTED = 8 };
+    fprintf(out, "\n%*s   SITE\n", COUNT_COLUMN, "SAMPLES");
+    size_t hidden = 0;
+    double rest = 0;
+    for (size_t i = 0; i < findings->sites.count && is_live(&findings->sites.items[i]); i++) {
+        const site *each = &findings->sites.items[i];
+        if (i < MOST_COUNTED || subject->source->options->lists_all) {
+            fprintf(out, "%-*s%*s   ", REACH_WIDTH,
+                    each->reach.kind == SITE_UNKNOWN ? "" : reach_name(each->reach.kind),
+                    COUNT_COLUMN - REACH_WIDTH, count_phrase(each->live.objects).text);
+            put_site(subject, findings, each, COUNT_COLUMN + 3, SCREEN_WIDTH - COUNT_COLUMN - 3, 0,
+                     out);
+        } else {
+            hidden++;
+            rest += each->live.objects;
+        }
+    }
+    if (hidden > 0) {
+        fprintf(out, "%*s   and %s more with %s sample%s\n", COUNT_COLUMN, "",
+                count_phrase((double)hidden).text, count_phrase(rest).text, plural((size_t)rest));
+    }
+    fputs(findings->last->has_search
+              ? "\n"
+              : "\nWho holds it is not known: that takes a dump with path-to-gc-roots=true.\n",
+          out);
+}
+
+static void put_process(const report *subject, const process_findings *findings, FILE *out) {
+    put_heading(subject, findings, out);
+    if (!findings->process->is_tenure) {
+        put_counted_sites(subject, findings, out);
+        return;
+    }
+    bool has_footnote = false;
+    for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
+         part->title; part++) {
+        has_footnote |= put_section(subject, findings, part, out);
+    }
+    fputc('\n', out);
+    if (has_footnote) {
+        fprintf(out, "* At %s, before the shutdown freed it.\n",
+                duration_phrase(findings->span_end->time_s).text);
+    }
+    put_footing(findings, out);
+    if (findings->last->locks) {
+        fputs("Locks were profiled too: 'tenure locks' shows the waits.\n", out);
+    }
+    put_age_of_search(findings, out);
+}
+
+/* The whole */
+
+/* Shells and helpers beside the main program would push it off the screen. */
+static bool is_worth_showing(const process_findings *ranked, size_t place) {
+    return process_growth(&ranked[place]) > 0 ||
+           recorded_bytes(ranked[place].peak) >= recorded_bytes(ranked[0].peak) / 10;
+}
+
+void write_text_report(const report *subject, FILE *out) {
+    size_t count = subject->processes.count;
+    process_findings *ranked =
+        memcpy(allocate(count, sizeof *ranked), subject->processes.items, count * sizeof *ranked);
+    qsort(ranked, count, sizeof *ranked, compare_findings);
+    put_filters(subject->source, out);
+    size_t shown = 0;
+    for (; shown < count && (subject->source->options->lists_all ||
+                             (shown < MOST_PROCESSES && is_worth_showing(ranked, shown)));
+         shown++) {
+        fputs(shown ? "\n\n" : "", out);
+        put_process(subject, &ranked[shown], out);
+    }
+    size_t growing_count = 0;
+    for (size_t i = shown; i < count; i++) {
+        growing_count += process_growth(&ranked[i]) > 0;
+    }
+    if (shown < count) {
+        fprintf(out, "Not shown: %s other process%s, %s growing.\n",
+                count_phrase((double)(count - shown)).text, count - shown == 1 ? "" : "es",
+                growing_count ? count_phrase((double)growing_count).text : "none");
+    }
+    free(ranked);
+
+    if (!subject->source->options->lists_all) {
+        bool needs_quotes = strpbrk(subject->source->path, " \t\"\\$&()*;<>?[]`|#{}!") != NULL;
+        fprintf(out, "Next, --all for every site or --html FILE for a page: tenure report %s",
+                needs_quotes ? "'" : "");
+        put_text(out, subject->source->path);
+        fputs(needs_quotes ? "'\n" : "\n", out);
+    }
+    put_warnings(&subject->warnings, out);
+}

@@ -1,0 +1,40 @@
+#include "cli/terminal/arguments.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include <string.h>
+
+#include "cli/terminal/terminal.h"
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options) {
+    opterr = 0;
+    int option = getopt_long(argc, argv, letters, options, NULL);
+    const char *word = argv[optind - 1];
+    if (option == ':') {
+        complain("%s needs a value; see 'tenure %s --help'", word, argv[0]);
+        return OPTION_WRONG;
+    }
+    if (option == OPTION_WRONG && optopt && strncmp(word, "--", 2) != 0) {
+        complain("%s has no option -%c; see 'tenure %s --help'", argv[0], optopt, argv[0]);
+    } else if (option == OPTION_WRONG) {
+        complain("%s has no option %s; see 'tenure %s --help'", argv[0], word, argv[0]);
+    }
+    return option;
+}
+
+const char *only_operand(int argc, char **argv, const char *what) {
+    if (optind == argc) {
+        complain("%s needs a %s; see 'tenure %s --help'", argv[0], what, argv[0]);
+    } else if (optind + 1 < argc) {
+        complain("%s takes one %s, so '%s' is one too many", argv[0], what, argv[optind + 1]);
+    }
+    return optind + 1 == argc ? argv[optind] : NULL;
+}
+
+char *trimmed(char *value) {
+    for (size_t end = strlen(value); end > 0 && isspace((unsigned char)value[end - 1]);) {
+        value[--end] = '\0';
+    }
+    return value + strspn(value, " \t\r\n");
+}
