@@ -1,10 +1,31 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:rules.bzl", "LANGUAGE", "LINKOPTS", "tenure_program")
 
+WORKLOAD_COPTS = LANGUAGE + [
+    "-fomit-frame-pointer",
+    "-fno-plt",
+]
+
 tenure_program(
     name = "compare",
-    srcs = ["compare.c"],
+    srcs = [
+        "compare.c",
+        "median.h",
+    ],
     deps = ["//base/offline"],
+)
+
+tenure_program(
+    name = "operations",
+    srcs = [
+        "median.h",
+        "operations.c",
+    ],
+    deps = [
+        "//:tenure",
+        "//base",
+        "//base/offline",
+    ],
 )
 
 tenure_program(
@@ -30,23 +51,30 @@ tenure_program(
     ],
 )
 
-cc_binary(
-    name = "churn",
-    srcs = ["workloads/churn.c"],
-    copts = LANGUAGE + ["-fomit-frame-pointer"],
+[cc_binary(
+    name = name,
+    srcs = ["workloads/%s.c" % name.split(".")[0]],
+    copts = WORKLOAD_COPTS,
     linkopts = LINKOPTS,
-)
+    linkshared = name.endswith(".so"),
+) for name in [
+    "churn",
+    "floor.so",
+    "hoard",
+    "relay.so",
+]]
 
-cc_binary(
-    name = "floor.so",
-    srcs = ["workloads/floor.c"],
-    copts = LANGUAGE + [
-        "-fomit-frame-pointer",
-        "-fno-plt",
-    ],
+[cc_binary(
+    name = name,
+    srcs = ["workloads/arena.c"],
+    copts = WORKLOAD_COPTS,
     linkopts = LINKOPTS,
-    linkshared = True,
-)
+    local_defines = defines,
+    deps = ["//:tenure" if defines else "//include:tenure"],
+) for name, defines in [
+    ("arena", []),
+    ("recorded_arena", ["RECORDED"]),
+]]
 
 tenure_program(
     name = "locking",

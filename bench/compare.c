@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/offline/memory.h"
+#include "bench/median.h"
 
 typedef struct setup {
     const char *name, *command;
@@ -58,30 +58,35 @@ static void run_round(setup *setups, size_t count, size_t round) {
     }
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return ORDER(*(const double *)a, *(const double *)b);
-}
+typedef struct spread {
+    double low, middle, high; /* quartiles */
+} spread;
 
 /* Of the values over their baselines, or of the values alone if there are none. */
-static double median(const double *values, const double *baselines, size_t count) {
+static spread spread_of(const double *values, const double *baselines, size_t count) {
     double *sorted = allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++) {
         sorted[i] = baselines ? values[i] / baselines[i] : values[i];
     }
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-    double middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    spread found = {.middle = median(sorted, count)};
+    found.low = sorted[count / 4];
+    found.high = sorted[count - 1 - count / 4];
     free(sorted);
-    return middle;
+    return found;
 }
 
 static void print_table(const setup *setups, size_t count, size_t rounds) {
-    printf("  %-10s %8s %10s %11s %10s\n", "", "CPU", "over first", "over before", "peak added");
+    printf("  %-10s %8s %10s %11s %14s %10s\n", "", "CPU", "over first", "over before",
+           "its quartiles", "peak added");
     for (const setup *each = setups; each < setups + count; each++) {
         const setup *before = each > setups ? each - 1 : each;
-        printf("  %-10s %6.2f s %10.3f %11.3f %7.1f MB\n", each->name,
-               median(each->seconds, NULL, rounds), median(each->seconds, setups->seconds, rounds),
-               median(each->seconds, before->seconds, rounds),
-               median(each->megabytes, NULL, rounds) - median(setups->megabytes, NULL, rounds));
+        spread over_before = spread_of(each->seconds, before->seconds, rounds);
+        printf("  %-10s %6.2f s %10.3f %11.3f %8.3f %5.3f %7.1f MB\n", each->name,
+               spread_of(each->seconds, NULL, rounds).middle,
+               spread_of(each->seconds, setups->seconds, rounds).middle, over_before.middle,
+               over_before.low, over_before.high,
+               spread_of(each->megabytes, NULL, rounds).middle -
+                   spread_of(setups->megabytes, NULL, rounds).middle);
     }
 }
 

@@ -1,0 +1,87 @@
+# shellcheck shell=bash disable=SC2154 # scripts/bench sets the variables
+# CPU time beside the peers. Each function takes a command for sh.
+
+compare() {
+    taskset -c "$1" "$bin/compare" "${ROUNDS:-9}" "${@:2}"
+}
+
+tenure_group() {
+    compare 0 alone "exec $1" control "exec $1" floor "exec env LD_PRELOAD=$bin/floor.so $1" \
+        tenure "exec $record $1"
+}
+
+# Each peer is compared with its own allocator, which is the row before it.
+peer_group() {
+    local jemalloc="exec env LD_PRELOAD=libjemalloc.so.2" tcmalloc="exec env LD_PRELOAD=libtcmalloc.so.4"
+    compare "$2" jemalloc "$jemalloc $1" profiled "$jemalloc MALLOC_CONF=prof:true $1" \
+        tcmalloc "$tcmalloc $1" sampled "$tcmalloc TCMALLOC_SAMPLE_PARAMETER=524288 $1"
+}
+
+# One round, since it takes many times as long.
+heaptrack_group() {
+    ROUNDS=1 compare 0 alone "exec $1" heaptrack "exec heaptrack -o $scratch/heaptrack $1 2>&1"
+}
+
+# The second command is a shorter run, for heaptrack. PEERS=no leaves the peers out.
+beside_peers() {
+    if [[ ${PEERS:-} == no ]]; then
+        tenure_group "$1"
+        return
+    fi
+    peer_group "$1" 1 >"$scratch/peers" &
+    tenure_group "$1"
+    wait $!
+    cat "$scratch/peers"
+    heaptrack_group "${2:-$1}"
+}
+
+embedded() {
+    compare 0 alone "exec $1" control "exec $1" tenure "exec $2"
+}
+
+bench_lua() {
+    beside_peers "lua5.4 $workloads/trees.lua 1200" "lua5.4 $workloads/trees.lua 120"
+}
+
+bench_python() {
+    local python="/usr/bin/python3 $workloads/records.py"
+    PYTHONMALLOC=malloc beside_peers "$python 400" "$python 40"
+}
+
+bench_sqlite() {
+    beside_peers "sqlite3 :memory: < $workloads/rows.sql"
+}
+
+# The compiler proper, since heaptrack does not follow children.
+bench_compile() {
+    g++ -E "$workloads/compiled.cc" -o "$scratch/compiled.ii"
+    beside_peers "$(g++ -print-prog-name=cc1plus) -quiet -O2 -fpreprocessed $scratch/compiled.ii -o /dev/null"
+}
+
+bench_churn1() {
+    beside_peers "$bin/churn 1 200000000" "$bin/churn 1 10000000"
+}
+
+bench_churn2() {
+    beside_peers "$bin/churn 2 100000000" "$bin/churn 2 5000000"
+}
+
+# The floor and the peers do not see the collected heap.
+bench_guile() {
+    beside_peers "guile-3.0 --no-auto-compile $workloads/lists.scm"
+}
+
+bench_arena() {
+    embedded "$bin/arena 3000000" "$bin/recorded_arena 3000000"
+}
+
+bench_collector() {
+    local collector="bazel-bin/examples/copying_collector 6400000"
+    embedded "$collector unrecorded" "$collector"
+}
+
+bench_lua_module() {
+    local trees="$workloads/trees.lua 1200"
+    LUA_CPATH="bazel-bin/dist/lib/lua/5.4/?.so" \
+        embedded "lua5.4 $trees" "lua5.4 -e 'require(\"tenure\").start()' $trees"
+}
