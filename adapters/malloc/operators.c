@@ -68,7 +68,7 @@ static void find_next_form(operator_form *form) {
     if (next) {
         *(is_in_allocator(next) ? &form->needs_counting : &form->counts_itself) = next;
     } else if (form != basic) {
-        void *in_force = dlsym(RTLD_DEFAULT, basic->symbol);
+        cxx_operator *in_force = dlsym(RTLD_DEFAULT, basic->symbol);
         bool has_size_first =
             form == &_ZdlPvmSt11align_val_t_form || form == &_ZdaPvmSt11align_val_t_form;
         if (has_next_basic || !share_a_module(in_force, form)) {
