@@ -5,6 +5,8 @@
 #include "cli/commands.h"
 #include "cli/terminal/terminal.h"
 
+#define VERSION "0.1.0" /* the packages and the man pages take it from --version */
+
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -31,7 +33,8 @@ static void print_help(FILE *out) {
     for (int i = 0; i < COMMAND_COUNT; i++) {
         fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
     }
-    fputs("\n'tenure COMMAND --help' lists a command's options.\n", out);
+    fputs("\n'tenure COMMAND --help' lists a command's options, 'tenure --version' the version.\n",
+          out);
 }
 
 static int dispatch(int argc, char **argv) {
@@ -45,6 +48,10 @@ static int dispatch(int argc, char **argv) {
             return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL});
         }
         print_help(stdout);
+        return STATUS_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("tenure " VERSION);
         return STATUS_OK;
     }
     for (int i = 0; i < COMMAND_COUNT; i++) {
