@@ -96,7 +96,8 @@ static void the_libraries_need_libc_alone_and_keep_their_names_to_themselves(voi
         "libc.so.6\nlibtenure.so.0\n");
     const char *exported =
         output_of("cd $ROOT/dist/lib && { nm -Dg --defined-only libtenure{,_reader}.so.0; "
-                  "nm -g --defined-only libtenure.a; } | awk 'NF == 3 {print $3}'");
+                  "nm -g --defined-only libtenure.a; } | "
+                  "awk 'NF == 3 && $2 != \"A\" {sub(/@.*/, \"\", $3); print $3}'");
     assert_int_equal(count_of(exported, "\n"), count_of(exported, "\ntenure_") + 1);
     const char *twins[] = {"tenure_alloc", "tenure_free", "tenure_sample_due",
                            "tenure_maybe_sampled"};
