@@ -23,7 +23,7 @@ static chain steps_backwards(wrapper_filter *wrappers, const tenure_sample *samp
             APPEND(steps) = (chain_step){NULL, 0, link->skipped, (char *)link->field, true};
         }
         APPEND(steps) = (chain_step){name_of(wrappers, holder->type, holder->trace), holder->size,
-                                     1 + (has_gap ? 0 : (uint64_t)link->skipped),
+                                     1 + (has_gap ? 0 : link->skipped),
                                      has_gap ? NULL : (char *)link->field, false};
     }
     if (steps.count > 1 && steps.items[1].size - sample->object_size <= MOST_ROUNDING) {

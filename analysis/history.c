@@ -16,13 +16,7 @@ typedef struct history_search {
 
 bool adds_up(const process_findings *findings, const selection *chosen, const tenure_trace *trace) {
     const tenure_heap_total *heap = ITEM_OR_NULL(findings->heaps, trace->heap_index);
-    for (size_t i = 0; heap && heap->parent && !chosen->heap && i < findings->heaps.count; i++) {
-        const tenure_heap_total *other = &findings->heaps.items[i];
-        if (other->allocated_bytes > 0 && strcmp(other->heap, heap->parent) == 0) {
-            return false;
-        }
-    }
-    return true;
+    return chosen->heap || !heap || !heap->counts_in_parent;
 }
 
 static void number_traces(history_search *search) {

@@ -33,7 +33,7 @@ static profile_function *function_named(profile *sums, trace_position position) 
         APPEND(sums->functions) = added;
     }
     profile_function *function = entry->value;
-    uint32_t address = module && !module->is_source
+    uint64_t address = module && !module->is_source
                            ? tenure_trace_frame(position.trace, position.frame)->address
                            : 0;
     function->address =

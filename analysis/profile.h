@@ -9,7 +9,7 @@
 typedef struct profile_function {
     const char *name;
     const char *module, *path; /* NULL if unknown */
-    uint32_t address;          /* the lowest in its module that a stack has; 0 if there is none */
+    uint64_t address;          /* the lowest in its module that a stack has; 0 if there is none */
     size_t callers;            /* in the latest stack, to list a caller before its equal callee */
     double inclusive;          /* once for each stack, however often it recurs */
     double exclusive;

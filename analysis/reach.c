@@ -91,7 +91,7 @@ static void offer_root(wrapper_filter *wrappers, const held_sample *held, size_t
 static uint64_t hops_to(const tenure_sample *sample) {
     uint64_t hops = 0;
     for (const tenure_link *link = sample->link; link; link = link->holder->link) {
-        hops += 1 + (uint64_t)link->skipped;
+        hops += 1 + link->skipped;
     }
     return hops;
 }
@@ -100,7 +100,7 @@ static uint64_t hops_to(const tenure_sample *sample) {
 static site_reach *site_of(const reach_query *query, const tenure_chunk *chunk,
                            const tenure_sample *sample) {
     const tenure_trace *trace = sample->trace;
-    const tenure_heap_total *heap = tenure_chunk_heap(chunk, trace->heap_index);
+    const tenure_heap_total *heap = tenure_chunk_heap_total(chunk, trace->heap_index);
     bool counts = sample->reach != TENURE_REACH_NOT_SEARCHED &&
                   selects_sample(query->chosen, sample) && trace->index < query->trace_count &&
                   trace->heap_index < query->heap_count && heap && heap->search &&
@@ -150,7 +150,7 @@ static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
 static bool take_chunk(const reach_query *query, const tenure_chunk *chunk) {
     bool lacks_answer = false;
     const tenure_heap_total *total = NULL;
-    for (size_t i = 0; i < query->heap_count && (total = tenure_chunk_heap(chunk, i)); i++) {
+    for (size_t i = 0; i < query->heap_count && (total = tenure_chunk_heap_total(chunk, i)); i++) {
         heap_reach *heap = &query->heaps[i];
         heap->latest = heap->latest ? heap->latest : total->search;
         if (!heap->used && total->search && !total->search->problem) {

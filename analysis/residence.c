@@ -9,7 +9,7 @@
 
 resident_part part_of_heap(const tenure_heap_total *heap) {
     return !heap->is_mapped                          ? PART_LIVE
-           : strcmp(heap->heap, "thread-stack") == 0 ? PART_STACKS
+           : strcmp(heap->name, "thread-stack") == 0 ? PART_STACKS
                                                      : PART_MAPPINGS;
 }
 
@@ -86,7 +86,7 @@ resident_findings find_resident_growth(const timeline *line, const tenure_chunk_
     double in_group[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
         resident[pick] = picks[pick]->resident_bytes ? (double)picks[pick]->resident_bytes : NAN;
-        in_group[pick] = picks[pick]->residence ? picks[pick]->residence->group_used : NAN;
+        in_group[pick] = picks[pick]->residence ? picks[pick]->residence->cgroup_used_bytes : NAN;
     }
     resident_findings findings = {.last = split_resident(last),
                                   .whole = judge_bytes(line, resident),
@@ -100,8 +100,9 @@ resident_findings find_resident_growth(const timeline *line, const tenure_chunk_
     double rate = fmax(findings.whole.rate, group.kind == VERDICT_GROWING ? group.rate : 0);
     const tenure_residence *latest =
         (last->end == TENURE_END_NONE ? last : picks[line->end])->residence;
-    if (latest && !isnan(latest->group_limit)) {
-        findings.seconds_to_limit = fmax(0, latest->group_limit - latest->group_used) / rate;
+    if (latest && !isnan(latest->cgroup_limit_bytes)) {
+        findings.seconds_to_limit =
+            fmax(0, latest->cgroup_limit_bytes - latest->cgroup_used_bytes) / rate;
     }
     return findings;
 }

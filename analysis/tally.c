@@ -67,7 +67,8 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
 static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int pick,
                         const tenure_chunk *chunk) {
     const tenure_trace_total *total = NULL;
-    for (size_t i = 0; !tally->chosen->thread && (total = tenure_chunk_total(chunk, i)); i++) {
+    for (size_t i = 0; !tally->chosen->thread && (total = tenure_chunk_trace_total(chunk, i));
+         i++) {
         if (selects_trace(tally->chosen, total->trace)) {
             trace_tally *sums = tally_of(tally, total->trace);
             sums->allocated_bytes = fmax(sums->allocated_bytes, (double)total->allocated_bytes);
@@ -77,7 +78,8 @@ static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int
     for (size_t i = 0; tally->chosen->thread && info == tally->last &&
                        (part = tenure_chunk_thread_total(chunk, i));
          i++) {
-        if (*part->trace->heap && selects_trace(tally->chosen, part->trace) &&
+        if (part->trace->heap_index != TENURE_NO_HEAP &&
+            selects_trace(tally->chosen, part->trace) &&
             selects_thread(tally->chosen, part->name, part->os_id)) {
             tally_of(tally, part->trace)->allocated_bytes += part->amount;
         }
@@ -88,9 +90,9 @@ static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int
             count_sample(tally, info, pick, sample);
         }
     }
-    for (size_t i = 0; pick != NOT_PICKED && i < tally->heaps.count && tenure_chunk_heap(chunk, i);
-         i++) {
-        tally->tested_until_s[i] = tenure_chunk_heap(chunk, i)->tested_until_s;
+    for (size_t i = 0;
+         pick != NOT_PICKED && i < tally->heaps.count && tenure_chunk_heap_total(chunk, i); i++) {
+        tally->tested_until_s[i] = tenure_chunk_heap_total(chunk, i)->tested_until_s;
     }
 }
 
@@ -128,7 +130,7 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
 static void note_process(process_tally *tally, const tenure_chunk *last) {
     tally->program = tenure_chunk_program(last);
     const tenure_heap_total *total = NULL;
-    for (size_t i = 0; (total = tenure_chunk_heap(last, i)); i++) {
+    for (size_t i = 0; (total = tenure_chunk_heap_total(last, i)); i++) {
         APPEND(tally->heaps) = *total;
     }
     tally->tested_until_s = allocate(tally->heaps.count, sizeof(double));

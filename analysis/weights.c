@@ -4,7 +4,7 @@
 
 const char *const measure_names[MEASURES] = {"live", "allocated", "wait"};
 
-static const tenure_trace no_stack = {.index = SIZE_MAX, .heap = "", .heap_index = SIZE_MAX};
+static const tenure_trace no_stack = {.index = SIZE_MAX, .heap = "", .heap_index = TENURE_NO_HEAP};
 
 typedef struct weighing {
     const selection *chosen;
@@ -14,26 +14,16 @@ typedef struct weighing {
     double sign; /* negative for the base */
 } weighing;
 
-static bool has_recorded_parent(const tenure_chunk *chunk, const tenure_heap_total *heap) {
-    const tenure_heap_total *each = NULL;
-    for (size_t i = 0; heap->parent && (each = tenure_chunk_heap(chunk, i)); i++) {
-        if (each->allocated_bytes > 0 && strcmp(each->heap, heap->parent) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool counts_heap(const weighing *scale, const tenure_heap_total *heap) {
-    return heap && (scale->chosen->heap ? matches_pattern(scale->chosen->heap, heap->heap)
-                                        : !has_recorded_parent(scale->chunk, heap) &&
+    return heap && (scale->chosen->heap ? matches_pattern(scale->chosen->heap, heap->name)
+                                        : !heap->counts_in_parent &&
                                               !(heap->is_mapped && scale->by == BY_ALLOCATED));
 }
 
 static bool counts_trace(const weighing *scale, const tenure_trace *trace) {
-    bool waits = trace->heap_index == SIZE_MAX;
+    bool waits = trace->heap_index == TENURE_NO_HEAP;
     return waits == (scale->by == BY_WAIT) && selects_trace(scale->chosen, trace) &&
-           (waits || counts_heap(scale, tenure_chunk_heap(scale->chunk, trace->heap_index)));
+           (waits || counts_heap(scale, tenure_chunk_heap_total(scale->chunk, trace->heap_index)));
 }
 
 static void weigh_samples(const weighing *scale) {
@@ -62,15 +52,13 @@ static void add_amount(const weighing *scale, weighted_trace added, double amoun
 static void weigh_thread_parts(const weighing *scale) {
     const tenure_thread_total *part = NULL;
     for (size_t i = 0; (part = tenure_chunk_thread_total(scale->chunk, i)); i++) {
-        double amount = scale->by == BY_WAIT ? part->amount / 1e9 : part->amount;
         if (counts_trace(scale, part->trace)) {
-            add_amount(scale, (weighted_trace){part->trace, .longest_s = NAN}, -amount,
+            add_amount(scale, (weighted_trace){part->trace, .longest_s = NAN}, -part->amount,
                        -part->count);
-        }
-        if (counts_trace(scale, part->trace) &&
-            selects_thread(scale->chosen, part->name, part->os_id)) {
-            add_amount(scale, (weighted_trace){part->trace, part->name, .longest_s = NAN}, amount,
-                       part->count);
+            if (selects_thread(scale->chosen, part->name, part->os_id)) {
+                add_amount(scale, (weighted_trace){part->trace, part->name, .longest_s = NAN},
+                           part->amount, part->count);
+            }
         }
     }
 }
@@ -78,12 +66,12 @@ static void weigh_thread_parts(const weighing *scale) {
 static void weigh_allocations(const weighing *scale) {
     double shed = 0;
     const tenure_heap_total *heap = NULL;
-    for (size_t i = 0; (heap = tenure_chunk_heap(scale->chunk, i)); i++) {
+    for (size_t i = 0; (heap = tenure_chunk_heap_total(scale->chunk, i)); i++) {
         shed += counts_heap(scale, heap) ? (double)heap->allocated_bytes : 0;
     }
     const tenure_trace_total *total = NULL;
     size_t count = 0;
-    for (; (total = tenure_chunk_total(scale->chunk, count)); count++) {
+    for (; (total = tenure_chunk_trace_total(scale->chunk, count)); count++) {
         if (counts_trace(scale, total->trace)) {
             add_amount(scale, (weighted_trace){total->trace, .longest_s = NAN},
                        (double)total->allocated_bytes, (double)total->allocated_objects);

@@ -126,9 +126,9 @@ static bool check_search(const char *path) {
         process ? tenure_chunk_open(reader, tenure_process_chunk(process, 0)) : NULL;
     bool has_answer = false;
     const tenure_heap_total *heap = NULL;
-    for (size_t i = 0; chunk && (heap = tenure_chunk_heap(chunk, i)); i++) {
+    for (size_t i = 0; chunk && (heap = tenure_chunk_heap_total(chunk, i)); i++) {
         if (heap->search && heap->search->problem) {
-            complain("the search of the heap %s failed: %s", heap->heap, heap->search->problem);
+            complain("the search of the heap %s failed: %s", heap->name, heap->search->problem);
         }
         has_answer |= heap->search && !heap->search->problem && heap->allocated_bytes > 0;
     }

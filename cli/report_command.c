@@ -13,9 +13,8 @@ static const char help[] =
     "  --no-source           leave lines of source code out of that page\n"
     "  --all                 list every process and site, with whole stacks and chains\n" GATE_HELP
         FILTER_HELP NAMING_HELP "\n"
-    "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call, or a page that cannot be "
-    "written;\n"
-    "3 if nothing could be read, or nothing matches.\n";
+    "Exit status: 0; 1 if --fail-on matched; 2 for a wrong call; 3 if nothing could be read,\n"
+    "nothing matches, or the page could not be written.\n";
 
 typedef struct report_call {
     report_options options;

@@ -142,7 +142,7 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
         entry->function = (tenure_function){
             .module = module,
             .symbol = module && name[0] && !is_address ? name : NULL,
-            .start = is_address ? (uint32_t)strtoul(name, NULL, 16) : 0,
+            .start = is_address ? strtoull(name, NULL, 16) : 0,
         };
     }
     return &entry->function;

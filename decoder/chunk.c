@@ -51,7 +51,7 @@ static bool take_heap(tenure_chunk *chunk, const any_record *record) {
     const heap_total_record *heap = &record->heap;
     APPEND(chunk->heap_keys) = heap->heap;
     APPEND(chunk->records.heaps) = (tenure_heap_total){
-        .heap = catalog_class_name(chunk->names, &chunk->raw, heap->heap),
+        .name = catalog_class_name(chunk->names, &chunk->raw, heap->heap),
         .parent = heap->parent ? catalog_class_name(chunk->names, &chunk->raw, heap->parent) : NULL,
         .allocated_bytes = heap->allocated_bytes,
         .live_bytes = heap->live_bytes,
@@ -110,7 +110,7 @@ static bool take_wait_total(tenure_chunk *chunk, const any_record *record) {
     const wait_total_record *waited = &record->waited;
     stack_total_record names = {.stack = waited->stack, .type = waited->kind};
     APPEND(chunk->records.wait_totals) = (tenure_wait_total){
-        catalog_note_trace(chunk->names, &chunk->raw, &names, SIZE_MAX), waited->waits,
+        catalog_note_trace(chunk->names, &chunk->raw, &names, TENURE_NO_HEAP), waited->waits,
         (double)waited->wait / 1e9, (double)waited->longest / 1e9};
     return true;
 }
@@ -129,6 +129,9 @@ static bool take_thread_total(tenure_chunk *chunk, const any_record *record) {
     const thread_total_record *part = &record->part;
     tenure_thread_total total = {catalog_trace(chunk->names, part->stack), part->name,
                                  (int)part->os_id, (double)part->amount, (double)part->count};
+    if (total.trace && total.trace->heap_index == TENURE_NO_HEAP) {
+        total.amount /= 1e9;
+    }
     APPEND(chunk->records.thread_totals) = total;
     return total.trace && total.name;
 }
@@ -206,6 +209,17 @@ static const struct {
     [EVENT_THREAD_TOTAL] = {2, take_thread_total},
 };
 
+static void find_recorded_parents(chunk_records *records) {
+    for (size_t i = 0; i < records->heaps.count; i++) {
+        tenure_heap_total *heap = &records->heaps.items[i];
+        for (size_t j = 0; heap->parent && j < records->heaps.count; j++) {
+            const tenure_heap_total *other = &records->heaps.items[j];
+            heap->counts_in_parent |=
+                other->allocated_bytes > 0 && strcmp(other->name, heap->parent) == 0;
+        }
+    }
+}
+
 static const char *take_events(tenure_chunk *chunk) {
     for (int pass = 0; pass < PASSES; pass++) {
         cursor events = raw_chunk_events(&chunk->raw);
@@ -221,6 +235,7 @@ static const char *take_events(tenure_chunk *chunk) {
             }
         }
     }
+    find_recorded_parents(&chunk->records);
     return NULL;
 }
 
@@ -242,7 +257,7 @@ static const char *read_chunk(tenure_reader *reader, tenure_chunk *chunk,
 
 tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *info) {
     mapped_file file;
-    if (!map_file(reader, ((const found_chunk *)info)->file, &file)) {
+    if (!map_file(reader, info->system_path, &file)) {
         return NULL;
     }
     tenure_chunk *chunk = NEW(tenure_chunk);
@@ -279,11 +294,11 @@ const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index
     return ITEM_OR_NULL(chunk->records.samples, index);
 }
 
-const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk, size_t index) {
+const tenure_trace_total *tenure_chunk_trace_total(const tenure_chunk *chunk, size_t index) {
     return ITEM_OR_NULL(chunk->records.totals, index);
 }
 
-const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk, size_t index) {
+const tenure_heap_total *tenure_chunk_heap_total(const tenure_chunk *chunk, size_t index) {
     return ITEM_OR_NULL(chunk->records.heaps, index);
 }
 

@@ -56,7 +56,8 @@ void unmap_file(const mapped_file *file) {
 static void describe_foreign_chunk(const tenure_reader *reader, const raw_chunk *chunk,
                                    found_chunk *found) {
     const found_chunk *before = ITEM_OR_NULL(reader->chunks, reader->chunks.count - 1);
-    bool continues = before && before->file == found->file && !before->process.is_tenure;
+    bool continues =
+        before && before->info.system_path == found->info.system_path && !before->process.is_tenure;
     found->owner = continues ? before->owner
                              : (process_key){.start_unix_ns = chunk->start_unix_ns,
                                              .start_ticks = reader->chunks.count};
@@ -95,8 +96,10 @@ static void add_file(tenure_reader *reader, const char *path) {
         raw_chunk chunk;
         const char *fault =
             raw_chunk_read(&chunk, file.bytes + offset, file.size - offset, &reader->known_types);
-        found_chunk found = {.info = {.path = shown_path, .offset = offset, .size = chunk.size},
-                             .file = kept_path};
+        found_chunk found = {.info = {.path = shown_path,
+                                      .system_path = kept_path,
+                                      .offset = offset,
+                                      .size = chunk.size}};
         if (!fault && chunk.is_tenure) {
             fault = summarize_chunk(&reader->owned, &chunk, &found);
         } else if (!fault) {

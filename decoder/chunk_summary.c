@@ -35,7 +35,7 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->interval_integral = snapshot->interval_integral;
     info->dropped_samples = snapshot->dropped_samples;
     info->cut_stacks = snapshot->cut_stacks;
-    info->lost_stacks = snapshot->lost_stacks;
+    info->dropped_stacks = snapshot->lost_stacks;
     info->failed_chunks = snapshot->failed_chunks;
     info->has_search = snapshot->has_search != 0;
 }
@@ -71,6 +71,9 @@ static const tenure_lock_counts *read_locks(owned_memory *owner, raw_chunk *chun
                                    record.long_waits, record.dropped_long_waits};
     return counts;
 }
+
+_Static_assert(sizeof(tenure_usage_snapshot){0}.values == TENURE_METRIC_ROOM * sizeof(double),
+               "the two headers have room for the same metrics");
 
 static tenure_usage_snapshot read_usage(owned_memory *owner, raw_chunk *chunk, raw_event event) {
     usage_record record = {.title = ""};
@@ -131,7 +134,7 @@ const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *
     return NULL;
 }
 
-const tenure_usage_snapshot *tenure_chunk_usage(const tenure_chunk_info *info, size_t index) {
+const tenure_usage_snapshot *tenure_chunk_info_usage(const tenure_chunk_info *info, size_t index) {
     const found_chunk *found = (const found_chunk *)info;
     return index < found->snapshot_count ? &found->snapshots[index] : NULL;
 }

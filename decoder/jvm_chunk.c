@@ -105,9 +105,11 @@ static tenure_thread_total total_of(jvm_chunk *chunk, catalog *names, const tenu
                                     bool waits) {
     tenure_value class = tenure_value_field(event, waits ? "monitorClass" : "objectClass");
     const tenure_thread *thread = thread_of(names, event);
+    double amount =
+        waits ? (double)amount_in(event, "duration") / 1e9 : (double)amount_in(event, "weight");
     return (tenure_thread_total){trace_of(chunk, names, event, class, waits),
                                  thread ? thread->name : "[unknown]", thread ? thread->os_id : 0,
-                                 (double)amount_in(event, waits ? "duration" : "weight"), 1};
+                                 amount, 1};
 }
 
 static const tenure_heap_search *search_of(catalog *names, const found_chunk *found) {
@@ -119,7 +121,7 @@ static const tenure_heap_search *search_of(catalog *names, const found_chunk *fo
 void jvm_chunk_read(jvm_chunk *chunk, raw_chunk *raw, const found_chunk *found, catalog *names,
                     chunk_records *records) {
     APPEND(records->heaps) = (tenure_heap_total){
-        .heap = JVM_HEAP, .search = found->info.has_search ? search_of(names, found) : NULL};
+        .name = JVM_HEAP, .search = found->info.has_search ? search_of(names, found) : NULL};
     cursor events = raw_chunk_events(raw);
     for (raw_event event; raw_chunk_next_event(raw, &events, &event);) {
         sample_record sample;

@@ -104,13 +104,13 @@ const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const t
         if (!tenure_value_field(&method, "hidden").integer) {
             tenure_frame *added = &APPEND(frames);
             added->function = function_of(names, &method, line > 0);
-            added->address = line > 0 ? (uint32_t)line : 0;
+            added->address = line > 0 ? (uint64_t)line : 0;
         }
     }
     stored_trace content;
     memset(&content, 0, sizeof content);
     content.public.heap = waits ? "" : JVM_HEAP;
-    content.public.heap_index = waits ? SIZE_MAX : 0;
+    content.public.heap_index = waits ? TENURE_NO_HEAP : 0;
     content.public.type = jvm_class_name(names, class);
     content.public.depth = frames.count;
     content.public.is_cut =

@@ -12,7 +12,6 @@ typedef struct process_key {
 
 typedef struct found_chunk {
     tenure_chunk_info info;
-    const char *file; /* the path as the system has it */
     const tenure_usage_snapshot *snapshots;
     size_t snapshot_count;
     uint64_t group_ticks; /* the time of a JVM's latest samples */

@@ -1,6 +1,8 @@
 /* Joins the names in a recording with what the files on this machine add. */
+#include "decoder/symbolizer.h"
+
+#include <inttypes.h>
 #include <libiberty/demangle.h>
-#include <tenure_reader.h>
 
 #include "base/offline/text.h"
 #include "decoder/debug_file.h"
@@ -17,8 +19,7 @@ typedef struct known_file {
 /* A reader keeps each name once, so processes of one program share their locations. */
 typedef struct frame_key {
     const char *symbol, *module_name, *module_path, *build_id;
-    uint32_t start, address;
-    uint64_t is_source;
+    uint64_t start, address, is_source;
 } frame_key;
 
 typedef struct known_frame {
@@ -108,9 +109,10 @@ static const char *readable_name(tenure_symbolizer *symbolizer, const char *symb
 
 static const char *placeholder_name(tenure_symbolizer *symbolizer,
                                     const tenure_function *function) {
-    return function->module ? own(&symbolizer->owned,
-                                  format_string("%s+0x%x", function->module->name, function->start))
-                            : "[generated code]";
+    return function->module
+               ? own(&symbolizer->owned,
+                     format_string("%s+0x%" PRIx64, function->module->name, function->start))
+               : "[generated code]";
 }
 
 static const tenure_location *locate(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
@@ -154,7 +156,7 @@ static const tenure_location *locate_in_source(tenure_symbolizer *symbolizer,
                                   .has_symbol = true,
                                   .is_language = true,
                                   .path = function->module->path[0] ? function->module->path : NULL,
-                                  .line = function->module->path[0] ? frame->address : 0};
+                                  .line = function->module->path[0] ? (unsigned)frame->address : 0};
     return location;
 }
 
@@ -191,12 +193,12 @@ const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_ro
     return known->name;
 }
 
-bool tenure_module_is_at_hand(tenure_symbolizer *symbolizer, const tenure_module *module) {
+bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer, const tenure_module *module) {
     return file_of(symbolizer, module)->file.elf != NULL;
 }
 
-bool tenure_module_defines(tenure_symbolizer *symbolizer, const tenure_module *module,
-                           const char *symbol) {
+bool module_defines(tenure_symbolizer *symbolizer, const tenure_module *module,
+                    const char *symbol) {
     const debug_file *file = &file_of(symbolizer, module)->file;
     for (size_t i = 0; i < file->symbols.count; i++) {
         if (strcmp(file->symbols.items[i].name, symbol) == 0) {

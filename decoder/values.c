@@ -16,14 +16,14 @@ typedef struct __attribute__((may_alias)) position {
     const void *constant; /* where the struct starts, if it is one */
 } position;
 
-_Static_assert(sizeof(position) <= sizeof((tenure_value){0}.position), "must fit");
+_Static_assert(sizeof(position) <= sizeof((tenure_value){0}.opaque), "must fit");
 
 static position *position_of(const tenure_value *value) {
-    return (position *)value->position;
+    return (position *)value->opaque;
 }
 
 static void make_null(tenure_value *value, const char *type) {
-    memset(value, 0, offsetof(tenure_value, position));
+    memset(value, 0, offsetof(tenure_value, opaque));
     value->type = type;
 }
 

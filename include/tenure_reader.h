@@ -6,10 +6,17 @@
  *     tenure_chunk *chunk = tenure_chunk_open(reader, last);
  *     for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) ...
  *
- * A function that takes an index returns NULL past the end. The library owns every struct that it
- * returns a pointer to, and may add fields to it. Strings are valid UTF-8, but come from the file:
- * escape them. One thread at a time may use a reader, or a symbolizer. Like most tools, the library
- * ends the program when malloc fails. */
+ * Lists:   a function that takes an index returns NULL past the end.
+ * Structs: the library owns every struct that it returns a pointer to, and later releases may
+ *          append fields. So pass it only its own pointers, never copies, and do not step from one
+ *          struct to the next. Only tenure_value is the caller's, and its size is fixed.
+ * Enums:   later releases may append values.
+ * Units:   a name that ends in _s is in seconds. Points in time count from the process's
+ *          start_unix_ns.
+ * Strings: are valid UTF-8, but come from the file: escape them.
+ * Threads: one at a time may use a reader with its chunks, or a symbolizer.
+ * Failure: a damaged file is a problem that the reader lists. Like most tools, the library ends the
+ *          program when malloc fails. Closing NULL does nothing. */
 #ifndef TENURE_READER_H
 #define TENURE_READER_H
 
@@ -28,19 +35,19 @@ extern "C" {
 typedef struct tenure_reader tenure_reader;
 
 typedef enum tenure_end {
-    TENURE_END_NONE, /* of a chunk: more were meant to follow */
-    TENURE_END_EXITED,
-    TENURE_END_EXEC,
-    TENURE_END_STOPPED, /* by tenure_stop, or before a seccomp filter */
-    TENURE_END_RUNNING, /* of a process: it is alive on this machine */
-    TENURE_END_CUT      /* of a process: it is gone, or elsewhere, and left no last chunk */
+    TENURE_END_NONE = 0, /* of a chunk: more were meant to follow */
+    TENURE_END_EXITED = 1,
+    TENURE_END_EXEC = 2,
+    TENURE_END_STOPPED = 3, /* by tenure_stop, or before a seccomp filter */
+    TENURE_END_RUNNING = 4, /* of a process: it is alive on this machine */
+    TENURE_END_CUT = 5      /* of a process: it is gone, or elsewhere, and left no last chunk */
 } tenure_end;
 
 typedef struct tenure_process {
     bool is_tenure; /* else a JVM wrote the chunks: see tenure_sample and tenure_thread_total */
     int pid;
     const char *command;
-    int64_t start_unix_ns; /* of its recording, from which all its times count */
+    int64_t start_unix_ns; /* of its recording */
     tenure_end end;
     bool can_unwind;    /* else libunwind was missing, and stacks have one frame */
     size_t chunk_count; /* at least 1 */
@@ -53,8 +60,10 @@ typedef struct tenure_residence {
     double allocator_bytes; /* live and free */
     double inherited_bytes; /* that were live when the process was forked */
     double mapping_bytes, stack_bytes, file_bytes;
-    double threads;
-    double group_limit, group_used; /* of the cgroup that has the least room; without file cache */
+    double thread_count;
+
+    /* Of the cgroup that has the least room; without its file cache. */
+    double cgroup_limit_bytes, cgroup_used_bytes;
 } tenure_residence;
 
 typedef struct tenure_lock_counts {
@@ -63,28 +72,31 @@ typedef struct tenure_lock_counts {
     uint64_t long_waits, dropped_long_waits; /* with an event of their own, and without */
 } tenure_lock_counts;
 
-/* Counters run from the start of the recording. */
+/* What is known of a chunk without opening it. */
 typedef struct tenure_chunk_info {
     const tenure_process *process;
     const char *path;
-    uint64_t offset, size; /* in that file */
+    const char *system_path; /* the same for open(), and so the one string that need not be UTF-8 */
+    uint64_t offset, size;   /* in that file */
     double time_s;
     tenure_end end;
+    bool has_search; /* for paths, which ended just before it */
+
     uint64_t live_bytes, live_samples;
     uint64_t mapped_bytes; /* of the heaps of mappings and stacks, which are not in `live_bytes` */
-    uint64_t resident_bytes;  /* 0 if unknown */
-    double interval;          /* mean bytes between samples; 0: every allocation */
-    double interval_integral; /* over time, in byte-seconds */
-    uint64_t dropped_samples;
-    uint64_t cut_stacks;  /* samples whose outermost frames are missing */
-    uint64_t lost_stacks; /* times that there was no memory for a stack */
-    uint64_t failed_chunks;
+    uint64_t resident_bytes;           /* 0 if unknown */
+    const tenure_residence *residence; /* NULL in a JVM's chunk */
     uint64_t untested_bytes; /* these two as in tenure_heap_total, for the heap that has the most */
     double tested_until_s;
-    bool has_search; /* for paths, which ended just before it */
-    uint64_t dropped_snapshots;
-    const tenure_residence *residence; /* NULL in another recorder's chunk */
-    const tenure_lock_counts *locks;   /* NULL unless locks have been profiled */
+    double interval; /* mean bytes between samples; 0: every allocation */
+
+    /* Since the start of the recording. */
+    double interval_integral; /* over time, in byte-seconds */
+    uint64_t dropped_samples, dropped_snapshots;
+    uint64_t dropped_stacks; /* times that there was no memory for a stack */
+    uint64_t cut_stacks;     /* samples whose outermost frames are missing */
+    uint64_t failed_chunks;
+    const tenure_lock_counts *locks; /* NULL unless locks have been profiled */
 } tenure_chunk_info;
 
 typedef struct tenure_usage_snapshot {
@@ -113,10 +125,11 @@ TENURE_READER_API const tenure_chunk_info *tenure_process_chunk(const tenure_pro
                                                                 size_t index);
 
 /* The snapshots since the chunk before, and the chunk's own. */
-TENURE_READER_API const tenure_usage_snapshot *tenure_chunk_usage(const tenure_chunk_info *info,
-                                                                  size_t index);
+TENURE_READER_API const tenure_usage_snapshot *
+tenure_chunk_info_usage(const tenure_chunk_info *info, size_t index);
 
-/* What the chunks of one process share. The flags cover all chunks that have been read. */
+/* What the chunks of one process share: in them, one thing has one address. Opening a chunk can set
+ * a flag here, or give its frames to a trace that had none. */
 
 typedef struct tenure_module {
     const char *name, *path;
@@ -134,21 +147,24 @@ typedef struct tenure_thread {
 typedef struct tenure_function {
     const tenure_module *module; /* NULL for generated code */
     const char *symbol;          /* as in the module, so mangled; NULL if it has none */
-    uint32_t start;              /* if it has no symbol: its address in the module's file */
+    uint64_t start;              /* if it has no symbol: its address in the module's file */
 } tenure_function;
 
 typedef struct tenure_frame {
     const tenure_function *function;
-    uint32_t address; /* in the module's file, inside the call; in a source file, the line */
+    uint64_t address; /* in the module's file, inside the call; in a source file, the line */
 } tenure_frame;
 
+#define TENURE_NO_HEAP SIZE_MAX
+
+/* A stack, with what it allocates or waits for. */
 typedef struct tenure_trace {
-    size_t index;     /* counts the process's traces from 0, in the order in which they were read */
-    const char *heap; /* empty if it waits for locks */
-    const char *type; /* of the objects or the locks; NULL if the runtime named none */
+    size_t index; /* counts the process's traces from 0, in the order in which they were read */
+    size_t heap_index; /* for tenure_chunk_heap_total; TENURE_NO_HEAP if it waits for locks */
+    const char *heap;  /* that heap's name, or empty */
+    const char *type;  /* of the objects or the locks; NULL if the runtime named none */
     size_t depth;
-    bool is_cut;
-    size_t heap_index; /* for tenure_chunk_heap */
+    bool is_cut; /* its outermost frames are missing */
 } tenure_trace;
 
 /* Innermost first. */
@@ -181,18 +197,18 @@ TENURE_READER_API tenure_chunk *tenure_chunk_open(tenure_reader *reader,
 TENURE_READER_API void tenure_chunk_close(tenure_chunk *chunk);
 
 typedef enum tenure_reach {
-    TENURE_REACH_NOT_SEARCHED,
-    TENURE_REACH_HELD,
-    TENURE_REACH_LOST,
-    TENURE_REACH_UNSURE,
-    TENURE_REACH_GARBAGE /* the next collection will free it */
+    TENURE_REACH_NOT_SEARCHED = 0,
+    TENURE_REACH_HELD = 1,
+    TENURE_REACH_LOST = 2,
+    TENURE_REACH_UNSURE = 3,
+    TENURE_REACH_GARBAGE = 4 /* the next collection will free it */
 } tenure_reach;
 
 /* One step towards a root. */
 typedef struct tenure_link {
     const struct tenure_holder *holder;
     const char *field; /* a name, or an offset such as "+0x18"; NULL if unknown */
-    uint32_t skipped;  /* objects between the two; the field is then the last one's */
+    uint64_t skipped;  /* objects between the two; the field is then the last one's */
 } tenure_link;
 
 typedef struct tenure_holder {
@@ -211,14 +227,14 @@ typedef struct tenure_sample {
     const tenure_thread *thread; /* NULL if unknown */
     uint64_t size;               /* of a mapping or a stack: its resident bytes */
     uint64_t mapped_size;        /* of those two, and by which they were sampled; else 0 */
-    double born_s;
+    uint64_t object_size;        /* as `size`, but in bytes for a JVM too; 0 if that does not say */
     double probability;
-    double ticket;        /* see tenure_thinning */
+    double ticket; /* see tenure_thinning */
+    double born_s;
     uint32_t collections; /* that it has survived */
     tenure_reach reach;
     const tenure_root *root; /* NULL unless it is held */
     const tenure_link *link; /* NULL unless an object holds it */
-    uint64_t object_size;    /* in bytes, also for a JVM; 0 if it does not say */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */
@@ -228,19 +244,21 @@ typedef struct tenure_trace_total {
 } tenure_trace_total;
 
 typedef struct tenure_heap_total {
-    const char *heap;
-    const char *parent; /* NULL, or the heap that it is carved from, and that counts in its place */
+    const char *name;
+    const char *parent;    /* NULL, or the name of the heap that it is carved from */
+    bool counts_in_parent; /* that heap is recorded and has these bytes too: leave them out of sums
+                            */
+    bool is_collected;
+    bool is_mapped; /* only resident bytes are live, and the allocated ones are address space */
+    bool has_own_policy;      /* its probabilities are the embedder's, not the interval's */
     uint64_t allocated_bytes; /* since the start, whether or not the traces are still there */
     uint64_t live_bytes;
-    uint64_t untested_bytes; /* not reported, since they have not been through a collection yet */
+    uint64_t reserved_bytes;              /* the address space that a mapped heap has now */
     uint64_t used_bytes, committed_bytes; /* the heap's own figures; 0 if it gave none */
-    double tested_until_s;                /* samples that were born before this are reported */
     uint64_t collections;
-    bool is_collected;
-    bool has_own_policy;              /* its probabilities are the embedder's, not the interval's */
+    uint64_t untested_bytes; /* not reported, since they have not been through a collection yet */
+    double tested_until_s;   /* samples that were born before this are reported */
     const tenure_heap_search *search; /* NULL unless this chunk has one */
-    bool is_mapped; /* only resident bytes are live, and the allocated ones are address space */
-    uint64_t reserved_bytes; /* the address space that such a heap has now */
 } tenure_heap_total;
 
 /* Since the start of the recording. */
@@ -256,7 +274,7 @@ typedef struct tenure_thread_total {
     const tenure_trace *trace;
     const char *name;
     int os_id;            /* 0 for all the fibers, or exited threads, of that name */
-    double amount, count; /* bytes and objects, or nanoseconds and waits */
+    double amount, count; /* bytes and objects, or seconds and waits */
 } tenure_thread_total;
 
 /* One that ended since the chunk before. */
@@ -275,10 +293,10 @@ typedef struct tenure_thinning {
 } tenure_thinning;
 
 TENURE_READER_API const tenure_sample *tenure_chunk_sample(const tenure_chunk *chunk, size_t index);
-TENURE_READER_API const tenure_trace_total *tenure_chunk_total(const tenure_chunk *chunk,
-                                                               size_t index);
-TENURE_READER_API const tenure_heap_total *tenure_chunk_heap(const tenure_chunk *chunk,
-                                                             size_t index);
+TENURE_READER_API const tenure_trace_total *tenure_chunk_trace_total(const tenure_chunk *chunk,
+                                                                     size_t index);
+TENURE_READER_API const tenure_heap_total *tenure_chunk_heap_total(const tenure_chunk *chunk,
+                                                                   size_t index);
 TENURE_READER_API const tenure_thinning *tenure_chunk_thinning(const tenure_chunk *chunk,
                                                                size_t index);
 
@@ -293,27 +311,28 @@ TENURE_READER_API const tenure_thread_total *tenure_chunk_thread_total(const ten
 /* The process's executable; NULL if unknown. */
 TENURE_READER_API const tenure_module *tenure_chunk_program(const tenure_chunk *chunk);
 
-/* ---- Events as they are, by the chunk's own metadata ---- */
+/* ---- Events as they are, by the chunk's own metadata. They last until it is closed. ---- */
 
 typedef enum tenure_value_kind {
-    TENURE_VALUE_NULL,
-    TENURE_VALUE_BOOLEAN, /* in `integer` */
-    TENURE_VALUE_INTEGER,
-    TENURE_VALUE_REAL,
-    TENURE_VALUE_STRING,
-    TENURE_VALUE_STRUCT,
-    TENURE_VALUE_ARRAY
+    TENURE_VALUE_NULL = 0,
+    TENURE_VALUE_BOOLEAN = 1, /* in `integer` */
+    TENURE_VALUE_INTEGER = 2,
+    TENURE_VALUE_REAL = 3,
+    TENURE_VALUE_STRING = 4,
+    TENURE_VALUE_STRUCT = 5,
+    TENURE_VALUE_ARRAY = 6
 } tenure_value_kind;
 
 typedef enum tenure_unit {
-    TENURE_UNIT_NONE,
-    TENURE_UNIT_BYTES,
-    TENURE_UNIT_ADDRESS,
-    TENURE_UNIT_NANOSECONDS,
-    TENURE_UNIT_UNIX_NANOSECONDS
+    TENURE_UNIT_NONE = 0,
+    TENURE_UNIT_BYTES = 1,
+    TENURE_UNIT_ADDRESS = 2,
+    TENURE_UNIT_NANOSECONDS = 3,
+    TENURE_UNIT_UNIX_NANOSECONDS = 4
 } tenure_unit;
 
-/* References to constants are followed, so values can form cycles: limit the depth. */
+/* Holds nothing that must be freed, and can be copied: a copy goes on from the same place.
+ * References to constants are followed, so values can form cycles: limit the depth. */
 typedef struct tenure_value {
     tenure_value_kind kind;
     tenure_unit unit;
@@ -322,7 +341,7 @@ typedef struct tenure_value {
     int64_t integer;
     double real;
     const char *string;
-    uintptr_t position[8]; /* private */
+    uintptr_t opaque[8];
 } tenure_value;
 
 /* The events, as an array. */
@@ -331,14 +350,15 @@ TENURE_READER_API tenure_value tenure_chunk_events(tenure_chunk *chunk);
 /* Takes the next field of a struct, or the next element of an array. False at the end. */
 TENURE_READER_API bool tenure_value_next(tenure_value *parent, tenure_value *child);
 
-/* A null value if there is no such field. */
+/* Of the fields that have not been taken yet. A null value if none has that name. */
 TENURE_READER_API tenure_value tenure_value_field(const tenure_value *parent, const char *name);
 
 /* Tells a constant that is a struct from the chunk's others, so that what is made of it can be
  * kept. NULL for any other value. */
 TENURE_READER_API const void *tenure_value_constant(const tenure_value *value);
 
-/* ---- Source positions. All that is returned here lasts until the symbolizer is closed. ---- */
+/* ---- Source positions. All that is returned here lasts until the symbolizer is closed. ----
+ * It remembers what it was given, so do not use it after closing a reader that it has served. */
 
 typedef struct tenure_symbolizer tenure_symbolizer;
 
@@ -356,7 +376,7 @@ typedef struct tenure_location {
 TENURE_READER_API tenure_symbolizer *tenure_symbolizer_open(const char *const *debug_folders);
 TENURE_READER_API void tenure_symbolizer_close(tenure_symbolizer *symbolizer);
 
-/* The innermost function at the frame's address; never NULL. The frame's reader must stay open. */
+/* The innermost function at the frame's address; never NULL. */
 TENURE_READER_API const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer,
                                                           const tenure_frame *frame);
 
@@ -365,13 +385,9 @@ TENURE_READER_API const tenure_location *tenure_symbolize(tenure_symbolizer *sym
 TENURE_READER_API const char *tenure_symbolize_root(tenure_symbolizer *symbolizer,
                                                     const tenure_root *root);
 
-/* Whether a file with the module's build id is on this machine. */
-TENURE_READER_API bool tenure_module_is_at_hand(tenure_symbolizer *symbolizer,
-                                                const tenure_module *module);
-
-/* Whether that file, or its debug file, defines the function. */
-TENURE_READER_API bool tenure_module_defines(tenure_symbolizer *symbolizer,
-                                             const tenure_module *module, const char *symbol);
+/* Whether it finds a file with the module's build id. */
+TENURE_READER_API bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer,
+                                                  const tenure_module *module);
 
 #ifdef __cplusplus
 }

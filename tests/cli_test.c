@@ -139,6 +139,12 @@ static void print_shows_each_event_as_text_and_as_json(void **state) {
     assert_refused(run("$TENURE print recording > /dev/full"), 3, "cannot write the output");
 }
 
+static void a_folder_s_name_need_not_be_utf_8(void **state) {
+    output_of("$TENURE run -o 'caf\xe9' " SCENARIOS "small");
+    output_of("$TENURE export caf* --format jfr -o joined.jfr");
+    site_in(only_process_in("joined.jfr"), "keep_small_blocks");
+}
+
 static outcome dump_while_serving(const char *argument) {
     return run("mkfifo in out; $TENURE run --no-report -o recording --rotate 1h " SCENARIOS
                "serve %s <in >out & exec 3>in; read <out; $TENURE dump $!; status=$?; "
@@ -172,6 +178,7 @@ int main(void) {
         TEST(flags_override_the_variable_which_overrides_the_form),
         TEST(colour_is_only_for_a_terminal),
         TEST(print_shows_each_event_as_text_and_as_json),
+        TEST(a_folder_s_name_need_not_be_utf_8),
         TEST(dump_gets_a_chunk_from_a_busy_host_with_one_thread),
         TEST(dump_says_why_there_is_no_chunk),
     };

@@ -26,7 +26,7 @@ static const tenure_process *biggest_process(const view *source, size_t *selecte
 /* NULL, with a warning, if it is gone: a running process thins its chunks. */
 static uint8_t *read_chunk(export_job *job, const tenure_chunk_info *info) {
     uint8_t *bytes = allocate(info->size, 1);
-    int file = open(info->path, O_RDONLY | O_CLOEXEC);
+    int file = open(info->system_path, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? -1 : pread(file, bytes, info->size, (off_t)info->offset);
     if (size != (ssize_t)info->size) {
         add_warning(&job->warnings, format_string("%s is left out: %s", info->path,

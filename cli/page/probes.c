@@ -78,8 +78,8 @@ json_t *page_usage(const page *target, const tenure_process *process) {
     chunk_range range = select_chunks(&target->subject->source->options->chosen, process);
     for (size_t i = range.first; i < range.end; i++) {
         const tenure_chunk_info *info = tenure_process_chunk(process, i);
-        for (size_t j = 0; tenure_chunk_usage(info, j); j++) {
-            add_snapshot(&all, tenure_chunk_usage(info, j));
+        for (size_t j = 0; tenure_chunk_info_usage(info, j); j++) {
+            add_snapshot(&all, tenure_chunk_info_usage(info, j));
         }
     }
     json_t *listed = json_array();

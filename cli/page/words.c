@@ -172,7 +172,7 @@ static void add_searches(json_t *sentences, const process_findings *findings) {
             json_array_append_new(
                 sentences,
                 json_sprintf("Held and lost are from a search of the heap %s at %s.",
-                             findings->heaps.items[i].heap, duration_phrase(used->time_s).text));
+                             findings->heaps.items[i].name, duration_phrase(used->time_s).text));
             has_one = true;
         }
     }

@@ -26,8 +26,8 @@ static snapshot_list snapshots_of(const view *source, const tenure_process *proc
     chunk_range range = select_chunks(&source->options->chosen, process);
     for (size_t i = range.first; i < range.end; i++) {
         const tenure_chunk_info *info = tenure_process_chunk(process, i);
-        for (size_t j = 0; tenure_chunk_usage(info, j); j++) {
-            APPEND(snapshots) = tenure_chunk_usage(info, j);
+        for (size_t j = 0; tenure_chunk_info_usage(info, j); j++) {
+            APPEND(snapshots) = tenure_chunk_info_usage(info, j);
         }
     }
     SORT(snapshots, compare_series);

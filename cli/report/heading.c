@@ -47,7 +47,7 @@ static bool put_heap(const tenure_heap_total *heap, FILE *out) {
         return false;
     }
     fputs("heap ", out);
-    put_text(out, heap->heap);
+    put_text(out, heap->name);
     if (heap->parent) {
         fputs(", inside ", out);
         put_text(out, heap->parent);
@@ -177,10 +177,10 @@ static void put_outlook(const process_findings *findings, FILE *out) {
                 bytes_phrase(resident->growing_part_rate).text, cause_of_growth(findings));
     }
     const tenure_residence *measured = findings->last->residence;
-    if (!isnan(resident->seconds_to_limit) && measured && !isnan(measured->group_limit)) {
+    if (!isnan(resident->seconds_to_limit) && measured && !isnan(measured->cgroup_limit_bytes)) {
         fprintf(out, "At this rate its cgroup %s its limit of %s in %s.\n",
                 findings->process->end == TENURE_END_RUNNING ? "reaches" : "would have reached",
-                bytes_phrase(measured->group_limit).text,
+                bytes_phrase(measured->cgroup_limit_bytes).text,
                 duration_phrase(resident->seconds_to_limit).text);
     }
     set_style(out, STYLE_PLAIN);
@@ -196,7 +196,7 @@ static void put_unjoined_threads(const process_findings *findings, FILE *out) {
         stacks += each->part == PART_STACKS ? each->live.objects : 0;
         grows |= each->part == PART_STACKS && each->verdict.kind == VERDICT_GROWING;
     }
-    double threads = findings->last->residence ? findings->last->residence->threads : NAN;
+    double threads = findings->last->residence ? findings->last->residence->thread_count : NAN;
     if (grows && stacks > 2 * threads) {
         fprintf(out,
                 "%s stacks, but %s thread%s: one that ends keeps its stack until it is joined or "
@@ -219,7 +219,7 @@ static void put_reservation(const tenure_heap_total *heap, FILE *out) {
     if (heap->reserved_bytes >= LEAST_RESERVED_SHOWN &&
         heap->reserved_bytes / 2 > heap->live_bytes) {
         fputs("heap ", out);
-        put_text(out, heap->heap);
+        put_text(out, heap->name);
         fprintf(out, ": %s resident, of %s of address space\n",
                 bytes_phrase((double)heap->live_bytes).text,
                 bytes_phrase((double)heap->reserved_bytes).text);

@@ -102,7 +102,7 @@ static json_t *heaps_json(const heap_totals *heaps, const heap_reach *searches) 
     for (size_t i = 0; i < heaps->count; i++) {
         const tenure_heap_total *heap = &heaps->items[i];
         bool has_usage = heap->used_bytes || heap->committed_bytes;
-        json_t *object = json_pack("{s:s, s:s?}", "heap", heap->heap, "parent", heap->parent);
+        json_t *object = json_pack("{s:s, s:s?}", "heap", heap->name, "parent", heap->parent);
         SET("live_bytes", whole((double)heap->live_bytes));
         SET("allocated_bytes", whole((double)heap->allocated_bytes));
         SET("untested_bytes", whole_if(heap->is_collected, (double)heap->untested_bytes));
@@ -134,12 +134,12 @@ static json_t *resident_json(const resident_findings *resident) {
 
 static json_t *cgroup_json(const process_findings *findings) {
     const tenure_residence *measured = findings->last->residence;
-    if (!measured || isnan(measured->group_limit)) {
+    if (!measured || isnan(measured->cgroup_limit_bytes)) {
         return json_null();
     }
     json_t *object = json_object();
-    SET("limit_bytes", whole(measured->group_limit));
-    SET("used_bytes", whole_or_null(measured->group_used));
+    SET("limit_bytes", whole(measured->cgroup_limit_bytes));
+    SET("used_bytes", whole_or_null(measured->cgroup_used_bytes));
     SET("seconds_to_limit", real_or_null(findings->resident.seconds_to_limit));
     return object;
 }

@@ -5,6 +5,7 @@
 #include "cli/report/report.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/jvm.h"
+#include "decoder/symbolizer.h"
 
 enum { LEAST_UNSEEN_BYTES = 16000000 };
 
@@ -21,7 +22,7 @@ static void warn_of_losses(report *subject, const process_findings *findings) {
     const tenure_process *process = findings->process;
     warn_of_count(subject, process, findings->last->dropped_samples,
                   "samples were dropped, so its figures may be too low");
-    warn_of_count(subject, process, findings->last->lost_stacks,
+    warn_of_count(subject, process, findings->last->dropped_stacks,
                   "stacks did not fit in memory and show as [no stack]; raise --max-memory");
     warn_of_count(subject, process, findings->last->failed_chunks,
                   "chunks could not be written; is the disk full?");
@@ -35,7 +36,7 @@ static void warn_of_losses(report *subject, const process_findings *findings) {
 
 static void warn_of_searches(report *subject, const process_findings *findings) {
     for (size_t i = 0; i < findings->heaps.count; i++) {
-        const char *heap = findings->heaps.items[i].heap;
+        const char *heap = findings->heaps.items[i].name;
         heap_reach search = findings->searches[i];
         if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
             add_warning(
@@ -57,7 +58,7 @@ static const char *linked_allocator(const report *subject, const tenure_module *
     static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
                                                "tc_malloc", "mi_malloc", "runtime.mallocgc"};
     for (size_t i = 0; program && i < sizeof entry_points / sizeof *entry_points; i++) {
-        if (tenure_module_defines(subject->source->symbolizer, program, entry_points[i])) {
+        if (module_defines(subject->source->symbolizer, program, entry_points[i])) {
             return entry_points[i];
         }
     }
@@ -68,7 +69,7 @@ static bool has_heap_of_its_own(const process_findings *findings) {
     bool has_one = false;
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
-        has_one |= !heap->is_mapped && strcmp(heap->heap, "malloc") != 0;
+        has_one |= !heap->is_mapped && strcmp(heap->name, "malloc") != 0;
     }
     return has_one;
 }
@@ -105,7 +106,7 @@ static void warn_of_missing_symbols(report *subject, const site *each) {
     if (!module || module->is_source || each->position.location->path) {
         return;
     }
-    if (module->build_id[0] && !tenure_module_is_at_hand(subject->source->symbolizer, module)) {
+    if (module->build_id[0] && !tenure_symbolizer_has_file(subject->source->symbolizer, module)) {
         add_warning(&subject->warnings,
                     format_string("%s is missing or has changed: for source lines, pass "
                                   "--debug-dir with a copy that has build id %s",

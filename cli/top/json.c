@@ -44,7 +44,7 @@ static json_t *stacks_json(measure by, const profile *sums, const profile_functi
 static json_t *function_json(const function_report *subject, const profile *sums,
                              const profile_function *function) {
     json_t *object = name_json(function);
-    SET("address", whole_if(function->address, function->address));
+    SET("address", whole_if(function->address, (double)function->address));
     SET("path", text_or_null(function->path));
     set_share(object, "inclusive", subject->by, function->inclusive, sums->total);
     set_share(object, "exclusive", subject->by, function->exclusive, sums->total);

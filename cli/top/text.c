@@ -1,4 +1,6 @@
 /* `top` for people. */
+#include <inttypes.h>
+
 #include "base/text_file.h"
 #include "cli/terminal/line_writer.h"
 #include "cli/top/function_report.h"
@@ -43,7 +45,7 @@ static void put_name(const profile_function *function, size_t indent) {
     if (function->module && !(rest && *rest == '.')) {
         put_piece(&line, "  ",
                   function->address
-                      ? format_string("%s at %#x", function->module, function->address)
+                      ? format_string("%s at %#" PRIx64, function->module, function->address)
                       : copy_string(function->module),
                   STYLE_DIM);
     }

@@ -14,12 +14,12 @@ json_t *whole_if(bool is_known, double value) {
 static json_t *frame_json(trace_position position) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
-    uint32_t address = tenure_trace_frame(position.trace, position.frame)->address;
+    uint64_t address = tenure_trace_frame(position.trace, position.frame)->address;
     return json_pack(
         "{s:s, s:s?, s:s?, s:o, s:b, s:s?, s:o, s:b}", "function", location->function, "module",
         module ? module->name : NULL, "file", location->path ? basename(location->path) : NULL,
         "line", whole_if(location->line, location->line), "unloaded", module && module->is_unloaded,
-        "path", location->path, "address", whole_if(module && !module->is_source, address),
+        "path", location->path, "address", whole_if(module && !module->is_source, (double)address),
         "inlined", location->inlined_into != NULL);
 }
 
