@@ -4,6 +4,11 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files(["docs/embedding.md"])
 
+filegroup(
+    name = "manual",
+    srcs = ["README.md"] + glob(["docs/*"]),
+)
+
 alias(
     name = "tenure",
     actual = "//runtime",
