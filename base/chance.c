@@ -15,7 +15,9 @@ double exponential_cdf(double x) {
         x /= 2;
         halvings++;
     }
-    double p = x * (1 - x / 2 * (1 - x / 3 * (1 - x / 4 * (1 - x / 5 * (1 - x / 6)))));
+    double p =
+        x *
+        (1 - x * (1.0 / 2 - x * (1.0 / 6 - x * (1.0 / 24 - x * (1.0 / 120 - x * (1.0 / 720))))));
     for (; halvings > 0; halvings--) {
         p *= 2 - p;
     }

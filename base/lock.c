@@ -67,3 +67,12 @@ void lock_release(timed_lock *lock) {
         os_wake_all(&lock->state);
     }
 }
+
+void lock_hand_over(timed_lock *lock) {
+    bool is_awaited = (atomic_load_explicit(&lock->state, memory_order_relaxed) & PHASE) == AWAITED;
+    lock_release(lock);
+    uint32_t released = lock->state;
+    for (int spin = 0; spin < (is_awaited ? BRIEF_SPINS : 2) && lock->state == released; spin++) {
+        __builtin_ia32_pause();
+    }
+}

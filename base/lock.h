@@ -25,3 +25,7 @@ bool lock_acquire(timed_lock *lock, int64_t patience_ns);
 bool lock_try_briefly(timed_lock *lock);
 
 void lock_release(timed_lock *lock);
+
+/* Releases it, and leaves a waiter the time to take it, for a holder that wants it again at once.
+ */
+void lock_hand_over(timed_lock *lock);

@@ -72,7 +72,7 @@ bench_guile() {
 }
 
 bench_arena() {
-    embedded "$bin/arena 3000000" "$bin/recorded_arena 3000000"
+    embedded "$bin/arena 1500000" "$bin/recorded_arena 1500000"
 }
 
 bench_collector() {

@@ -28,6 +28,14 @@ static const void *object_with(size_t number) {
 
 /* Samples */
 
+/* 1 makes every allocation meet the end of the countdown, and so a sample point. */
+static __thread uint64_t countdown = 1;
+
+__attribute__((always_inline)) static inline void allocate_object(size_t number) {
+    tenure_ignore_end(countdown);
+    tenure_alloc(heap, object_with(number), OBJECT_SIZE);
+}
+
 /* Each two bits of the path pick one of four calls, which the compiler cannot merge. */
 __attribute__((noinline)) static void descend(size_t path, size_t frames, size_t number) {
 #define CALL_IF(choice)                        \
@@ -39,10 +47,10 @@ __attribute__((noinline)) static void descend(size_t path, size_t frames, size_t
     if (frames > 1) {
         CALL_IF(0) CALL_IF(1) CALL_IF(2) CALL_IF(3)
     }
-    tenure_alloc(heap, object_with(number), OBJECT_SIZE);
+    allocate_object(number);
 }
 
-static void allocate_object(void *argument) {
+static void start_descent(void *argument) {
     size_t number = (size_t)argument;
     descend(number % stacks / modules, depth - OTHER_FRAMES, number);
     __asm__ volatile("");
@@ -52,7 +60,7 @@ static void allocate_object(void *argument) {
 __attribute__((noinline)) static double allocate_share(size_t thread) {
     int64_t start_ns = os_thread_cpu_ns();
     for (size_t number = thread; number < samples; number += threads) {
-        relays[number % stacks % modules](allocate_object, (void *)number);
+        relays[number % stacks % modules](start_descent, (void *)number);
     }
     return (double)(os_thread_cpu_ns() - start_ns) * (double)threads / (double)samples;
 }
@@ -77,9 +85,9 @@ static void *work(void *argument) {
     allocate_share(self->number);
     for (size_t round = 0; round < ROUNDS; round++) {
         pthread_barrier_wait(&all_threads);
-        uint64_t token = tenure_ignore_begin();
+        countdown = UINT64_MAX;
         double calls_ns = allocate_share(self->number);
-        tenure_ignore_end(token);
+        countdown = 1;
         self->free_ns[round] = free_share(self->number);
         self->sample_ns[round] = allocate_share(self->number) - calls_ns;
     }
@@ -130,7 +138,7 @@ static _Atomic bool is_over;
 static void *sample_meanwhile(void *unused) {
     while (!is_over) {
         int64_t start_ns = os_monotonic_ns();
-        tenure_alloc(heap, object_with(samples), OBJECT_SIZE);
+        allocate_object(samples);
         tenure_free(heap, object_with(samples));
         int64_t end_ns = os_monotonic_ns();
         if (end_ns - start_ns > longest_sample_ns) {
@@ -195,7 +203,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     tenure_options options = TENURE_OPTIONS_INIT;
-    options.interval = 1;
+    options.interval = 8192;
     options.rotates_only_on_poll = true;
     options.after_rotation = note_chunk;
     if (tenure_start(&options) != TENURE_OK) {

@@ -4,7 +4,7 @@
 count_instructions() {
     env "$1" valgrind --tool=callgrind --callgrind-out-file="$scratch/callgrind" "$bin/churn" 1 "$2" &>/dev/null
     callgrind_annotate --threshold=100 --auto=no "$scratch/callgrind" |
-        awk -v pairs="$2" '/:(malloc|free) / && !/libc\.so|malloc\/malloc\.c/ { gsub(",", ""); sum += $1 }
+        awk -v pairs="$2" '/(tenure\.h|allocation\.c|floor\.c):(malloc|free)( |$)/ { gsub(",", ""); sum += $1 }
             END { printf "%.1f", sum / pairs }'
 }
 

@@ -132,10 +132,15 @@ static bool stays(stack_writing *writing, const stack *each) {
     return weight_class(each) > writing->lightest_class;
 }
 
-static void make_room_for_heaviest(stack_writing *writing) {
+/* False if it has lost the lock. */
+static bool make_room_for_heaviest(stack_writing *writing) {
     size_t idle[WEIGHT_CLASSES] = {0};
+    size_t seen = 0;
     for (const stack *each = writing->source->stacks.stacks; each; each = each->hh.next) {
         idle[weight_class(each)] += is_idle(writing, each);
+        if (++seen % BATCH == 0 && !sampler_give_way(writing->source)) {
+            return false;
+        }
     }
     writing->room_in_lightest_class = MAX_IDLE_STACKS;
     writing->lightest_class = WEIGHT_CLASSES - 1;
@@ -143,6 +148,7 @@ static void make_room_for_heaviest(stack_writing *writing) {
            idle[writing->lightest_class] < writing->room_in_lightest_class) {
         writing->room_in_lightest_class -= idle[writing->lightest_class--];
     }
+    return true;
 }
 
 /* Writing */
@@ -198,10 +204,9 @@ static void write_parts(const stack_writing *writing, arena_array *copies) {
 bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster *modules,
                        chunk_writer *writer, int64_t time_ns) {
     stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0, 0};
-    if (!sampler_lock(source)) {
+    if (!sampler_lock(source) || !make_room_for_heaviest(&writing)) {
         return false;
     }
-    make_room_for_heaviest(&writing);
     /* Others only append, so the place in the list holds while the lock is let go. */
     for (stack *next = source->stacks.stacks; next;) {
         stack *batch[BATCH];

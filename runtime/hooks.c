@@ -132,9 +132,7 @@ __attribute__((noinline)) bool tenure_gap_alloc(tenure_heap *heap, tenure_gap *g
     sampled_object offered = {OBJECT};
     int64_t now_ns = recorder_age_ns();
     byte_gap state = load_gap(gap);
-    uint64_t countdown =
-        gap->bytes < state.first_countdown ? gap->bytes + 1 : state.first_countdown;
-    offered.odds = gap_decide(&state, countdown, size, recorder.sampler.control.interval);
+    offered.odds = gap_decide(&state, gap->bytes + 1, size, recorder.sampler.control.interval);
     draw_gap(gap, &state, now_ns);
     return recorder.phase != PHASE_OFF && offer(offered, now_ns);
 }

@@ -130,8 +130,9 @@ static void carry_out(void *argument) {
     int64_t cpu_before_ns = os_thread_cpu_ns();
     order->error = has_sink() ? write_for_sink(order) : write_to_folder(order);
     recorder.has_ended = order->end != END_NONE;
+    double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns);
     schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
-                        os_thread_cpu_ns() - cpu_before_ns);
+                        cost_ns / recorder.sampler.control.core_share);
     if (is_requested) {
         recording_folder_remove_request(&recorder.folder, REQUEST_CHUNK);
     }

@@ -4,7 +4,7 @@
 
 enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
 
-static void plan_next(schedule *plan, int64_t now_ns, int64_t cost_ns) {
+static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
     if (seconds == 0) {
         double age = (double)now_ns / NS_PER_S;
@@ -12,8 +12,7 @@ static void plan_next(schedule *plan, int64_t now_ns, int64_t cost_ns) {
         double jitter = 0.7 + 0.6 * random_uniform(&plan->random);
         seconds =
             jitter * least(most(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
-        seconds =
-            most(seconds, least((double)cost_ns / NS_PER_S / plan->budget_share, 4 * seconds));
+        seconds = most(seconds, least(cost_ns / NS_PER_S / plan->budget_share, 4 * seconds));
     }
     plan->due_ns = now_ns + (int64_t)(seconds * NS_PER_S);
 }
@@ -21,14 +20,14 @@ static void plan_next(schedule *plan, int64_t now_ns, int64_t cost_ns) {
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed) {
     plan->fixed_seconds = rotate_seconds;
     plan->shortest_seconds = budget_percent < 2 ? 0.5 : 0.1;
-    plan->budget_share = budget_percent / 100;
+    plan->budget_share = budget_percent / 100 / 2; /* the other half is for samples */
     plan->random = seed;
     plan->high_water = 0;
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
 }
 
-void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, int64_t cost_ns) {
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns) {
     /* The mark sinks slowly, or each tooth of a sawtooth would be a jump. */
     int64_t sunk = plan->high_water - plan->high_water / 16;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;

@@ -21,7 +21,8 @@ typedef struct schedule {
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
 
-void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, int64_t cost_ns);
+/* Dear chunks come later, up to four times. */
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns);
 
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */

@@ -21,7 +21,9 @@ sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double in
     if (gap->length == 0) {
         countdown = gap_draw(gap, interval, BUSY_COUNTDOWN);
     }
-    uint64_t to_sample_point = gap->length - (gap->first_countdown - countdown);
+    /* A signal handler or an embedder can leave a countdown above its start. */
+    uint64_t counted = countdown < gap->first_countdown ? gap->first_countdown - countdown : 0;
+    uint64_t to_sample_point = gap->length - counted;
     if (gap->interval > 0 && size < to_sample_point) {
         gap->length = to_sample_point - size;
         return (sample_odds){0};

@@ -24,8 +24,13 @@ static bool follows_budget(const interval_control *control) {
     return control->fixed_interval < 0;
 }
 
+static double affordable_rate(const interval_control *control) {
+    return control->full_rate * control->core_share;
+}
+
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent) {
-    control->affordable_rate = control->full_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
+    control->core_share = 1;
+    control->full_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
     control->credits = BUCKET_SIZE;
     control->fixed_interval = -1;
     if (fixed_interval > 0) {
@@ -47,7 +52,7 @@ static void advance(interval_control *control, int64_t now_ns) {
         double elapsed = seconds(now_ns - control->updated_ns);
         control->history.integral += control->interval * elapsed;
         control->credits =
-            least(BUCKET_SIZE, control->credits + control->affordable_rate * elapsed);
+            least(BUCKET_SIZE, control->credits + affordable_rate(control) * elapsed);
         control->updated_ns = now_ns;
     }
 }
@@ -57,7 +62,7 @@ void interval_count_sample(interval_control *control, int64_t now_ns) {
     control->samples_since_relaxed++;
     if (follows_budget(control) && --control->credits < 0) {
         control->interval = least(LARGEST_INTERVAL, most(SMALLEST_INTERVAL, 2 * control->interval));
-        control->credits = most(SMALLEST_GRANT, control->affordable_rate / 7);
+        control->credits = most(SMALLEST_GRANT, affordable_rate(control) / 7);
     }
 }
 
@@ -84,7 +89,7 @@ void interval_note_run_delay(interval_control *control, int64_t run_delay_ns, in
     if (control->run_delay_ns > 0 && now_ns > control->relaxed_ns) {
         double waiting =
             seconds(run_delay_ns - control->run_delay_ns) / seconds(now_ns - control->relaxed_ns);
-        control->affordable_rate = control->full_rate * least(1, most(least_share, 1 - waiting));
+        control->core_share = least(1, most(least_share, 1 - waiting));
     }
     control->run_delay_ns = run_delay_ns;
 }
@@ -96,7 +101,7 @@ void interval_relax(interval_control *control, bool table_has_room, int64_t now_
         return;
     }
     double rate = (double)control->samples_since_relaxed / elapsed;
-    double used_share = follows_budget(control) ? rate / (0.8 * control->affordable_rate) : 0;
+    double used_share = follows_budget(control) ? rate / (0.8 * affordable_rate(control)) : 0;
     control->relaxed_ns = now_ns;
     control->samples_since_relaxed = 0;
     if (table_has_room && used_share < 1) {

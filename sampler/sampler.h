@@ -93,3 +93,9 @@ static inline bool sampler_lock(sampler *self) {
 static inline void sampler_unlock(sampler *self) {
     lock_release(&self->lock);
 }
+
+/* For long work under the lock: lets a waiting thread in. False if the lock is then lost. */
+static inline bool sampler_give_way(sampler *self) {
+    lock_hand_over(&self->lock);
+    return sampler_lock(self);
+}

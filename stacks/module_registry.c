@@ -123,16 +123,14 @@ void module_registry_pin(module_registry *registry) {
     }
 }
 
-bool module_registry_locate(const module_registry *registry, uintptr_t address,
-                            located_code *code) {
-    for (int i = 0; i < PINNED_MODULES; i++) {
-        if (code_object_contains(&registry->pinned[i].object, address)) {
-            *code = registry->pinned[i];
-            return true;
+const located_code *module_registry_pinned_at(const module_registry *registry, uintptr_t address) {
+    for (const located_code *code = registry->pinned; code < registry->pinned + PINNED_MODULES;
+         code++) {
+        if (code->module_id && code_object_contains(&code->object, address)) {
+            return code;
         }
     }
-    code->module_id = 0;
-    return code_object_find(address, &code->object);
+    return NULL;
 }
 
 bool module_is_loaded(const module *noted) {

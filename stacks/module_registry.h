@@ -53,8 +53,8 @@ typedef struct module_registry {
 
 void module_registry_pin(module_registry *registry);
 
-/* As code_object_find. */
-bool module_registry_locate(const module_registry *registry, uintptr_t address, located_code *code);
+/* NULL if the address is in none of them. */
+const located_code *module_registry_pinned_at(const module_registry *registry, uintptr_t address);
 
 /* Returns the module's id, or 0 if there is no memory for it. */
 uint32_t module_registry_note(module_registry *registry, const code_object *object);

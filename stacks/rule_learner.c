@@ -221,8 +221,8 @@ static bool read_cfa(const lesson *current, unw_word_t cfa, unwind_rule *rule) {
 static saved_value saved_at(saved_kind kind, unw_word_t address, unw_word_t origin) {
     int64_t distance = (int64_t)(address - origin);
     bool fits = distance % 8 == 0 && distance / 8 == (int16_t)(distance / 8);
-    return (saved_value){.kind = (uint8_t)(fits ? kind : SAVED_LOST),
-                         .offset = (int16_t)(distance / 8)};
+    return fits ? (saved_value){(uint8_t)kind, (int16_t)(distance / 8)}
+                : (saved_value){.kind = SAVED_LOST};
 }
 
 static saved_value read_saved(unw_save_loc_t place, int number, unw_word_t cfa,

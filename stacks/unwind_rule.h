@@ -10,7 +10,7 @@ typedef enum frame_register { FRAME_RSP, FRAME_RBP, FRAME_RBX, FRAME_REGISTERS }
 typedef enum rule_kind {
     RULE_UNSUPPORTED,
     RULE_NO_UNWIND_DATA,
-    RULE_END_OF_STACK,
+    RULE_END_OF_STACK,  /* only the later kinds lead to a caller */
     RULE_CFA_IS_SUM,    /* the caller's stack pointer, or CFA, is base + offset */
     RULE_CFA_IS_LOADED, /* it is stored at base + offset */
 } rule_kind;
@@ -19,7 +19,7 @@ typedef enum saved_kind { SAVED_LOST, SAVED_UNCHANGED, SAVED_AT_CFA, SAVED_AT_BA
 
 typedef struct saved_value {
     uint8_t kind;   /* a saved_kind */
-    int16_t offset; /* in words */
+    int16_t offset; /* in words; 0 for the first two kinds */
 } saved_value;
 
 typedef struct unwind_rule {

@@ -2,18 +2,28 @@
 
 enum { MAX_OWN_FRAMES = 16, LARGEST_GUESSED_FRAME = 1 << 20, LOWEST_CODE = 0x10000 };
 
-typedef struct stack_walk {
+/* What is worth keeping in the processor's registers. */
+typedef struct frame_cursor {
     uintptr_t pc;
-    bool pc_is_exact; /* else it is a return address, just past its call */
-    uintptr_t registers[FRAME_REGISTERS];
+    uintptr_t code_address; /* inside the instruction: a return address is just past its call */
+    uintptr_t stack_pointer;
+    int rule_place;
+} frame_cursor;
+
+typedef struct stack_walk {
+    /* Where rbp and rbx have their values, or 0. Few frames need them, so they are read late. */
+    uintptr_t saved_at[FRAME_REGISTERS];
     stack_memory memory;
-    located_code code; /* what holds pc; empty for generated code */
+    const located_code *code; /* what holds the frame's code; empty for generated code */
+    located_code unpinned;
     rule_cache *rules;
     module_registry *modules; /* one of these two is NULL */
     module_notes *notes;
-    unwind_rule rule; /* the latest that was found */
+    unwind_rule rule; /* the frame's */
     bool missed_a_rule;
 } stack_walk;
+
+#define IN_THE_LOOP __attribute__((always_inline)) static inline
 
 /* For code without unwind data, which mostly keeps a frame pointer. */
 static const unwind_rule frame_pointer_rule = {
@@ -25,115 +35,135 @@ static const unwind_rule frame_pointer_rule = {
     .rbx = {SAVED_LOST, 0},
 };
 
-static uintptr_t code_address(const stack_walk *walk) {
-    return walk->pc - !walk->pc_is_exact;
-}
+/* Finding a frame's rule */
 
-static bool locate(stack_walk *walk, uintptr_t address) {
-    walk->code.module_id = 0;
-    return walk->modules ? module_registry_locate(walk->modules, address, &walk->code)
-                         : code_object_find(address, &walk->code.object);
-}
-
-static const unwind_rule *find_rule(stack_walk *walk) {
-    static const unwind_rule no_data = {.kind = RULE_NO_UNWIND_DATA};
-    uintptr_t address = code_address(walk);
-    const code_object *object = &walk->code.object;
-    if (!code_object_contains(object, address) && !locate(walk, address)) {
-        return &no_data;
+static void locate(stack_walk *walk, uintptr_t address) {
+    walk->code = walk->modules ? module_registry_pinned_at(walk->modules, address) : NULL;
+    if (!walk->code) {
+        walk->unpinned.module_id = 0;
+        code_object_find(address, &walk->unpinned.object);
+        walk->code = &walk->unpinned;
     }
-    bool is_found = walk->modules ? rule_cache_find_next(walk->rules, object, address, &walk->rule)
-                                  : rule_cache_find(walk->rules, object, address, &walk->rule);
-    walk->missed_a_rule |= !is_found && walk->rules->learner;
-    return is_found ? &walk->rule : NULL;
 }
 
-static bool restore(stack_walk *walk, saved_value saved, uintptr_t cfa, uintptr_t base,
-                    uintptr_t *value) {
-    if (saved.kind == SAVED_UNCHANGED) {
-        return true;
+IN_THE_LOOP void find_rule(stack_walk *walk, frame_cursor *frame) {
+    if (!code_object_contains(&walk->code->object, frame->code_address)) {
+        locate(walk, frame->code_address);
+        if (!walk->code->object.start) {
+            walk->rule = (unwind_rule){.kind = RULE_NO_UNWIND_DATA};
+            return;
+        }
     }
-    uintptr_t slot = (saved.kind == SAVED_AT_CFA ? cfa : base) + (uintptr_t)(saved.offset * 8L);
-    *value = 0;
-    return saved.kind == SAVED_LOST || stack_memory_read(&walk->memory, slot, value);
+    int place = rule_cache_find_next(walk->rules, frame->rule_place, &walk->code->object,
+                                     frame->code_address, &walk->rule);
+    if (place == NO_RULE) {
+        walk->rule = (unwind_rule){.kind = RULE_UNSUPPORTED};
+        walk->missed_a_rule |= walk->rules->learner != NULL;
+    } else {
+        frame->rule_place = place;
+    }
 }
 
-static bool step_to_caller(stack_walk *walk, const unwind_rule *rule) {
-    uintptr_t *registers = walk->registers;
-    if (rule->kind == RULE_NO_UNWIND_DATA &&
-        registers[FRAME_RBP] - registers[FRAME_RSP] < LARGEST_GUESSED_FRAME) {
-        rule = &frame_pointer_rule;
-    }
-    if (rule->kind != RULE_CFA_IS_SUM && rule->kind != RULE_CFA_IS_LOADED) {
+/* Following it */
+
+/* Which kind comes next cannot be predicted, so this has no branch. */
+IN_THE_LOOP uintptr_t place_of(saved_value saved, uintptr_t before, uintptr_t cfa, uintptr_t base) {
+    const uintptr_t origins[] = {
+        [SAVED_LOST] = 0, [SAVED_UNCHANGED] = before, [SAVED_AT_CFA] = cfa, [SAVED_AT_BASE] = base};
+    return origins[saved.kind] + (uintptr_t)(saved.offset * 8L);
+}
+
+static const unwind_rule *guess_rule(stack_walk *walk, uintptr_t stack_pointer) {
+    uintptr_t rbp = 0;
+    return walk->rule.kind == RULE_NO_UNWIND_DATA &&
+                   stack_memory_read(&walk->memory, walk->saved_at[FRAME_RBP], &rbp) &&
+                   rbp - stack_pointer < LARGEST_GUESSED_FRAME
+               ? &frame_pointer_rule
+               : NULL;
+}
+
+IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
+    const unwind_rule *rule = &walk->rule;
+    if (rule->kind < RULE_CFA_IS_SUM && !(rule = guess_rule(walk, frame->stack_pointer))) {
         return false;
     }
-    uintptr_t base = registers[rule->base];
+    uintptr_t *saved_at = walk->saved_at;
+    uintptr_t base = frame->stack_pointer;
+    if (rule->base != FRAME_RSP && !stack_memory_read(&walk->memory, saved_at[rule->base], &base)) {
+        return false;
+    }
     uintptr_t cfa = base + (uintptr_t)(intptr_t)rule->cfa_offset;
     if (rule->kind == RULE_CFA_IS_LOADED && !stack_memory_read(&walk->memory, cfa, &cfa)) {
         return false;
     }
     /* A signal handler may run on another stack. */
-    if (cfa <= registers[FRAME_RSP] && !rule->is_signal_frame) {
+    if ((cfa <= frame->stack_pointer && !rule->is_signal_frame) ||
+        !stack_memory_read(&walk->memory, place_of(rule->return_address, 0, cfa, base),
+                           &frame->pc)) {
         return false;
     }
-    registers[FRAME_RSP] = cfa;
-    walk->pc_is_exact = rule->is_signal_frame;
-    return restore(walk, rule->return_address, cfa, base, &walk->pc) &&
-           restore(walk, rule->rbp, cfa, base, &registers[FRAME_RBP]) &&
-           restore(walk, rule->rbx, cfa, base, &registers[FRAME_RBX]) &&
-           (intptr_t)walk->pc >= LOWEST_CODE;
+    saved_at[FRAME_RBP] = place_of(rule->rbp, saved_at[FRAME_RBP], cfa, base);
+    saved_at[FRAME_RBX] = place_of(rule->rbx, saved_at[FRAME_RBX], cfa, base);
+    frame->stack_pointer = cfa;
+    frame->code_address = frame->pc - !rule->is_signal_frame;
+    return (intptr_t)frame->pc >= LOWEST_CODE;
 }
 
-static stack_frame current_frame(stack_walk *walk, const unwind_rule *rule) {
-    located_code *code = &walk->code;
-    if (!code->module_id && code->object.start) {
-        code->module_id = walk->modules ? module_registry_note(walk->modules, &code->object)
-                                        : module_notes_add(walk->notes, &code->object);
+/* The walk */
+
+IN_THE_LOOP stack_frame describe(stack_walk *walk, const frame_cursor *frame) {
+    const code_object *object = &walk->code->object;
+    if (!walk->code->module_id && object->start) {
+        walk->unpinned.module_id = walk->modules ? module_registry_note(walk->modules, object)
+                                                 : module_notes_add(walk->notes, object);
     }
-    if (!code->module_id) {
+    if (!walk->code->module_id) {
         return (stack_frame){0};
     }
-    uint32_t address = (uint32_t)(code_address(walk) - code->object.bias);
+    uint32_t address = (uint32_t)(frame->code_address - object->bias);
     return (stack_frame){
-        .module_id = code->module_id,
+        .module_id = walk->code->module_id,
         .address = address,
-        .function_start = rule && rule->function_start ? rule->function_start : address,
+        .function_start = walk->rule.function_start ? walk->rule.function_start : address,
     };
 }
 
-static bool leave_own_frames(stack_walk *walk, uintptr_t caller) {
-    for (int left = 0; left < MAX_OWN_FRAMES && walk->pc != caller; left++) {
-        const unwind_rule *rule = find_rule(walk);
-        if (!rule || !step_to_caller(walk, rule)) {
+IN_THE_LOOP bool leave_own_frames(stack_walk *walk, frame_cursor *frame, uintptr_t caller) {
+    for (int left = 0; left < MAX_OWN_FRAMES && frame->pc != caller; left++) {
+        find_rule(walk, frame);
+        if (!step_to_caller(walk, frame)) {
             return false;
         }
     }
-    return walk->pc == caller;
+    return frame->pc == caller;
 }
 
-/* Returns whether it came to the end of the stack. */
-__attribute__((noinline)) static bool walk_from_here(stack_walk *walk, known_stack *known,
-                                                     uintptr_t caller, stack_frame *frames,
-                                                     uint32_t room, uint32_t *depth) {
+/* Returns whether it came to the end of the stack. Its locals must be on that stack. */
+__attribute__((noinline, no_sanitize_address)) static bool
+walk_from_here(stack_walk *walk, known_stack *known, uintptr_t caller, stack_frame *frames,
+               uint32_t room, uint32_t *depth) {
+    uintptr_t registers[FRAME_REGISTERS];
+    frame_cursor frame = {0};
     __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
-                     : "=r"(walk->pc), "=m"(walk->registers[FRAME_RSP]),
-                       "=m"(walk->registers[FRAME_RBP]), "=m"(walk->registers[FRAME_RBX]));
-    walk->pc_is_exact = true;
-    walk->memory = stack_memory_at(known, walk->registers[FRAME_RSP]);
-    bool can_go_on = leave_own_frames(walk, caller);
-    walk->pc = caller;
-    walk->pc_is_exact = false;
+                     : "=r"(frame.pc), "=m"(registers[FRAME_RSP]), "=m"(registers[FRAME_RBP]),
+                       "=m"(registers[FRAME_RBX]));
+    frame.code_address = frame.pc;
+    frame.stack_pointer = registers[FRAME_RSP];
+    walk->saved_at[FRAME_RBP] = (uintptr_t)&registers[FRAME_RBP];
+    walk->saved_at[FRAME_RBX] = (uintptr_t)&registers[FRAME_RBX];
+    walk->memory = stack_memory_at(known, frame.stack_pointer);
+    locate(walk, frame.code_address);
+    bool can_go_on = leave_own_frames(walk, &frame, caller);
+    frame.code_address = caller - 1;
 
-    bool is_whole = false;
-    *depth = 0;
+    stack_frame *next = frames;
     do {
-        const unwind_rule *rule = find_rule(walk);
-        frames[(*depth)++] = current_frame(walk, rule);
-        can_go_on = can_go_on && rule && step_to_caller(walk, rule);
-        is_whole =
-            rule && (rule->kind == RULE_END_OF_STACK || walk->pc == walk->rules->coroutine_bottom);
-    } while (can_go_on && !is_whole && *depth < room);
-    return is_whole;
+        find_rule(walk, &frame);
+        *next++ = describe(walk, &frame);
+    } while (can_go_on && step_to_caller(walk, &frame) && next < frames + room &&
+             frame.pc != walk->rules->coroutine_bottom);
+    *depth = (uint32_t)(next - frames);
+    return walk->rule.kind == RULE_END_OF_STACK || frame.pc == walk->rules->coroutine_bottom;
 }
 
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,

@@ -128,6 +128,16 @@ static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state)
     }
 }
 
+static void dear_chunks_come_later_but_still_come(void **state) {
+    const double cases[][2] = {{1e6, 0.5}, {3e6, 1.2}, {1e9, 2}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        schedule plan;
+        schedule_start(&plan, 0, 0.5, i);
+        schedule_note_chunk(&plan, 0, 0, cases[i][0]);
+        assert_near((double)plan.due_ns / 1e9, cases[i][1], 0.3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(a_stack_is_serialized_once_and_written_once_a_chunk),
@@ -136,6 +146,7 @@ int main(void) {
         RECORDING_TEST(an_unloaded_module_keeps_its_names_while_it_has_samples),
         RECORDING_TEST(at_the_memory_cap_stacks_are_lost_but_bytes_are_not),
         cmocka_unit_test(chunks_are_due_at_a_twentieth_of_the_age_within_limits),
+        TEST(dear_chunks_come_later_but_still_come),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

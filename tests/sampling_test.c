@@ -200,13 +200,13 @@ static void time_spent_waiting_for_a_core_earns_no_budget(void **state) {
     begin(20000, 0, 5);
     const struct {
         int64_t run_delay_s;
-        double rate;
-    } rotations[] = {{1, 700}, {4, 175}, {4, 700}, {8, 87.5}, {0, 700}};
+        double share;
+    } rotations[] = {{1, 1}, {4, 0.25}, {4, 1}, {8, 0.125}, {0, 1}};
     for (size_t i = 0; i < COUNT(rotations); i++) {
         int64_t now_ns = 4 * NS_PER_S * (int64_t)(i + 1);
         interval_note_run_delay(&sim.control, rotations[i].run_delay_s * NS_PER_S, now_ns);
         interval_relax(&sim.control, true, now_ns);
-        assert_near(sim.control.affordable_rate, rotations[i].rate, 1e-9);
+        assert_near(sim.control.core_share, rotations[i].share, 1e-9);
     }
 }
 

@@ -5,6 +5,7 @@
 enum { MORE = 0x80 };
 
 uint8_t *encode_varint(uint8_t *out, uint64_t value) {
+#pragma GCC unroll 8
     for (int size = 1; value >= MORE && size < JFR_LONGEST_VARINT; size++, value >>= 7) {
         *out++ = (uint8_t)(value | MORE);
     }

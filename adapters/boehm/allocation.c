@@ -7,7 +7,7 @@
 
 /* Some functions return an address inside the object. The pointer stays on this stack meanwhile,
  * so a collection cannot take the object before its sample is in the table. */
-__attribute__((noinline, cold)) static void record(void *object, size_t size, const void *caller) {
+__attribute__((noinline)) static void record(void *object, size_t size, const void *caller) {
     tenure_record_alloc(collector.heap, object ? collector.base(object) : NULL, size, caller);
     GC_reachable_here(object);
 }

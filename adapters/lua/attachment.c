@@ -7,29 +7,18 @@
 #include <stdlib.h>
 #include <tenure_lua.h>
 
+#include "adapters/lua/allocator.h"
 #include "adapters/lua/frames.h"
 
 #define REGISTRY_KEY "tenure.attachment"
 #define BOX_TYPE "tenure.box"
 #define SENTINEL_TYPE "tenure.sentinel"
 
-/* The allocator */
-
-static void note_end_of_marking(attachment *self) {
+void note_end_of_marking(attachment *self) {
     if (!self->has_marked && lua_rawlen(self->probe, 1) == 0) {
         self->has_marked = true;
         tenure_collection_begins(self->heap);
     }
-}
-
-/* For a new block, Lua passes the kind of object in place of the old size. */
-static const char *type_name(size_t kind) {
-    static const char *const names[] = {
-        [LUA_TSTRING] = "string",        [LUA_TTABLE] = "table",   [LUA_TFUNCTION] = "function",
-        [LUA_TUSERDATA] = "userdata",    [LUA_TTHREAD] = "thread", [LUA_NUMTYPES] = "upvalue",
-        [LUA_NUMTYPES + 1] = "prototype"};
-    const char *name = kind < sizeof names / sizeof *names ? names[kind] : NULL;
-    return name ? name : "slots"; /* of a table, a stack or a prototype */
 }
 
 static void walk(void *context, tenure_stack *stack) {
@@ -37,55 +26,6 @@ static void walk(void *context, tenure_stack *stack) {
     if (self->can_walk) {
         push_lua_frames(self->resumed_from_c ? self->resumed_from_c : self->main_thread, stack);
     }
-}
-
-/* What the inner allocator does is ignored, or a preloaded tenure would count it as malloc's too.
- */
-__attribute__((noinline)) static void *allocate_slowly(attachment *self, void *old, size_t old_size,
-                                                       size_t size, const void *caller) {
-    if (size == 0) {
-        tenure_free(self->heap, old);
-        return self->allocate(self->allocator, old, old_size, 0);
-    }
-    uint64_t token = tenure_ignore_begin();
-    void *block = self->allocate(self->allocator, old, old_size, size);
-    tenure_ignore_end(token);
-    if (old && block) {
-        tenure_free(self->heap, old);
-    }
-    if (tenure_sample_due(size)) {
-        self->can_walk = !old || can_walk_during_resize();
-        note_end_of_marking(self);
-        if (tenure_record_alloc(self->heap, block, size, caller)) {
-            tenure_set_type(self->heap, block, type_name(old ? LUA_TNIL : old_size));
-        }
-    }
-    return block;
-}
-
-/* A free counts no bytes, which spares a branch that could not be predicted. */
-static void *allocate_and_count(void *context, void *old, size_t old_size, size_t size) {
-    attachment *self = context;
-    if (tenure_maybe_sampled(old) || tenure_sample_due(size)) {
-        return allocate_slowly(self, old, old_size, size, __builtin_return_address(0));
-    }
-    return self->allocate(self->allocator, old, old_size, size);
-}
-
-static void *allocate_and_count_once(void *context, void *old, size_t old_size, size_t size) {
-    return allocate_slowly(context, old, old_size, size, __builtin_return_address(0));
-}
-
-/* Whether tenure also sees the allocator underneath, or the malloc that it may draw on. */
-static bool is_counted_below(const attachment *self) {
-    uint64_t token = tenure_ignore_begin();
-    uint64_t untouched = tenure_ignore_begin();
-    void *block = self->allocate(self->allocator, NULL, 0, 1);
-    self->allocate(self->allocator, block, block ? 1 : 0, 0);
-    free(malloc(1));
-    bool is_counted = tenure_ignore_begin() != untouched;
-    tenure_ignore_end(token);
-    return is_counted;
 }
 
 /* Cycles */
@@ -207,8 +147,7 @@ tenure_heap *tenure_lua_attach(lua_State *state) {
     how.context = self;
     self->heap = tenure_heap_open("lua", &how);
     self->allocate = lua_getallocf(state, &self->allocator);
-    lua_setallocf(state, is_counted_below(self) ? allocate_and_count_once : allocate_and_count,
-                  self);
+    lua_setallocf(state, choose_allocator(self), self);
     plant_sentinel(state);
     return self->heap;
 }

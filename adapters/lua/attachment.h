@@ -18,3 +18,6 @@ typedef struct attachment {
 
 /* NULL if the state is not attached. */
 attachment *attachment_of(lua_State *state);
+
+/* Tells tenure, once in each cycle, if Lua has finished marking. It allocates nothing. */
+void note_end_of_marking(attachment *self);

@@ -39,11 +39,23 @@ FORWARDED(DECLARE_STAND_IN)
 static struct { FORWARDED(DECLARE_POINTER) } next = {FORWARDED(POINT_AT_STAND_IN)};
 FORWARDED(DEFINE_STAND_IN)
 
+static void *reallocate_nothing(size_t size) {
+    return next.realloc(NULL, size);
+}
+
+/* Interpreters allocate by realloc, and libc's malloc is the faster by more than the hook costs.
+ * Another allocator's malloc may itself call realloc. */
+static void *(*allocate_for_realloc)(size_t) = reallocate_nothing;
+
 /* Empty when that is libc, whose other functions are malloc's rightful callers. */
 static uintptr_t allocator_start, allocator_size;
 
 void find_next_allocator(void) {
     FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
+    if (share_a_module(next.malloc, gnu_get_libc_version()) &&
+        share_a_module(next.realloc, next.malloc)) {
+        allocate_for_realloc = next.malloc;
+    }
     struct dl_find_object allocator;
     if (!share_a_module(next.malloc, gnu_get_libc_version()) &&
         _dl_find_object(next.malloc, &allocator) == 0) {
@@ -76,14 +88,16 @@ static void *recorded(void *block, size_t size, const void *caller) {
 
 #define SLOW_PATH __attribute__((noinline, cold)) static
 
-SLOW_PATH void *allocate_by_size(size_t size, void *(*allocate)(size_t), size_t counted,
+/* The function comes by its address, so that the fast path need not load it. */
+SLOW_PATH void *allocate_by_size(size_t size, void *(*const *function)(size_t), size_t counted,
                                  const void *caller) {
-    return recorded(UNCOUNTED(allocate(size)), counted, caller);
+    return recorded(UNCOUNTED((*function)(size)), counted, caller);
 }
 
-SLOW_PATH void *allocate_by_pair(size_t first, size_t second, void *(*allocate)(size_t, size_t),
-                                 size_t counted, const void *caller) {
-    return recorded(UNCOUNTED(allocate(first, second)), counted, caller);
+SLOW_PATH void *allocate_by_pair(size_t first, size_t second,
+                                 void *(*const *function)(size_t, size_t), size_t counted,
+                                 const void *caller) {
+    return recorded(UNCOUNTED((*function)(first, second)), counted, caller);
 }
 
 SLOW_PATH void free_if_sampled(void *block) {
@@ -106,7 +120,7 @@ SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *call
 }
 
 INTERPOSED void *malloc(size_t size) {
-    return tenure_sample_due(size) ? allocate_by_size(size, next.malloc, size, CALLER)
+    return tenure_sample_due(size) ? allocate_by_size(size, &next.malloc, size, CALLER)
                                    : next.malloc(size);
 }
 
@@ -121,11 +135,15 @@ INTERPOSED void free(void *block) {
 /* A product that overflows is counted wrongly, but its allocation fails. */
 INTERPOSED void *calloc(size_t count, size_t size) {
     return tenure_sample_due(count * size)
-               ? allocate_by_pair(count, size, next.calloc, count * size, CALLER)
+               ? allocate_by_pair(count, size, &next.calloc, count * size, CALLER)
                : next.calloc(count, size);
 }
 
 INTERPOSED void *realloc(void *old, size_t size) {
+    if (!old) {
+        return tenure_sample_due(size) ? allocate_by_size(size, &allocate_for_realloc, size, CALLER)
+                                       : allocate_for_realloc(size);
+    }
     if (tenure_sample_due(size)) {
         return reallocate(old, size, true, CALLER);
     }
@@ -143,13 +161,13 @@ INTERPOSED void *reallocarray(void *old, size_t count, size_t size) {
 }
 
 INTERPOSED void *memalign(size_t alignment, size_t size) {
-    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, next.memalign, size, CALLER)
+    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, &next.memalign, size, CALLER)
                                    : next.memalign(alignment, size);
 }
 
 INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
     return tenure_sample_due(size)
-               ? allocate_by_pair(alignment, size, next.aligned_alloc, size, CALLER)
+               ? allocate_by_pair(alignment, size, &next.aligned_alloc, size, CALLER)
                : next.aligned_alloc(alignment, size);
 }
 
@@ -163,7 +181,7 @@ INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
 }
 
 INTERPOSED void *valloc(size_t size) {
-    return tenure_sample_due(size) ? allocate_by_size(size, next.valloc, size, CALLER)
+    return tenure_sample_due(size) ? allocate_by_size(size, &next.valloc, size, CALLER)
                                    : next.valloc(size);
 }
 
@@ -171,7 +189,7 @@ INTERPOSED void *pvalloc(size_t size) {
     size_t page = (size_t)getpagesize();
     size_t whole_pages = (size + page - 1) / page * page;
     return tenure_sample_due(whole_pages)
-               ? allocate_by_size(size, next.pvalloc, whole_pages, CALLER)
+               ? allocate_by_size(size, &next.pvalloc, whole_pages, CALLER)
                : next.pvalloc(size);
 }
 

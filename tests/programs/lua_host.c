@@ -32,6 +32,9 @@ int main(void) {
     lua_gc(lasting, LUA_GCCOLLECT);
     is_out_of_memory = true; /* collections must still be heard of after this */
     lua_gc(lasting, LUA_GCCOLLECT);
+    if (luaL_loadstring(lasting, script) != LUA_ERRMEM) { /* its own allocator is still asked */
+        return 1;
+    }
     is_out_of_memory = false;
     lua_gc(lasting, LUA_GCCOLLECT);
     lua_State *closed = new_state();
