@@ -26,10 +26,11 @@ double exponential_cdf(double x) {
 
 /* ln((1 + z) / (1 - z)), for |z| up to 0.18. */
 static double log_of_ratio(double z) {
+    double square = z * z;
     double sum = 0;
 #pragma GCC unroll 8
     for (int power = 15; power > 0; power -= 2) {
-        sum = sum * z * z + 1.0 / power;
+        sum = sum * square + 1.0 / power;
     }
     return 2 * z * sum;
 }

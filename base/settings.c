@@ -163,7 +163,7 @@ static bool take_directory(settings *target, const char *path) {
 }
 
 static bool take_background(settings *target, const char *text) {
-    for (int mode = 0; mode <= TENURE_BACKGROUND_NEVER; mode++) {
+    for (tenure_background mode = 0; mode <= TENURE_BACKGROUND_NEVER; mode++) {
         if (strcasecmp(text, background_names[mode]) == 0) {
             target->options.background = mode;
             return true;
@@ -187,7 +187,7 @@ static bool take_switch(settings *target, const char *name, const char *text) {
         return fail(target, "%s is '%.60s', but must be on or off", name, text);
     }
     if (strcmp(name, "locks") == 0) {
-        target->options.locks = (uint64_t)is_on;
+        target->options.locks = is_on;
     } else {
         target->options.paths =
             is_on == (strcmp(name, "paths") == 0) ? TENURE_PATHS_AT_EXIT : TENURE_PATHS_NEVER;
@@ -319,10 +319,10 @@ bool settings_take_struct(settings *target, const tenure_options *options) {
             store(&target->options, field, value);
         }
     }
-    if (options->background < 0 || options->background > TENURE_BACKGROUND_NEVER) {
+    if (options->background > TENURE_BACKGROUND_NEVER) {
         return fail(target, "background must be a tenure_background");
     }
-    if (options->paths < 0 || options->paths > TENURE_PATHS_NEVER) {
+    if (options->paths > TENURE_PATHS_NEVER) {
         return fail(target, "paths must be a tenure_paths");
     }
     target->options.background = options->background;

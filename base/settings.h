@@ -31,5 +31,6 @@ double parse_size(const char *text);
 double parse_seconds(const char *text); /* the same for a duration, such as "5 min" */
 
 /* Whether the bytes of a public struct past the `known_size` of this library are all zero, and
- * so ask for nothing that it lacks. */
+ * so ask for nothing that it lacks. No struct has grown yet; the first that does needs its older
+ * sizes taken too, with the missing fields as zero. */
 bool settings_understands(const void *public_struct, size_t struct_size, size_t known_size);

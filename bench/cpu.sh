@@ -66,9 +66,14 @@ bench_churn2() {
     beside_peers "$bin/churn 2 100000000" "$bin/churn 2 5000000"
 }
 
-# The floor and the peers do not see the collected heap.
+bench_churn20() {
+    tenure_group "$bin/churn 20 10000000"
+}
+
+# The floor and the peers do not see the collected heap. Its size is fixed, since the least
+# disturbance makes the collector choose another, which changes the time by a fifth.
 bench_guile() {
-    beside_peers "guile-3.0 --no-auto-compile $workloads/lists.scm"
+    GC_INITIAL_HEAP_SIZE=5M beside_peers "guile-3.0 --no-auto-compile $workloads/lists.scm"
 }
 
 bench_arena() {

@@ -37,7 +37,7 @@ static bool view_heaps(checkpointer *self, const checkpoint_facts *facts, int64_
                       .has_own_policy = heap->has_own_policy,
                       .is_mapped = heap->is_mapped},
             .lies_in_mappings = heap->lies_in_mappings,
-            .reports_all = !options->collected || options->reports_all,
+            .reports_all = !reports_only_survivors(heap),
         };
         if (!arena_array_append(&self->heaps, &view)) {
             return false;

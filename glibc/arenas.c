@@ -1,9 +1,9 @@
 #include "glibc/arenas.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <stdatomic.h>
 
+#include "base/address_range.h"
 #include "base/os.h"
 
 enum { MOST_ARENAS = 4096, FREE = 0, CONTENDED = 2 };
@@ -27,12 +27,11 @@ static bool looks_like_main_arena(const malloc_arena *arena) {
 
 /* It has no symbol, but nothing else in libc's data looks like it. */
 static malloc_arena *find_main_arena(void) {
-    struct dl_find_object libc;
-    if (_dl_find_object((void *)gnu_get_libc_version(), &libc) != 0) {
+    char *base = (char *)module_range_at(gnu_get_libc_version()).start;
+    if (!base) {
         return NULL;
     }
-    char *base = libc.dlfo_map_start;
-    const Elf64_Ehdr *header = libc.dlfo_map_start;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)base;
     const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + header->e_phoff);
     malloc_arena *found = NULL;
     size_t count = 0;

@@ -30,6 +30,20 @@ extern "C" {
 #define TENURE_INLINE extern __inline__ __attribute__((gnu_inline, always_inline))
 #endif
 
+/* A struct that the caller fills starts as its _INIT macro: all zero, but for its own size. Later
+ * releases only append to it, and so can tell which fields the caller knew. */
+#ifdef __cplusplus
+#define TENURE_INIT(type)               \
+    ([] {                               \
+        type made = {};                 \
+        made.struct_size = sizeof made; \
+        return made;                    \
+    }())
+#else
+#define TENURE_INIT(type) \
+    { .struct_size = sizeof(type) }
+#endif
+
 /* ---- Starting and stopping ---- */
 
 typedef enum tenure_status {
@@ -64,7 +78,7 @@ typedef struct tenure_rotation {
 
 /* Zero means the default. The environment variable TENURE_OPTIONS overrides these. */
 typedef struct tenure_options {
-    size_t struct_size;    /* set by TENURE_OPTIONS_INIT, so that the struct can grow */
+    size_t struct_size;
     const char *directory; /* made if missing; default: tenure-recording */
     uint64_t interval;     /* mean bytes between samples, 1 for all; default: follow the budget */
     double budget_percent; /* of one core; default: 0.5 */
@@ -72,18 +86,16 @@ typedef struct tenure_options {
     uint64_t max_disk;     /* bytes in the directory; default: 64 MiB */
     uint64_t max_memory;   /* bytes of tenure's own; default: 32 MiB */
     uint64_t seed;         /* default: random */
-    int64_t background;    /* a tenure_background */
-    int64_t paths;         /* a tenure_paths */
-    double search_seconds; /* the deadline of a search for paths; default: 60 */
-    uint64_t locks;        /* if not 0, waits for locks are profiled throughout */
+    tenure_background background;
+    tenure_paths paths;
+    double search_seconds;    /* the deadline of a search for paths; default: 60 */
     double long_wait_seconds; /* from which a wait is also an event of its own; default: 0.001 */
+    bool locks;               /* waits for locks are profiled throughout */
+    bool lasts_until_exit;    /* no tenure_stop ends the recording: for a preloaded library */
 
-    /* If not 0, no tenure_stop ends the recording: for a preloaded library. */
-    uint64_t lasts_until_exit;
-
-    /* If not 0, no hook writes a chunk and there is no background thread: only tenure_poll,
-     * tenure_rotate, tenure_stop and the exit do. A sink implies it. */
-    uint64_t rotates_only_on_poll;
+    /* No hook writes a chunk and there is no background thread: only tenure_poll, tenure_rotate,
+     * tenure_stop and the exit do. A sink implies it. */
+    bool rotates_only_on_poll;
 
     /* Takes each whole chunk, in place of the directory. Returns false if it could not, which is
      * counted. It runs on the thread that rotates, and what it allocates is not sampled. */
@@ -97,8 +109,7 @@ typedef struct tenure_options {
     const char *list; /* more options, in the form of TENURE_OPTIONS: for a language's binding */
 } tenure_options;
 
-#define TENURE_OPTIONS_INIT \
-    { sizeof(tenure_options), NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL }
+#define TENURE_OPTIONS_INIT TENURE_INIT(tenure_options)
 
 /* Starts recording; NULL means the defaults. If the process is being recorded already, this joins
  * that recording, which then keeps its own options, and runs until every start has had its stop.
@@ -147,8 +158,7 @@ typedef struct tenure_heap_options {
     bool never_moves;        /* so a thread that is frozen in a hook need not drop its sample */
 } tenure_heap_options;
 
-#define TENURE_HEAP_OPTIONS_INIT \
-    { sizeof(tenure_heap_options), NULL, NULL, NULL, 0, false, false, false, false }
+#define TENURE_HEAP_OPTIONS_INIT TENURE_INIT(tenure_heap_options)
 
 /* Hook. NULL options mean a plain allocator, and plain heaps of one name are the same heap. The
  * handle is safe to pass for the life of the process, through any number of recordings. Returns
@@ -165,7 +175,7 @@ TENURE_API void tenure_heap_set_usage(tenure_heap *heap, uint64_t used_bytes,
 
 /* ---- Allocations ---- */
 
-/* State of the inline functions. Not for direct use. */
+/* State of the inline functions, which programs have compiled in. Not for direct use. */
 #define TENURE_FILTER_WORDS ((size_t)1 << 14)
 #define TENURE_FILTER_WORD(object) (((uintptr_t)(object) >> 10) & (TENURE_FILTER_WORDS - 1))
 #define TENURE_FILTER_BIT(object) (((uintptr_t)(object) >> 4) & 63)
@@ -340,18 +350,17 @@ typedef struct tenure_tracer {
      * Without it, little can be called lost while other threads exist. */
     void (*list_objects)(void *context, tenure_search *search);
 
+    /* The heap is searched only from tenure_find_paths, tenure_poll and tenure_stop. */
+    bool needs_safepoint;
+
     /* These two run in the host, around the clone, on any thread and with signals blocked. They
      * must not allocate or call tenure. The first returns NULL, or why the heap cannot be searched.
      */
     const char *(*freeze)(void *context);
     void (*thaw)(void *context);
-
-    /* If not 0, the heap is searched only from tenure_find_paths, tenure_poll and tenure_stop. */
-    uint64_t needs_safepoint;
 } tenure_tracer;
 
-#define TENURE_TRACER_INIT \
-    { sizeof(tenure_tracer), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0 }
+#define TENURE_TRACER_INIT TENURE_INIT(tenure_tracer)
 
 /* Hook. Copies the tracer; NULL takes it away. */
 TENURE_API tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tracer);
@@ -415,12 +424,7 @@ typedef struct tenure_usage {
     double changes[TENURE_METRIC_ROOM]; /* since the snapshot before, or the opening */
 } tenure_usage;
 
-#define TENURE_USAGE_INIT                              \
-    {                                                  \
-        sizeof(tenure_usage), NULL, NULL, 0, 0, {0}, { \
-            0                                          \
-        }                                              \
-    }
+#define TENURE_USAGE_INIT TENURE_INIT(tenure_usage)
 
 typedef struct tenure_profiler tenure_profiler;
 
@@ -428,7 +432,7 @@ typedef struct tenure_profiler tenure_profiler;
 typedef struct tenure_profiler_options {
     size_t struct_size;
     uint64_t metrics;        /* a mask of TENURE_METRIC_BITs; default: all */
-    uint64_t is_for_thread;  /* if not 0, CPU times are the calling thread's: open one for each */
+    bool is_for_thread;      /* CPU times are the calling thread's: open one for each */
     uint64_t most_snapshots; /* the report has the latest so many; default: 1,024 */
 
     /* Gets each snapshot on the thread that took it, and a line of text about it. It must not
@@ -437,8 +441,7 @@ typedef struct tenure_profiler_options {
     void *context;
 } tenure_profiler_options;
 
-#define TENURE_PROFILER_OPTIONS_INIT \
-    { sizeof(tenure_profiler_options), 0, 0, 0, NULL, NULL }
+#define TENURE_PROFILER_OPTIONS_INIT TENURE_INIT(tenure_profiler_options)
 
 /* NULL options mean the defaults. A name that is open already gives that profiler, as it is. The
  * handle is safe to pass for the life of the process. Returns NULL for a name that is empty or over

@@ -1,5 +1,5 @@
 /* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
-#include <dlfcn.h>
+#include <gnu/libc-version.h>
 
 #include "base/text_file.h"
 #include "roots/search.h"
@@ -13,22 +13,25 @@ static void exclude(tenure_search *search, address_range range) {
 /* The part of the mapping that belongs to a module; its zeroed data can run on into other memory.
  */
 static address_range module_part_of(const written_mapping *mapping) {
-    struct dl_find_object module;
     address_range part = mapping->range;
-    if (_dl_find_object((void *)part.start, &module) != 0) {
-        return (address_range){0};
-    }
-    part.end =
-        part.end < (uintptr_t)module.dlfo_map_end ? part.end : (uintptr_t)module.dlfo_map_end;
-    return part;
+    uintptr_t module_end = module_range_at((const void *)part.start).end;
+    return module_end ? (address_range){part.start, part.end < module_end ? part.end : module_end}
+                      : (address_range){0};
 }
 
+/* libc comes last: a stream's buffer is one step from it, and is often a block that was used before
+ * and is full of stale pointers. */
 static void scan_globals(tenure_search *search) {
     const written_memory *memory = &search->host->memory;
-    for (size_t i = 0; i < memory->count; i++) {
-        search_scan_roots(search, module_part_of(&memory->items[i]), ROOT_GLOBAL, 0);
+    address_range libc = module_range_at(gnu_get_libc_version());
+    for (int is_libcs_turn = false; is_libcs_turn <= true; is_libcs_turn++) {
+        for (size_t i = 0; i < memory->count; i++) {
+            if (range_contains(libc, memory->items[i].range.start) == is_libcs_turn) {
+                search_scan_roots(search, module_part_of(&memory->items[i]), ROOT_GLOBAL, 0);
+            }
+        }
+        tenure_search_follow(search);
     }
-    tenure_search_follow(search);
     for (size_t i = 0; i < memory->count; i++) {
         exclude(search, module_part_of(&memory->items[i]));
     }
@@ -44,10 +47,6 @@ static address_range stack_of(const host_image *host, const glibc_thread *thread
 static uint32_t name_of(tenure_search *search, const glibc_thread *thread) {
     const counted_thread *counted = census_find(search->host->census, thread->os_id);
     return search_text(search, counted ? counted->name : thread->os_id ? "(new)" : "(exited)");
-}
-
-static bool is_within(address_range range, uintptr_t address) {
-    return address >= range.start && address < range.end;
 }
 
 /* A signal stack or a coroutine's can lie in a frame, with other live frames beneath it. */
@@ -73,14 +72,14 @@ static void scan_stack(tenure_search *search, const glibc_thread *thread) {
         if (thread->is_cached && census->was_forked) { /* its thread lives on in the parent */
             search_scan_stale(search, thread->whole);
         }
-    } else if (thread->os_id == census->own_id && is_within(stack, census->stack_pointer)) {
+    } else if (thread->os_id == census->own_id && range_contains(stack, census->stack_pointer)) {
         in_use.start = census->stack_pointer;
         in_use.start =
             census->is_exiting ? glibc_start_of_frames_before_exit(in_use) : in_use.start;
         if (is_inner_stack(census, in_use)) {
             search_scan_stale(search, (address_range){stack.start, in_use.start});
         }
-    } else if (counted && is_within(stack, counted->stack_pointer - RED_ZONE)) {
+    } else if (counted && range_contains(stack, counted->stack_pointer - RED_ZONE)) {
         in_use.start = counted->stack_pointer - RED_ZONE;
         search_scan_stale(search, (address_range){stack.start, in_use.start});
         search_scan_roots(search,

@@ -64,7 +64,7 @@ static void start(void) {
 }
 
 void background_start_if_wanted(bool host_has_threads) {
-    int64_t mode = recorder.settings.options.background;
+    tenure_background mode = recorder.settings.options.background;
     if (recorder.hooks_rotate && (mode == TENURE_BACKGROUND_ALWAYS ||
                                   (mode == TENURE_BACKGROUND_AUTO && host_has_threads))) {
         start();

@@ -16,7 +16,7 @@ bool is_recording_this_process(void) {
 }
 
 bool rotation_sees_jump(void) {
-    return schedule_sees_jump(&recorder.schedule, recorder.sampler.table.live_bytes,
+    return schedule_sees_jump(&recorder.schedule, sampler_reportable_bytes(&recorder.sampler),
                               recorder.sampler.control.interval);
 }
 
@@ -126,7 +126,7 @@ static void carry_out(void *argument) {
     if (!order->was_due) {
         return;
     }
-    int64_t live_bytes = recorder.sampler.table.live_bytes;
+    int64_t live_bytes = sampler_reportable_bytes(&recorder.sampler);
     int64_t cpu_before_ns = os_thread_cpu_ns();
     order->error = has_sink() ? write_for_sink(order) : write_to_folder(order);
     recorder.has_ended = order->end != END_NONE;

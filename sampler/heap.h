@@ -30,7 +30,12 @@ struct tenure_heap {
     _Atomic double allocated_bytes; /* in this recording */
 
     _Atomic uint32_t collections_begun, collections_finished;
+    uint32_t collections_at_last_sample;
     uint64_t
         serial_at_collection[MAX_YOUNG_COLLECTIONS + 1]; /* a ring, by the collection's number */
     sweep_plan sweep;
 };
+
+static inline bool reports_only_survivors(const tenure_heap *heap) {
+    return heap->options.collected && !heap->options.reports_all;
+}

@@ -10,9 +10,17 @@ static size_t lowest_bit(uint64_t mask) {
     return (size_t)__builtin_ctzll(mask);
 }
 
-static int64_t whole_weight(const sample_details *details) {
-    return details->kind == SAMPLE_OBJECT ? (int64_t)rounded(least(sample_weight(details), 0x1p44))
-                                          : 0;
+/* Others only read, so this needs no locked instruction. */
+#define ADD_UNDER_LOCK(counter, amount) \
+    atomic_store_explicit(&(counter), (counter) + (amount), memory_order_relaxed)
+
+/* `sign` is +1 or -1. Whole numbers leave no residue when a sample is taken out again. */
+static void count_weight(sample_table *table, const sample_details *details, int sign) {
+    if (details->kind == SAMPLE_OBJECT) {
+        int64_t weight = sign * (int64_t)rounded(least(sample_weight(details), 0x1p44));
+        ADD_UNDER_LOCK(table->live_bytes, weight);
+        ADD_UNDER_LOCK(table->collected_bytes, details->may_be_garbage ? weight : 0);
+    }
 }
 
 bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter) {
@@ -151,7 +159,7 @@ static void bury_in_block(sample_table *table, size_t number) {
     for (; dead; dead &= dead - 1) {
         size_t slot = number * SAMPLES_PER_BLOCK + lowest_bit(dead);
         unindex(table, slot);
-        table->live_bytes -= whole_weight(slot_details(table, slot));
+        count_weight(table, slot_details(table, slot), -1);
         table->count--;
     }
 }
@@ -215,8 +223,8 @@ size_t sample_table_insert(sample_table *table, const tenure_heap *heap, uintptr
     sample_block *block = &table->blocks[slot / SAMPLES_PER_BLOCK];
     uint64_t serial = table->last_serial + 1;
     table->slots[slot].last_seen = (sample){.details = *details};
-    table->count++;
-    table->live_bytes += whole_weight(details);
+    ADD_UNDER_LOCK(table->count, 1);
+    count_weight(table, details, +1);
     index_at(table, slot, address);
     atomic_store_explicit(&block->heap_ids[place], heap->id, memory_order_release);
     atomic_store_explicit(&block->serials[place], serial, memory_order_release);
@@ -236,10 +244,10 @@ void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr
 
 void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float probability) {
     sample_details *details = slot_details(table, slot);
-    int64_t before = whole_weight(details);
+    count_weight(table, details, -1);
     details->size = size;
     details->odds.probability = probability;
-    table->live_bytes += whole_weight(details) - before;
+    count_weight(table, details, +1);
 }
 
 size_t sample_table_copy_block(sample_table *table, size_t block,
@@ -276,6 +284,6 @@ void sample_table_wipe(sample_table *table) {
         table->used_blocks = 0;
         table->open_block = 0;
         table->count = 0;
-        table->live_bytes = 0;
+        table->live_bytes = table->collected_bytes = 0;
     }
 }

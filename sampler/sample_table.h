@@ -26,6 +26,7 @@ typedef struct sample_details {
     uint32_t thread_id;
     uint32_t born_in_collection; /* how many of its heap's had begun */
     sample_kind kind;
+    bool may_be_garbage; /* its heap reports only what has survived a collection */
 } sample_details;
 
 typedef struct sample {
@@ -67,8 +68,9 @@ typedef struct sample_table {
     size_t open_block;          /* none before it has room */
     uint64_t last_key;
     _Atomic uint64_t last_serial;
-    _Atomic size_t count;       /* these two include the dead that await upkeep */
-    _Atomic int64_t live_bytes; /* the sum of the objects' weights */
+    _Atomic size_t count;            /* these three include the dead that await upkeep */
+    _Atomic int64_t live_bytes;      /* the sum of the objects' weights */
+    _Atomic int64_t collected_bytes; /* the part that may be garbage */
 } sample_table;
 
 static inline double sample_weight(const sample_details *details) {

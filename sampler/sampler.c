@@ -25,7 +25,7 @@ bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     forget_names(self);
     self->memory.limit = UNCONFIGURED_MEMORY;
     self->dropped_samples = 0;
-    self->earliest_birth_ns = 0;
+    self->earliest_birth_ns = self->surviving_bytes = 0;
     self->totals = (sampler_totals){0};
     interval_reset(&self->control);
     interval_reset(&self->mapping_control);
@@ -135,6 +135,19 @@ void sampler_thin_if_full(sampler *self) {
     }
 }
 
+static void note_survivors(sampler *self, tenure_heap *heap) {
+    if (heap->collections_at_last_sample != heap->collections_finished) {
+        heap->collections_at_last_sample = heap->collections_finished;
+        sample_table_bury_dead(&self->table);
+        self->surviving_bytes = self->table.collected_bytes;
+    }
+}
+
+int64_t sampler_reportable_bytes(const sampler *self) {
+    int64_t untested = self->table.collected_bytes - self->surviving_bytes;
+    return self->table.live_bytes - (untested > 0 ? untested : 0);
+}
+
 static bool record(sampler *self, sampling_thread thread, const sampled_object *object,
                    int64_t now_ns) {
     now_ns = now_ns > self->earliest_birth_ns ? now_ns : self->earliest_birth_ns;
@@ -142,6 +155,7 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
     interval_count_sample(object->kind == SAMPLE_OBJECT ? &self->control : &self->mapping_control,
                           now_ns);
     *thread.id = thread_registry_note(&self->threads, *thread.id, now_ns);
+    note_survivors(self, object->heap);
     sample_details details = {
         .size = object->size,
         .born_ns = now_ns,
@@ -150,6 +164,7 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
         .thread_id = *thread.id,
         .born_in_collection = object->heap->collections_begun,
         .kind = object->kind,
+        .may_be_garbage = reports_only_survivors(object->heap),
     };
     take_stack(self, thread.stack, object, &details);
     size_t slot = details.stack ? insert_unless_stale(self, object, &details) : NO_SLOT;

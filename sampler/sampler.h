@@ -28,7 +28,8 @@ typedef struct sampler {
     module_registry modules;
     thread_registry threads;
     name_table names;
-    int64_t earliest_birth_ns; /* for the next sample */
+    _Atomic int64_t surviving_bytes; /* the table's collected_bytes after the last collection */
+    int64_t earliest_birth_ns;       /* for the next sample */
     stack_key scratch;
     rule_cache rules;
 } sampler;
@@ -83,6 +84,9 @@ void sampler_add_to_totals(sampler *self, const sample_details *details, double 
 
 /* Call with the lock held, after a sample has been added. */
 void sampler_thin_if_full(sampler *self);
+
+/* About what a chunk would report, so without new garbage. Takes no lock. */
+int64_t sampler_reportable_bytes(const sampler *self);
 
 void sampler_note_thread_exit(sampler *self, uint32_t thread_id);
 

@@ -10,9 +10,20 @@ static size_t size_at_depth(uint32_t depth) {
     return sizeof(stack) + depth * sizeof(stack_frame);
 }
 
+/* XXH3 is slow to start on a longer key, so this feeds it in pieces. */
+static unsigned hash_of(const stack_key *key) {
+    uint64_t hash = 0;
+    for (size_t at = 0, size = stack_key_size(key); at < size; at += XXH3_MIDSIZE_MAX) {
+        size_t piece = size - at < XXH3_MIDSIZE_MAX ? size - at : XXH3_MIDSIZE_MAX;
+        hash = 3 * hash + XXH3_64bits((const char *)key + at, piece);
+    }
+    return (unsigned)hash;
+}
+
 static stack *find(stack_table *table, const stack_key *key) {
     stack *found = NULL;
-    HASH_FIND(hh, table->stacks, key, stack_key_size(key), found);
+    unsigned hash = hash_of(key);
+    HASH_FIND_BYHASHVALUE(hh, table->stacks, key, stack_key_size(key), hash, found);
     return found;
 }
 
@@ -44,7 +55,8 @@ static stack *add(stack_table *table, const stack_key *key) {
     }
     added->id = ++table->last_id;
     char *stored_key = memcpy((char *)added + KEY_AT, key, stack_key_size(key));
-    HASH_ADD_KEYPTR(hh, table->stacks, stored_key, stack_key_size(key), added);
+    unsigned hash = hash_of(key);
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, table->stacks, stored_key, stack_key_size(key), hash, added);
     if (!HASH_WAS_ADDED(added)) {
         arena_free(memory, added, size_at_depth(key->depth));
         return NULL;

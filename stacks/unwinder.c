@@ -7,6 +7,8 @@ typedef struct frame_cursor {
     uintptr_t pc;
     uintptr_t code_address; /* inside the instruction: a return address is just past its call */
     uintptr_t stack_pointer;
+    const located_code *code; /* what holds it; empty for generated code */
+    rule_cache *rules;
     int rule_place;
 } frame_cursor;
 
@@ -14,9 +16,7 @@ typedef struct stack_walk {
     /* Where rbp and rbx have their values, or 0. Few frames need them, so they are read late. */
     uintptr_t saved_at[FRAME_REGISTERS];
     stack_memory memory;
-    const located_code *code; /* what holds the frame's code; empty for generated code */
     located_code unpinned;
-    rule_cache *rules;
     module_registry *modules; /* one of these two is NULL */
     module_notes *notes;
     unwind_rule rule; /* the frame's */
@@ -37,28 +37,30 @@ static const unwind_rule frame_pointer_rule = {
 
 /* Finding a frame's rule */
 
-static void locate(stack_walk *walk, uintptr_t address) {
-    walk->code = walk->modules ? module_registry_pinned_at(walk->modules, address) : NULL;
-    if (!walk->code) {
-        walk->unpinned.module_id = 0;
-        code_object_find(address, &walk->unpinned.object);
-        walk->code = &walk->unpinned;
+static const located_code *locate(stack_walk *walk, uintptr_t address) {
+    const located_code *pinned =
+        walk->modules ? module_registry_pinned_at(walk->modules, address) : NULL;
+    if (pinned) {
+        return pinned;
     }
+    walk->unpinned.module_id = 0;
+    code_object_find(address, &walk->unpinned.object);
+    return &walk->unpinned;
 }
 
 IN_THE_LOOP void find_rule(stack_walk *walk, frame_cursor *frame) {
-    if (!code_object_contains(&walk->code->object, frame->code_address)) {
-        locate(walk, frame->code_address);
-        if (!walk->code->object.start) {
+    if (!code_object_contains(&frame->code->object, frame->code_address)) {
+        frame->code = locate(walk, frame->code_address);
+        if (!frame->code->object.start) {
             walk->rule = (unwind_rule){.kind = RULE_NO_UNWIND_DATA};
             return;
         }
     }
-    int place = rule_cache_find_next(walk->rules, frame->rule_place, &walk->code->object,
+    int place = rule_cache_find_next(frame->rules, frame->rule_place, &frame->code->object,
                                      frame->code_address, &walk->rule);
     if (place == NO_RULE) {
         walk->rule = (unwind_rule){.kind = RULE_UNSUPPORTED};
-        walk->missed_a_rule |= walk->rules->learner != NULL;
+        walk->missed_a_rule |= frame->rules->learner != NULL;
     } else {
         frame->rule_place = place;
     }
@@ -97,9 +99,14 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
         return false;
     }
     /* A signal handler may run on another stack. */
-    if ((cfa <= frame->stack_pointer && !rule->is_signal_frame) ||
-        !stack_memory_read(&walk->memory, place_of(rule->return_address, 0, cfa, base),
-                           &frame->pc)) {
+    if (cfa <= frame->stack_pointer && !rule->is_signal_frame) {
+        return false;
+    }
+    /* The usual kind by a branch, since the next frame waits for this. */
+    uintptr_t return_place = rule->return_address.kind == SAVED_AT_CFA
+                                 ? cfa + (uintptr_t)(rule->return_address.offset * 8L)
+                                 : place_of(rule->return_address, 0, cfa, base);
+    if (!stack_memory_read(&walk->memory, return_place, &frame->pc)) {
         return false;
     }
     saved_at[FRAME_RBP] = place_of(rule->rbp, saved_at[FRAME_RBP], cfa, base);
@@ -112,17 +119,17 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
 /* The walk */
 
 IN_THE_LOOP stack_frame describe(stack_walk *walk, const frame_cursor *frame) {
-    const code_object *object = &walk->code->object;
-    if (!walk->code->module_id && object->start) {
+    const code_object *object = &frame->code->object;
+    if (!frame->code->module_id && object->start) {
         walk->unpinned.module_id = walk->modules ? module_registry_note(walk->modules, object)
                                                  : module_notes_add(walk->notes, object);
     }
-    if (!walk->code->module_id) {
+    if (!frame->code->module_id) {
         return (stack_frame){0};
     }
     uint32_t address = (uint32_t)(frame->code_address - object->bias);
     return (stack_frame){
-        .module_id = walk->code->module_id,
+        .module_id = frame->code->module_id,
         .address = address,
         .function_start = walk->rule.function_start ? walk->rule.function_start : address,
     };
@@ -140,10 +147,11 @@ IN_THE_LOOP bool leave_own_frames(stack_walk *walk, frame_cursor *frame, uintptr
 
 /* Returns whether it came to the end of the stack. Its locals must be on that stack. */
 __attribute__((noinline, no_sanitize_address)) static bool
-walk_from_here(stack_walk *walk, known_stack *known, uintptr_t caller, stack_frame *frames,
-               uint32_t room, uint32_t *depth) {
+walk_from_here(stack_walk *walk, rule_cache *rules, known_stack *known, uintptr_t caller,
+               stack_frame *frames, uint32_t room, uint32_t *depth) {
     uintptr_t registers[FRAME_REGISTERS];
-    frame_cursor frame = {0};
+    frame_cursor frame = {.rules = rules};
+    uintptr_t coroutine_bottom = rules->coroutine_bottom;
     __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
                      : "=r"(frame.pc), "=m"(registers[FRAME_RSP]), "=m"(registers[FRAME_RBP]),
                        "=m"(registers[FRAME_RBX]));
@@ -152,7 +160,7 @@ walk_from_here(stack_walk *walk, known_stack *known, uintptr_t caller, stack_fra
     walk->saved_at[FRAME_RBP] = (uintptr_t)&registers[FRAME_RBP];
     walk->saved_at[FRAME_RBX] = (uintptr_t)&registers[FRAME_RBX];
     walk->memory = stack_memory_at(known, frame.stack_pointer);
-    locate(walk, frame.code_address);
+    frame.code = locate(walk, frame.code_address);
     bool can_go_on = leave_own_frames(walk, &frame, caller);
     frame.code_address = caller - 1;
 
@@ -161,21 +169,31 @@ walk_from_here(stack_walk *walk, known_stack *known, uintptr_t caller, stack_fra
         find_rule(walk, &frame);
         *next++ = describe(walk, &frame);
     } while (can_go_on && step_to_caller(walk, &frame) && next < frames + room &&
-             frame.pc != walk->rules->coroutine_bottom);
+             frame.pc != coroutine_bottom);
     *depth = (uint32_t)(next - frames);
-    return walk->rule.kind == RULE_END_OF_STACK || frame.pc == walk->rules->coroutine_bottom;
+    return walk->rule.kind == RULE_END_OF_STACK || frame.pc == coroutine_bottom;
+}
+
+/* The rest is filled in before it is read, and zeroing it would cost as much as three frames. */
+static void begin_walk(stack_walk *walk, module_registry *modules, module_notes *notes) {
+    walk->modules = modules;
+    walk->notes = notes;
+    walk->missed_a_rule = false;
 }
 
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
                   stack_key *stack) {
-    stack_walk walk = {.rules = rules, .modules = modules};
-    stack->is_cut = !walk_from_here(&walk, known, caller, stack->frames, MAX_FRAMES, &stack->depth);
+    stack_walk walk;
+    begin_walk(&walk, modules, NULL);
+    stack->is_cut =
+        !walk_from_here(&walk, rules, known, caller, stack->frames, MAX_FRAMES, &stack->depth);
 }
 
 bool unwind_short_stack(rule_cache *rules, module_notes *notes, known_stack *known,
                         uintptr_t caller, short_stack *stack) {
-    stack_walk walk = {.rules = rules, .notes = notes};
-    stack->is_cut =
-        !walk_from_here(&walk, known, caller, stack->frames, MAX_SHORT_FRAMES, &stack->depth);
+    stack_walk walk;
+    begin_walk(&walk, NULL, notes);
+    stack->is_cut = !walk_from_here(&walk, rules, known, caller, stack->frames, MAX_SHORT_FRAMES,
+                                    &stack->depth);
     return !walk.missed_a_rule;
 }

@@ -126,9 +126,12 @@ static void beside_other_threads_the_search_comes_before_the_exit_handlers(void 
 }
 
 static void a_stale_pointer_into_a_list_is_not_taken_for_its_root(void **state) {
-    record("--interval 1", "stale_pointers");
-    assert_contains(printed, " held by g_kept → 500 × held\n");
-    assert_lacks(printed, "%");
+    const char *shapes[] = {"stale_pointers", "reused_buffer"};
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        record("--interval 1", shapes[i]);
+        assert_contains(printed, " held by g_kept → 500 × held\n");
+        assert_lacks(printed, "%");
+    }
 }
 
 static void a_short_run_of_one_size_keeps_its_sites_apart(void **state) {

@@ -56,6 +56,17 @@ static double live_bytes(void) {
     return number_of(process_now(), "live_bytes");
 }
 
+static void only_survivors_make_a_jump_that_is_worth_a_chunk(void **state) {
+    begin((tenure_heap_options){0});
+    for (size_t i = 0; i < 100; i++) {
+        tenure_alloc(heap, object_number(i), 1000000);
+    }
+    assert_int_equal(sampler_reportable_bytes(&recorder.sampler), 0);
+    tenure_sweep(heap, odd_ones_die, NULL);
+    tenure_alloc(heap, object_number(100), 1000000);
+    assert_int_equal(sampler_reportable_bytes(&recorder.sampler), 50 * 1000000);
+}
+
 static void a_sample_is_reported_once_it_has_survived_a_collection(void **state) {
     begin((tenure_heap_options){0});
     make_objects(heap, 0, 100);
@@ -226,6 +237,7 @@ static void misuse_gets_a_status_or_is_harmless(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        RECORDING_TEST(only_survivors_make_a_jump_that_is_worth_a_chunk),
         RECORDING_TEST(a_sample_is_reported_once_it_has_survived_a_collection),
         RECORDING_TEST(an_option_reports_all),
         RECORDING_TEST(what_is_born_during_a_collection_has_not_survived_it),

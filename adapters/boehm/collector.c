@@ -17,21 +17,12 @@ static GC_on_collection_event_proc _Atomic hosts_hook;
 static __typeof__(GC_is_marked) *is_marked;
 static __typeof__(GC_get_prof_stats_unsafe) *get_statistics;
 
-static code_range module_of(const void *address) {
-    struct dl_find_object module;
-    if (_dl_find_object((void *)address, &module) != 0) {
-        return (code_range){0};
-    }
-    uintptr_t start = (uintptr_t)module.dlfo_map_start;
-    return (code_range){start, (uintptr_t)module.dlfo_map_end - start};
-}
-
 /* Where to look when libgc is not among the program's own libraries. */
 static void *_Atomic home;
 
 static void *find_in(void *module, const char *name) {
     void *found = module ? dlsym(module, name) : NULL;
-    return is_within(module_of(&collector), found) ? NULL : found;
+    return share_a_module(&collector, found) ? NULL : found;
 }
 
 void *find_in_libgc(const char *name, const void *caller) {
@@ -95,11 +86,11 @@ static void on_collection_event(GC_EventType event) {
  * library they lie among the host's own data, which must stay a root. */
 static void hide_recorder_from_collector(void) {
     Dl_info place = {0};
-    code_range recorder = module_of(tenure_last_error());
+    address_range recorder = module_range_at(tenure_last_error());
     if (dladdr(tenure_last_error(), &place) &&
         strcmp(basename(place.dli_fname), "libtenure.so.0") == 0) {
         HELPER(GC_exclude_static_roots)
-        ((void *)recorder.start, (void *)(recorder.start + recorder.size));
+        ((void *)recorder.start, (void *)recorder.end);
     }
 }
 
@@ -108,18 +99,18 @@ static void set_up(void) {
     collector.size = HELPER(GC_size);
     is_marked = HELPER(GC_is_marked);
     get_statistics = HELPER(GC_get_prof_stats_unsafe);
-    collector.adapter = module_of(&collector);
+    collector.adapter = module_range_at(&collector);
     /* Until it has proved to be a libgc that we know, every call is passed on as an inner one. */
-    collector.libgc = (code_range){0, UINTPTR_MAX};
+    collector.libgc = (address_range){0, UINTPTR_MAX};
     if (collector.base && collector.size && is_marked && get_statistics &&
         HELPER(GC_set_on_collection_event)) {
         tenure_heap_options how = TENURE_HEAP_OPTIONS_INIT;
         how.collected = true;
         how.never_moves = true;
         collector.heap = tenure_heap_open("boehm", &how);
-        collector.libgc = module_of(collector.base);
-        if (is_within(collector.libgc, HELPER(GC_malloc)) &&
-            is_within(collector.libgc, HELPER(GC_malloc_atomic))) {
+        collector.libgc = module_range_at(collector.base);
+        if (share_a_module(collector.base, HELPER(GC_malloc)) &&
+            share_a_module(collector.base, HELPER(GC_malloc_atomic))) {
             collector.malloc_kind = HELPER(GC_malloc_kind);
         }
         HELPER(GC_set_on_collection_event)(on_collection_event);
@@ -131,12 +122,12 @@ static void set_up(void) {
 
 bool set_up_unless_inner(const char *called, const void *caller) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (is_within(module_of(&collector), caller) ||
-        is_within(module_of(find_in_libgc(called, caller)), caller)) {
+    if (share_a_module(&collector, caller) ||
+        share_a_module(find_in_libgc(called, caller), caller)) {
         return false;
     }
     pthread_once(&once, set_up);
-    return !is_within(collector.libgc, caller);
+    return !range_contains(collector.libgc, (uintptr_t)caller);
 }
 
 /* libgc has one hook, which the host may want too. */
@@ -152,7 +143,7 @@ INTERPOSED GC_on_collection_event_proc GC_get_on_collection_event(void) {
 
 tenure_status tenure_boehm_start(const tenure_options *options) {
     /* No program takes this one's address, so the look-up finds its real home. */
-    if (!is_within(module_of(&collector), dlsym(RTLD_DEFAULT, "GC_generic_malloc_many"))) {
+    if (!share_a_module(&collector, dlsym(RTLD_DEFAULT, "GC_generic_malloc_many"))) {
         return TENURE_BAD_HEAP;
     }
     return tenure_start(options);

@@ -12,17 +12,15 @@
 #include <gc/gc_mark.h>
 #include <gc/gc_typed.h>
 
+#include "base/address_range.h"
+
 #define INTERPOSED __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))
 #define CALLER __builtin_return_address(0)
 
-typedef struct code_range {
-    uintptr_t start, size;
-} code_range;
-
 typedef struct collector_state {
     _Atomic bool is_set_up;
-    code_range libgc, adapter;
+    address_range libgc, adapter;
     tenure_heap *heap;
     __typeof__(GC_base) *base;
     __typeof__(GC_size) *size;
@@ -48,10 +46,6 @@ void *find_in_libgc(const char *name, const void *caller);
 /* Sets the adapter up, unless `caller` is libgc, which may be holding its lock. */
 bool set_up_unless_inner(const char *called, const void *caller);
 
-static inline bool is_within(code_range range, const void *address) {
-    return (uintptr_t)address - range.start < range.size;
-}
-
 /* libgc calls its own exports, and only the outermost call counts. A depth counter would not do: a
  * host can leave an allocation by a long jump, and finalizers allocate inside one. When libgc ends
  * in a jump, the caller is our wrapper, which therefore must never end in a jump itself. */
@@ -59,5 +53,6 @@ static inline bool is_outer_call(const char *called, const void *caller) {
     if (__builtin_expect(!collector.is_set_up, 0)) {
         return set_up_unless_inner(called, caller);
     }
-    return !is_within(collector.libgc, caller) && !is_within(collector.adapter, caller);
+    return !range_contains(collector.libgc, (uintptr_t)caller) &&
+           !range_contains(collector.adapter, (uintptr_t)caller);
 }

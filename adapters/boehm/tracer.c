@@ -119,7 +119,8 @@ static void list_if_uncollectable(void *object, size_t size, void *search) {
 
 static void list_roots(void *unused, tenure_search *search) {
     (void)unused;
-    tenure_search_exclude(search, (const void *)collector.libgc.start, collector.libgc.size);
+    tenure_search_exclude(search, (const void *)collector.libgc.start,
+                          collector.libgc.end - collector.libgc.start);
     tenure_search_exclude_threads(search, "GC-marker-");
     tenure_search_process(search, TENURE_ROOTS_GLOBALS | TENURE_ROOTS_THREADS);
     list_pushed_ranges(search);

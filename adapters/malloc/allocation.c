@@ -48,28 +48,23 @@ static void *reallocate_nothing(size_t size) {
 static void *(*allocate_for_realloc)(size_t) = reallocate_nothing;
 
 /* Empty when that is libc, whose other functions are malloc's rightful callers. */
-static uintptr_t allocator_start, allocator_size;
+static address_range allocator_code;
 
 void find_next_allocator(void) {
     FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
-    if (share_a_module(next.malloc, gnu_get_libc_version()) &&
-        share_a_module(next.realloc, next.malloc)) {
+    if (!share_a_module(next.malloc, gnu_get_libc_version())) {
+        allocator_code = module_range_at(next.malloc);
+    } else if (share_a_module(next.malloc, next.realloc)) {
         allocate_for_realloc = next.malloc;
-    }
-    struct dl_find_object allocator;
-    if (!share_a_module(next.malloc, gnu_get_libc_version()) &&
-        _dl_find_object(next.malloc, &allocator) == 0) {
-        allocator_start = (uintptr_t)allocator.dlfo_map_start;
-        allocator_size = (uintptr_t)allocator.dlfo_map_end - allocator_start;
     }
 }
 
 bool allocator_is_libc(void) {
-    return allocator_size == 0;
+    return allocator_code.end == 0;
 }
 
 bool is_in_allocator(const void *address) {
-    return (uintptr_t)address - allocator_start < allocator_size;
+    return range_contains(allocator_code, (uintptr_t)address);
 }
 
 /* Some allocators build calloc and realloc on malloc, which must not count the block again. */

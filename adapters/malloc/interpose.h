@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <tenure.h>
 
+#include "base/address_range.h"
+
 #define INTERPOSED __attribute__((visibility("default")))
 
 /* The return address of the interposed function, where a sample's stack starts. */
@@ -38,10 +40,3 @@ bool allocator_is_libc(void);
 
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
-
-static inline bool share_a_module(const void *first, const void *second) {
-    struct dl_find_object one;
-    struct dl_find_object other;
-    return _dl_find_object((void *)first, &one) == 0 &&
-           _dl_find_object((void *)second, &other) == 0 && one.dlfo_link_map == other.dlfo_link_map;
-}

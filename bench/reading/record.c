@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
     options.interval = INTERVAL;
     options.seed = 1;
     options.max_disk = 4 * bytes; /* so that no chunk is deleted */
-    options.rotates_only_on_poll = 1;
+    options.rotates_only_on_poll = true;
     options.after_rotation = note_rotation;
     heap = tenure_heap_open("pool", NULL);
     if (tenure_start(&options) != TENURE_OK || !record(samples, bytes) ||

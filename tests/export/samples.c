@@ -38,7 +38,7 @@ static void *work_in_thread(void *heap) {
 }
 
 void record_variety(void) {
-    tenure_heap *heap = start_recording((tenure_options){.interval = 2048, .locks = 1});
+    tenure_heap *heap = start_recording((tenure_options){.interval = 2048, .locks = true});
     work(heap);
     tenure_rotate();
     pthread_t thread;
@@ -56,7 +56,7 @@ static void walk_odd_names(void *unused, tenure_stack *stack) {
 }
 
 void record_odd_names(void) {
-    start_recording((tenure_options){.interval = 1, .locks = 1});
+    start_recording((tenure_options){.interval = 1, .locks = true});
     tenure_heap *heap = OPEN_HEAP("toy", .walk_stack = walk_odd_names);
     tenure_alloc(heap, object_number(0), 4096);
     tenure_set_type(heap, object_number(0), ODD_NAME);
@@ -70,7 +70,7 @@ static void walk_named(void *name, tenure_stack *stack) {
 
 void record_sites(int count) {
     static char name[32];
-    start_recording((tenure_options){.interval = 1, .locks = 1});
+    start_recording((tenure_options){.interval = 1, .locks = true});
     tenure_heap *heap = OPEN_HEAP("numbered", .walk_stack = walk_named, .context = name);
     for (int number = 1; number <= count; number++) {
         snprintf(name, sizeof name, "site_%d", number);

@@ -360,6 +360,17 @@ static void stale_pointers(void) {
     g_static[3] = head;
 }
 
+/* Standard output's buffer is a block that once listed the nodes. */
+static void reused_buffer(void) {
+    enum { BUFFER_SIZE = 4096 };
+    node *each = g_kept = list_of(held, 500);
+    node *volatile *listing = malloc(BUFFER_SIZE);
+    for (size_t i = 8; each; each = each->next) {
+        listing[i++] = each;
+    }
+    setvbuf(stdout, (char *)listing, _IOFBF, BUFFER_SIZE);
+}
+
 static void filtered(void) {
     struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
                                   BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 1),
@@ -477,6 +488,7 @@ int main(int argc, char **argv) {
                   SHAPE(exit_beside_a_thread),
                   SHAPE(like_sizes),
                   SHAPE(stale_pointers),
+                  SHAPE(reused_buffer),
                   SHAPE(filtered),
                   SHAPE(protected_pages),
                   SHAPE(not_inherited),
