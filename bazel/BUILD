@@ -1,1 +1,1 @@
-exports_files(["exports.map"] + glob(["*.pc"]))
+exports_files(["exports.map"])

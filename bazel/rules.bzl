@@ -80,16 +80,3 @@ static_library = rule(
     implementation = _static_library_impl,
     attrs = {"library": attr.label(providers = [CcInfo]), "out": attr.output()},
 )
-
-def file_tree(name, files, **kwargs):
-    """Copies each label in `files` to its path under the folder `name`."""
-    native.genrule(
-        name = name + "_tree",
-        srcs = {label: None for label in files.values()}.keys(),
-        outs = [name + "/" + path for path in files],
-        cmd = " && ".join([
-            "cp $(location %s) $(location %s/%s)" % (label, name, path)
-            for path, label in files.items()
-        ]),
-        **kwargs
-    )

@@ -16,6 +16,9 @@ def _include_folder(ctx, name):
     return flags.split(" ")[0][len("-I"):] or "missing"
 
 def _system_libraries_impl(ctx):
+    platform = ctx.execute([ctx.path(Label("//bazel:check_platform.sh"))])
+    if platform.return_code:
+        fail(platform.stderr.strip())
     lines = [
         'load("@rules_cc//cc:defs.bzl", "cc_library")',
         'package(default_visibility = ["//visibility:public"])',

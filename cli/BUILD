@@ -6,7 +6,10 @@ tenure_program(
         "*.c",
         "*.h",
     ]),
-    visibility = ["//:__pkg__"],
+    visibility = [
+        "//:__pkg__",
+        "//packaging:__pkg__",
+    ],
     deps = [
         "//cli/export",
         "//cli/page",

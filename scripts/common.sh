@@ -3,14 +3,50 @@
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+"$project/bazel/check_platform.sh" || exit
+
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev libprotobuf-c-dev
-    protobuf-c-compiler zlib1g-dev)
+    protobuf-c-compiler zlib1g-dev python3)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 python3)
+test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4)
+
+die() {
+    echo "$*" >&2
+    exit 1
+}
 
 as_root() {
-    if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+    if [[ $EUID -eq 0 ]]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        die "That takes root, and there is no sudo. Have root do it, then run this again."
+    fi
+}
+
+# Usage: output_folder OPTION "$@"
+# For a script whose one option names a folder to fill: makes it, and leaves it in $folder.
+output_folder() {
+    local option=$1 usage="Usage: scripts/${0##*/} $1 DIR"
+    shift
+    case "$#:${1:-}" in
+        "2:$option") folder=$2 ;;
+        "1:$option="*) folder=${1#*=} ;;
+        1:--help | 1:-h) echo "$usage" && exit 0 ;;
+        *) folder= ;;
+    esac
+    if [[ -z $folder ]]; then
+        echo "$usage" >&2
+        exit 2
+    fi
+    if [[ $folder/ == \~/* ]]; then # the shell leaves the tilde of --prefix=~/tenure alone
+        folder=$HOME${folder:1}
+    fi
+    mkdir -p -- "$folder" || exit
+    [[ -w $folder ]] || die "Cannot write to $folder: choose another folder, or run this with sudo."
+    folder=$(realpath -s -- "$folder")
 }
 
 is_installed() {

@@ -28,7 +28,7 @@ def tenure_test(name, deps = [], data = [], tags = [], **kwargs):
         copts = TEST_COPTS,
         linkopts = LINKOPTS + ["-lm"],
         linkstatic = True,
-        data = ["//:dist_tree"] + data,
+        data = ["//:dist_tree", "//:dist.tar"] + data,
         # The sandbox's namespaces would hide the users and processes that the tests look at.
         tags = ["no-sandbox"] + tags,
         deps = ["//tests/support:harness"] + deps,

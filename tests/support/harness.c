@@ -201,9 +201,7 @@ void assert_held(json_t *site, const char *kind, const char *name) {
 }
 
 void install_in(const char *folder) {
-    output_of("cp -rL $ROOT/dist '%s' && chmod -R u+w '%s' && cd '%s/lib' && "
-              "for library in *.so.0; do ln -s $library ${library%%.0}; done",
-              folder, folder, folder);
+    output_of("mkdir '%s' && tar -xmf $ROOT/dist.tar -C '%s'", folder, folder);
     setenv("PKG_CONFIG_PATH", text("%s/lib/pkgconfig", folder), 1);
 }
 

@@ -1,0 +1,58 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tests:rules.bzl", "TEST_COPTS", "tenure_test")
+
+cc_library(
+    name = "user",
+    testonly = True,
+    srcs = ["user.c"],
+    hdrs = ["user.h"],
+    copts = TEST_COPTS,
+    data = [
+        "//:docs/install.md",
+        "//examples:sources",
+        "//tests/programs:scenarios",
+    ],
+    linkstatic = True,
+    deps = ["//tests/support:harness"],
+)
+
+TAGS = [
+    "extra",
+    "unsanitized",
+]
+
+tenure_test(
+    name = "abi_test",
+    data = ["//packaging:abi_files"],
+    tags = TAGS,
+)
+
+tenure_test(
+    name = "help_test",
+    data = [
+        "complete.bash",
+        "complete.zsh",
+    ],
+    tags = TAGS,
+)
+
+tenure_test(
+    name = "packages_test",
+    data = [
+        "//packaging:deb_files",
+        "//packaging:tarball.sh",
+        "//tests:recordings/format-1.jfr",
+        "//tests/programs:collected.c",
+        "//tests/programs:lua_host.c",
+    ],
+    tags = TAGS,
+    deps = [":user"],
+)
+
+# It reads the whole source, which Bazel does not know of, so it is never cached.
+tenure_test(
+    name = "from_git_test",
+    data = ["//:WORKSPACE"],
+    tags = TAGS + ["external"],
+    deps = [":user"],
+)

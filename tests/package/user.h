@@ -1,0 +1,13 @@
+/* What a user does with tenure, however it was installed. */
+#pragma once
+
+#include "tests/support/harness.h"
+
+/* That the command at this path finds a leak, its stack and its holder, for a user without root. */
+void assert_finds_a_leak(const char *tenure);
+
+/* That this build of examples/pool.c records its leak. */
+void assert_pool_records(const char *program);
+
+/* Writes the file that docs/install.md shows under that name. */
+void copy_from_manual(const char *name);
