@@ -1,7 +1,7 @@
 /* Snapshots of usage as text, for `tenure usage` and for an embedder's own report alike. */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_probes.h>
 
 enum { METRIC_COUNT = TENURE_METRIC_SHARED + 1, USAGE_LINE_SIZE = 1024 };
 

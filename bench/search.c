@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <tenure.h>
+#include <tenure_paths.h>
 
 #include "base/os.h"
 

@@ -272,11 +272,10 @@ bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_fact
     if (facts->waits.table) {
         wait_ledger_update(&self->waits, &facts->waits, source, writer);
     }
-    if (!sampler_lock(source)) {
+    if (!sampler_lock(source) || !module_roster_update(&self->modules, source)) {
         return false;
     }
     int64_t time_ns = sampler_draw_line(source, facts->now_ns);
-    module_roster_update(&self->modules, source);
     bool has_heaps = view_heaps(self, facts, time_ns);
     sampler_unlock(source);
     *summary = (snapshot_record){.time = (uint64_t)time_ns,

@@ -9,9 +9,13 @@ void module_roster_init(module_roster *roster, arena *memory) {
     roster->unloaded = ARENA_ARRAY(memory, listed_module);
 }
 
-void module_roster_update(module_roster *roster, sampler *source) {
+bool module_roster_update(module_roster *roster, sampler *source) {
     roster->loaded.count = 0;
     for (module *noted = source->modules.loaded, *next = NULL; noted; noted = next) {
+        /* Each test is a system call. Others only append, so the place in the list holds. */
+        if (!sampler_give_way(source)) {
+            return false;
+        }
         next = noted->hh.next;
         listed_module listed = {.id = noted->id, .noted = noted};
         if (!module_is_loaded(noted) && sorted_set_insert(&roster->unloaded, &listed)) {
@@ -20,6 +24,7 @@ void module_roster_update(module_roster *roster, sampler *source) {
             sorted_set_insert(&roster->loaded, &listed);
         }
     }
+    return true;
 }
 
 const module *module_roster_use(module_roster *roster, uint32_t module_id) {

@@ -20,8 +20,9 @@ typedef struct module_roster {
 void module_roster_init(module_roster *roster, arena *memory);
 
 /* Takes the modules that were unloaded out of the sampler, so that no new stack can refer to them.
- * Call with the sampler locked, or a module could come back between its test and its removal. */
-void module_roster_update(module_roster *roster, sampler *source);
+ * Call with the sampler locked, or a module could come back between its test and its removal.
+ * It gives way between modules, and is false if the lock is then lost. */
+bool module_roster_update(module_roster *roster, sampler *source);
 
 /* Notes that this chunk needs the module. NULL if the roster lacks it. */
 const module *module_roster_use(module_roster *roster, uint32_t module_id);

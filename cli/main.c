@@ -1,11 +1,10 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <tenure.h>
 
 #include "cli/commands.h"
 #include "cli/terminal/terminal.h"
-
-#define VERSION "0.1.0" /* the packages and the man pages take it from --version */
 
 static const struct {
     const char *name;
@@ -51,7 +50,8 @@ static int dispatch(int argc, char **argv) {
         return STATUS_OK;
     }
     if (strcmp(name, "--version") == 0) {
-        puts("tenure " VERSION);
+        printf("tenure %d.%d.%d\n", TENURE_VERSION_MAJOR, TENURE_VERSION_MINOR,
+               TENURE_VERSION_PATCH);
         return STATUS_OK;
     }
     for (int i = 0; i < COMMAND_COUNT; i++) {

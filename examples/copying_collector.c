@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tenure.h>
+#include <tenure_paths.h>
 
 enum { SPACE_SIZE = 96 << 20, CACHE_SLOTS = 8000, SWEEP_WORKERS = 2 };
 

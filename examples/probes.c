@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tenure.h>
+#include <tenure_probes.h>
 #include <time.h>
 
 static atomic_flag spinlock = ATOMIC_FLAG_INIT;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <stdint.h>
-#include <tenure.h>
+#include <tenure_probes.h>
 
 enum { FORMAT_VERSION = 1 };
 

@@ -1,7 +1,7 @@
 /* Walks the arenas in the clone, and trusts them only if everything adds up. */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_paths.h>
 
 #include "glibc/block_index.h"
 

@@ -2,7 +2,7 @@
  * every call its jump, so the clone finds them by their headers. */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_paths.h>
 
 #include "glibc/block_index.h"
 

@@ -11,7 +11,9 @@
  *
  * Every function may be called from any thread, before the start and after the stop, and leaves
  * errno alone. Those marked "Hook" never call malloc and are no cancellation points, so they may
- * be called with an allocator's locks held. Objects are only keys: tenure never reads them. */
+ * be called with an allocator's locks held. Objects are only keys: tenure never reads them.
+ *
+ * The same library serves tenure_paths.h, tenure_probes.h and tenure_host.h. */
 #ifndef TENURE_H
 #define TENURE_H
 
@@ -22,6 +24,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The command, the packages and the man pages take their version from here. */
+#define TENURE_VERSION_MAJOR 0
+#define TENURE_VERSION_MINOR 1
+#define TENURE_VERSION_PATCH 0
 
 #define TENURE_API __attribute__((visibility("default")))
 
@@ -58,7 +65,7 @@ typedef enum tenure_status {
 
 /* Whether a thread of tenure's own writes the chunks. Without one, an allocating thread does. */
 typedef enum tenure_background {
-    TENURE_BACKGROUND_AUTO = 0, /* once the host has threads: see tenure_thread_created */
+    TENURE_BACKGROUND_AUTO = 0, /* once the host has threads: see tenure_host.h */
     TENURE_BACKGROUND_ALWAYS = 1,
     TENURE_BACKGROUND_NEVER = 2
 } tenure_background;
@@ -316,288 +323,6 @@ TENURE_API void tenure_set_type(tenure_heap *heap, const void *object, const cha
  * fiber's number are free for new use. These take a lock: call them while the world runs. */
 TENURE_API void tenure_module_unloaded(tenure_heap *heap, const char *file);
 TENURE_API void tenure_fiber_exited(tenure_heap *heap, uint64_t fiber);
-
-/* ---- Paths from roots to samples ----
- *
- * The search runs in a copy-on-write clone of the process, where only the calling thread exists and
- * every lock stays as it was: a tracer must not call malloc or stdio there. If it crashes or hangs,
- * only that answer is lost. */
-
-/* Starts a search of all heaps that have a tracer, at a safe point, and returns once the clone is
- * made. The next chunk after its end has the paths, or says why a heap has none. TENURE_BUSY while
- * another is under way. */
-TENURE_API tenure_status tenure_find_paths(void);
-
-typedef struct tenure_search tenure_search;
-
-/* The first two functions are needed. Objects must be at least eight bytes apart. */
-typedef struct tenure_tracer {
-    size_t struct_size;
-    void *context;
-
-    /* Must list them all: what they do not reach is lost, or in a collected heap garbage. */
-    void (*list_roots)(void *context, tenure_search *search);
-    void (*list_references)(void *context, tenure_search *search, const void *object);
-
-    /* Returns the object's size, and may set its type's name. A run of like objects is folded. */
-    size_t (*measure)(void *context, const void *object, const char **type);
-
-    /* For a heap that scans memory: the start of the live object that `address` points into, or
-     * NULL. What only doubtful pointers reach is neither held nor lost. */
-    const void *(*find_object)(void *context, const void *address, bool *is_doubtful);
-
-    /* For the same, unless it is collected: gives every live object to tenure_search_reference.
-     * Without it, little can be called lost while other threads exist. */
-    void (*list_objects)(void *context, tenure_search *search);
-
-    /* The heap is searched only from tenure_find_paths, tenure_poll and tenure_stop. */
-    bool needs_safepoint;
-
-    /* These two run in the host, around the clone, on any thread and with signals blocked. They
-     * must not allocate or call tenure. The first returns NULL, or why the heap cannot be searched.
-     */
-    const char *(*freeze)(void *context);
-    void (*thaw)(void *context);
-} tenure_tracer;
-
-#define TENURE_TRACER_INIT TENURE_INIT(tenure_tracer)
-
-/* Hook. Copies the tracer; NULL takes it away. */
-TENURE_API tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tracer);
-
-/* For list_roots and list_references. Names are copied, and they and the objects may be NULL. */
-TENURE_API void tenure_search_root(tenure_search *search, const char *name, const void *object);
-TENURE_API void tenure_search_reference(tenure_search *search, const char *field,
-                                        const void *object);
-
-/* The same two with find_object, for each aligned word of a range. */
-TENURE_API void tenure_search_root_range(tenure_search *search, const char *name, const void *start,
-                                         size_t size);
-TENURE_API void tenure_search_scan(tenure_search *search, const void *start, size_t size);
-
-enum { TENURE_ROOTS_GLOBALS = 1, TENURE_ROOTS_THREADS = 2, TENURE_ROOTS_MAPPINGS = 4 };
-
-/* For list_roots, with find_object. Takes those parts of the process for roots, and names them: the
- * modules' data, the threads' stacks and thread-local data, and all other memory. */
-TENURE_API void tenure_search_process(tenure_search *search, unsigned parts);
-
-/* For list_roots. No root lies in this range: for the heap's own memory and bookkeeping. */
-TENURE_API void tenure_search_exclude(tenure_search *search, const void *start, size_t size);
-
-/* For list_roots. The same for the stacks of the threads whose names start so. */
-TENURE_API void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix);
-
-/* For list_roots. The roots so far get all that they reach, even if a later one is nearer. */
-TENURE_API void tenure_search_follow(tenure_search *search);
-
-/* The heap cannot be trusted: its samples' reach is unknown, and the report gives the reason. */
-TENURE_API void tenure_search_give_up(tenure_search *search, const char *reason);
-
-/* ---- Resource usage ----
- *
- * These need no recording. While there is one, its chunks get the snapshots too. They are no hooks,
- * and read /proc if a metric of memory is chosen. */
-
-typedef enum tenure_metric {
-    TENURE_METRIC_WALL = 0, /* seconds since the profiler was opened */
-    TENURE_METRIC_USER = 1, /* seconds of CPU time, like the next */
-    TENURE_METRIC_SYSTEM = 2,
-    TENURE_METRIC_UTILIZATION = 3, /* the next, in percent of the cores that may be used */
-    TENURE_METRIC_CORES = 4,       /* that were busy on average, since the snapshot before */
-    TENURE_METRIC_RESIDENT = 5,    /* bytes of the whole process, like the rest */
-    TENURE_METRIC_VIRTUAL = 6,
-    TENURE_METRIC_PEAK = 7,   /* resident */
-    TENURE_METRIC_DATA = 8,   /* private and writable, whether resident or not */
-    TENURE_METRIC_SHARED = 9, /* resident, and of files or of shared memory */
-    TENURE_METRIC_ROOM = 16
-} tenure_metric;
-
-#define TENURE_METRIC_BIT(metric) (UINT64_C(1) << (metric))
-
-/* A snapshot. A metric that was not chosen or cannot be read is NaN. */
-typedef struct tenure_usage {
-    size_t struct_size;
-    const char *title, *file; /* `file` is NULL if it is not known */
-    int64_t line;
-    double time_s; /* since the profiler was opened */
-    double values[TENURE_METRIC_ROOM];
-    double changes[TENURE_METRIC_ROOM]; /* since the snapshot before, or the opening */
-} tenure_usage;
-
-#define TENURE_USAGE_INIT TENURE_INIT(tenure_usage)
-
-typedef struct tenure_profiler tenure_profiler;
-
-/* Zero means the default. */
-typedef struct tenure_profiler_options {
-    size_t struct_size;
-    uint64_t metrics;        /* a mask of TENURE_METRIC_BITs; default: all */
-    bool is_for_thread;      /* CPU times are the calling thread's: open one for each */
-    uint64_t most_snapshots; /* the report has the latest so many; default: 1,024 */
-
-    /* Gets each snapshot on the thread that took it, and a line of text about it. It must not
-     * open or close a profiler, or change a timelapse. */
-    void (*log)(void *context, const tenure_usage *usage, const char *line);
-    void *context;
-} tenure_profiler_options;
-
-#define TENURE_PROFILER_OPTIONS_INIT TENURE_INIT(tenure_profiler_options)
-
-/* NULL options mean the defaults. A name that is open already gives that profiler, as it is. The
- * handle is safe to pass for the life of the process. Returns NULL for a name that is empty or over
- * 63 bytes, for options that this library does not know, and while 64 are open. */
-TENURE_API tenure_profiler *tenure_profiler_open(const char *name,
-                                                 const tenure_profiler_options *options);
-
-/* Also ends its timelapse. A later profiler may get the same handle. */
-TENURE_API tenure_status tenure_profiler_close(tenure_profiler *profiler);
-
-/* Takes a snapshot. `usage` is NULL, or has started as TENURE_USAGE_INIT and gets the values. Up to
- * 63 bytes of the title and of the file's name are copied. */
-TENURE_API tenure_status tenure_snapshot(tenure_profiler *profiler, const char *title,
-                                         const char *file, int line, tenure_usage *usage);
-
-#define TENURE_SNAPSHOT(profiler, title, usage) \
-    tenure_snapshot(profiler, title, __FILE__, __LINE__, usage)
-
-typedef struct tenure_scope {
-    tenure_profiler *profiler;
-    const char *title, *file;
-    int line;
-} tenure_scope;
-
-/* These take the snapshots "TITLE begins" and "TITLE ends". */
-TENURE_API tenure_scope tenure_scope_begin(tenure_profiler *profiler, const char *title,
-                                           const char *file, int line);
-TENURE_API void tenure_scope_end(const tenure_scope *scope);
-
-/* Calls the first now, and the second when the enclosing block is left. */
-#define TENURE_SCOPE(profiler, title)                        \
-    const tenure_scope TENURE_SCOPE_NAME(__LINE__)           \
-        __attribute__((cleanup(tenure_scope_end), unused)) = \
-            tenure_scope_begin(profiler, title, __FILE__, __LINE__)
-#define TENURE_SCOPE_NAME(line) TENURE_SCOPE_NAME_AT(line)
-#define TENURE_SCOPE_NAME_AT(line) tenure_scope_##line
-
-/* Starts a thread that takes a snapshot every `seconds`, from 0.001 up; 0 ends it. That thread
- * blocks all signals, and keeps the process alive as any other does. A profiler for the calling
- * thread can have none. */
-TENURE_API tenure_status tenure_timelapse(tenure_profiler *profiler, double seconds);
-
-/* Draws the charts of `tenure usage`. Each line is UTF-8, and ends in a newline. */
-TENURE_API tenure_status tenure_profiler_report(tenure_profiler *profiler,
-                                                void (*sink)(void *context, const char *line),
-                                                void *context);
-
-/* ---- Waits for locks ----
- *
- * These need no recording either. While there is one, its chunks get the running totals. Under
- * `tenure run`, pthread's mutexes and read-write locks report their waits by themselves. */
-
-/* Starts and stops nest. The first calls dlopen. */
-TENURE_API tenure_status tenure_locks_start(void);
-TENURE_API tenure_status tenure_locks_stop(void);
-
-/* State of the inline functions. Not for direct use. */
-extern TENURE_API uint64_t tenure_lock_watchers;
-extern TENURE_API uint64_t tenure_lock_wait_total;
-
-/* Hook. Whether anything wants to hear of waits. If not, a lock can spare its clock readings. */
-TENURE_INLINE bool tenure_locks_are_watched(void) {
-    return __atomic_load_n(&tenure_lock_watchers, __ATOMIC_RELAXED) != 0;
-}
-
-/* Hook. The sum of all waits while they were watched, dropped ones included. */
-TENURE_INLINE uint64_t tenure_waited_ns(void) {
-    return __atomic_load_n(&tenure_lock_wait_total, __ATOMIC_RELAXED);
-}
-
-/* Hook. This thread has just waited for the lock. `kind` is a name of up to 31 bytes, such as
- * "spinlock", and `caller` is as for tenure_record_alloc. It never waits itself. */
-TENURE_API void tenure_record_wait(const void *lock, const char *kind, uint64_t wait_ns,
-                                   const void *caller);
-
-/* Hook. The same for a wait that is still to come: times `wait`, and returns its result. It takes
- * the stack beforehand, and so not while the lock is held. */
-TENURE_API int tenure_time_wait(const void *lock, const char *kind, int (*wait)(void *context),
-                                void *context, const void *caller);
-
-/* One wait, or the sum of some from one stack. It lasts until the callback returns. */
-typedef struct tenure_wait {
-    size_t struct_size;
-    const void *lock; /* NULL for a sum */
-    const char *kind;
-    uint64_t waits, wait_ns, longest_ns;
-    const void *const *frames; /* addresses inside the calls, innermost first; NULL if unknown */
-    size_t depth;
-} tenure_wait;
-
-typedef void (*tenure_wait_callback)(void *context, const tenure_wait *wait);
-
-/* Takes the sums since the last flush, while others go on adding. A stack may come more than once.
- * `dropped` is NULL, or gets the number of waits that did not fit. Chunks lose nothing by it. */
-TENURE_API tenure_status tenure_locks_flush(tenure_wait_callback visit, void *context,
-                                            uint64_t *dropped);
-
-/* `callback` gets each wait of at least `threshold_ns` (0 means a millisecond), even while
- * profiling is stopped. It runs on the thread that waited, which by then holds the lock. NULL takes
- * it away, though calls that have begun go on. Calls dlopen. */
-TENURE_API tenure_status tenure_on_long_wait(tenure_wait_callback callback, void *context,
-                                             uint64_t threshold_ns);
-
-/* ---- For hosts that replace malloc, map memory, start threads, exec or change user ---- */
-
-/* Hooks. Anonymous mappings make up the heap "mmap", in which only resident bytes count. Call the
- * first after the system call, and the second before it, for any whole pages. `caller` is as for
- * tenure_record_alloc. */
-TENURE_API void tenure_record_mapping(const void *start, size_t size, const void *caller);
-TENURE_API void tenure_record_unmapping(const void *start, size_t size);
-
-/* Hook. The same for the heap "thread-stack": pthread_create has just made a stack, and filled
- * in the pthread_t at `thread`. tenure finds out by itself when that stack is gone. */
-TENURE_API void tenure_record_thread(const void *thread, size_t stack_size, const void *caller);
-
-/* Hook. Begins sampling where tenure_start is not yet safe: in a malloc that runs before the
- * constructors. Until tenure_start, stacks have one frame and nothing is written. */
-TENURE_API void tenure_start_early(void);
-
-/* The host has just started a thread, so a background thread no longer slows its malloc down.
- * That thread ends with the one that made this call, and so never keeps the process alive. */
-TENURE_API void tenure_thread_created(void);
-
-/* Bracket a call that a thread of tenure's would upset or escape: unshare, setns, capset, setuid
- * and their kin. The thread is started anew, with the caller's rights. */
-TENURE_API void tenure_background_pause(void);
-TENURE_API void tenure_background_resume(void);
-
-/* Bracket the installation of a seccomp filter. `program` is its struct sock_fprog, or NULL for
- * strict mode, and the second takes what the first returns. Unless the filter is certain to allow
- * tenure's system calls, the first writes a last chunk, and tenure is silenced. If the installation
- * then fails, the recording goes on. */
-TENURE_API int tenure_seccomp_begin(const void *program);
-TENURE_API void tenure_seccomp_end(int token, bool was_installed);
-
-/* Hook. If so, nothing is recorded in this process or in those that it forks, tenure_start fails,
- * and tenure makes no system call of its own accord. */
-TENURE_API bool tenure_is_silenced(void);
-
-typedef enum tenure_ending {
-    TENURE_ENDING_CALLED_OFF = 0, /* exec failed, and the recording goes on */
-    TENURE_ENDING_EXIT = 1,
-    TENURE_ENDING_EXEC = 2,
-
-    /* exit has been called, and its handlers have not run yet. If other threads exist, the search
-     * at exit runs now: after the destructors, a wait would give them time to crash. */
-    TENURE_ENDING_SOON = 3
-} tenure_ending;
-
-/* Hook. Writes the last chunk before _exit or exec, which skip the library's destructor. Safe in
- * a signal handler and after vfork. */
-TENURE_API void tenure_process_ending(tenure_ending ending);
-
-/* Call while still privileged, before becoming `user` for good. Moves this process's chunks to a
- * folder that the user can write. */
-TENURE_API tenure_status tenure_hand_over(uint32_t user);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_probes.h>
 
 enum { USAGE_TEXT_SIZE = 64, DEFAULT_SNAPSHOTS = 1024 };
 

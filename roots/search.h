@@ -6,7 +6,7 @@
  * Doubtful pointers come last, and what they reach is neither held nor lost. */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_paths.h>
 
 #include "base/clone/written_memory.h"
 #include "glibc/threads.h"

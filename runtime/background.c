@@ -1,6 +1,7 @@
 #include "runtime/background.h"
 
 #include <stdatomic.h>
+#include <tenure_host.h>
 
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"

@@ -2,6 +2,7 @@
 #include "runtime/heaps.h"
 
 #include <string.h>
+#include <tenure_paths.h>
 
 #include "runtime/recorder.h"
 #include "sampler/sweep.h"

@@ -2,6 +2,7 @@
 #include "runtime/hooks.h"
 
 #include <string.h>
+#include <tenure_host.h>
 
 #include "base/chance.h"
 #include "runtime/background.h"

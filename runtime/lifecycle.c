@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <tenure_host.h>
 
 #include "base/chance.h"
 #include "roots/search.h"

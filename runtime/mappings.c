@@ -1,4 +1,6 @@
 /* Mappings and thread stacks, which are sampled at an interval of their own. */
+#include <tenure_host.h>
+
 #include "base/rounding.h"
 #include "runtime/heaps.h"
 #include "runtime/hooks.h"

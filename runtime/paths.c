@@ -1,5 +1,7 @@
 #include "runtime/paths.h"
 
+#include <tenure_paths.h>
+
 #include "base/rounding.h"
 #include "roots/search.h"
 #include "runtime/background.h"

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <tenure_probes.h>
 
 #include "base/phrases.h"
 #include "runtime/last_error.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenure.h>
+#include <tenure_host.h>
 
 /* As tenure_process_ending. If exit() is the caller, no frame of the host's lies beneath it. */
 void note_process_ending(tenure_ending ending, bool is_called_by_exit);

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <tenure_host.h>
 
 #include "runtime/locks.h"
 #include "runtime/own_work.h"

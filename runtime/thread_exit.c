@@ -1,5 +1,7 @@
 #include "runtime/thread_exit.h"
 
+#include <tenure_host.h>
+
 #include "runtime/background.h"
 #include "runtime/recorder.h"
 

@@ -1,7 +1,7 @@
 /* One heap whose objects are sampled. */
 #pragma once
 
-#include <tenure.h>
+#include <tenure_paths.h>
 
 enum { MAX_HEAPS = 1024, MAX_YOUNG_COLLECTIONS = 15 };
 

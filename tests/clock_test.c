@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <tenure_probes.h>
 #include <time.h>
 #include <unistd.h>
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <tenure_probes.h>
 #include <tenure_reader.h>
 #include <unistd.h>
 

@@ -76,14 +76,13 @@ static void tenure_runs_from_a_folder_with_a_space(void **state) {
                     "keep_small_blocks");
 }
 
-static void the_headers_compile_as_c99_and_cxx17(void **state) {
+static void each_header_compiles_alone_as_c99_and_cxx17(void **state) {
     const char *compilers[] = {"cc -x c -std=c99", "c++ -x c++ -std=c++17"};
     for (size_t i = 0; i < COUNT(compilers); i++) {
-        outcome result = run("printf '#include <tenure.h>\\n#include <tenure_reader.h>\\n"
-                             "#include <tenure_boehm.h>\\n#include "
-                             "<tenure_lua.h>\\ntenure_heap_options h = TENURE_HEAP_OPTIONS_INIT;"
-                             "tenure_options o = TENURE_OPTIONS_INIT;' | %s -pedantic -Wall "
-                             "-Wextra -I$ROOT/dist/include -fsyntax-only -",
+        outcome result = run("compile() { %s -pedantic -Wall -Wextra -fsyntax-only \"$@\"; }; "
+                             "cd $ROOT/dist/include; compile *.h; "
+                             "echo 'tenure_options options = TENURE_OPTIONS_INIT;' | "
+                             "compile -include tenure.h -",
                              compilers[i]);
         assert_string_equal(result.err, "");
     }
@@ -116,7 +115,7 @@ int main(void) {
         TEST(the_manual_s_code_is_the_examples_code),
         TEST(the_reader_example_lists_samples),
         TEST(tenure_runs_from_a_folder_with_a_space),
-        TEST(the_headers_compile_as_c99_and_cxx17),
+        TEST(each_header_compiles_alone_as_c99_and_cxx17),
         TEST(the_libraries_need_libc_alone_and_keep_their_names_to_themselves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

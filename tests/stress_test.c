@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <tenure_host.h>
+#include <tenure_probes.h>
 #include <unistd.h>
 
 #include "tests/support/recording.h"

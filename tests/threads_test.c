@@ -1,6 +1,7 @@
 /* Many threads at once. This is the test that ThreadSanitizer runs. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <tenure_host.h>
 #include <unistd.h>
 
 #include "tests/support/recording.h"

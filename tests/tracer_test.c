@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <tenure_paths.h>
 #include <unistd.h>
 
 #include "tests/support/recording.h"

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <tenure_probes.h>
 #include <unistd.h>
 
 #include "base/bars.h"

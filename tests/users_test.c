@@ -1,4 +1,5 @@
 /* Folders that others can write in, and processes that are someone else's. */
+#include <tenure_host.h>
 #include <unistd.h>
 
 #include "tests/support/recording.h"

@@ -1,6 +1,7 @@
 /* top, diff and watch, and the filters of every view. */
 #include <pthread.h>
 #include <string.h>
+#include <tenure_probes.h>
 #include <unistd.h>
 
 #include "tests/support/recording.h"

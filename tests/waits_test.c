@@ -1,6 +1,7 @@
 /* Waits that a runtime reports for its own locks. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <tenure_probes.h>
 
 #include "tests/support/recording.h"
 

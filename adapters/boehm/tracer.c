@@ -4,6 +4,7 @@
 #include "adapters/boehm/tracer.h"
 
 #include <stdatomic.h>
+#include <tenure_paths.h>
 
 #include "base/clone/scratch.h"
 

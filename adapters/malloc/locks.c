@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/single_threaded.h>
+#include <tenure_probes.h>
 
 #include "adapters/malloc/interpose.h"
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <tenure_host.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tenure_host.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <tenure_host.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"

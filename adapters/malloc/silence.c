@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <tenure.h>
+#include <tenure_host.h>
 
 #define MARK "TENURE_SILENCED"
 

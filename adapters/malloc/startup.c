@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <tenure_host.h>
+#include <tenure_paths.h>
 #include <unistd.h>
 
 #include "adapters/malloc/interpose.h"

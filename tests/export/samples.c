@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <tenure_probes.h>
 
 static const int the_lock;
 static size_t next_object;

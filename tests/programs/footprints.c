@@ -172,8 +172,9 @@ static void *unmap_own_id(void *page) {
 
 static void free_own_id(void) {
     for (int i = 0; i < 5000; i++) {
-        pthread_t *id = (pthread_t *)reserve(4 * KIB);
-        pthread_create(id, NULL, unmap_own_id, id);
+        void *page = reserve(4 * KIB);
+        pthread_t *id = page;
+        pthread_create(id, NULL, unmap_own_id, page);
         sem_wait(&has_run);
     }
 }

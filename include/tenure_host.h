@@ -1,0 +1,68 @@
+/* For a host that stands in for libc, as the preloaded library does: one that replaces malloc, maps
+ * memory, starts threads, installs seccomp filters, execs or changes user. */
+#ifndef TENURE_HOST_H
+#define TENURE_HOST_H
+
+#include "tenure.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Hooks. Anonymous mappings make up the heap "mmap", in which only resident bytes count. Call the
+ * first after the system call, and the second before it, for any whole pages. `caller` is as for
+ * tenure_record_alloc. */
+TENURE_API void tenure_record_mapping(const void *start, size_t size, const void *caller);
+TENURE_API void tenure_record_unmapping(const void *start, size_t size);
+
+/* Hook. The same for the heap "thread-stack": pthread_create has just made a stack, and filled
+ * in the pthread_t at `thread`. tenure finds out by itself when that stack is gone. */
+TENURE_API void tenure_record_thread(const void *thread, size_t stack_size, const void *caller);
+
+/* Hook. Begins sampling where tenure_start is not yet safe: in a malloc that runs before the
+ * constructors. Until tenure_start, stacks have one frame and nothing is written. */
+TENURE_API void tenure_start_early(void);
+
+/* The host has just started a thread, so a background thread no longer slows its malloc down.
+ * That thread ends with the one that made this call, and so never keeps the process alive. */
+TENURE_API void tenure_thread_created(void);
+
+/* Bracket a call that a thread of tenure's would upset or escape: unshare, setns, capset, setuid
+ * and their kin. The thread is started anew, with the caller's rights. */
+TENURE_API void tenure_background_pause(void);
+TENURE_API void tenure_background_resume(void);
+
+/* Bracket the installation of a seccomp filter. `program` is its struct sock_fprog, or NULL for
+ * strict mode, and the second takes what the first returns. Unless the filter is certain to allow
+ * tenure's system calls, the first writes a last chunk, and tenure is silenced. If the installation
+ * then fails, the recording goes on. */
+TENURE_API int tenure_seccomp_begin(const void *program);
+TENURE_API void tenure_seccomp_end(int token, bool was_installed);
+
+/* Hook. If so, nothing is recorded in this process or in those that it forks, tenure_start fails,
+ * and tenure makes no system call of its own accord. */
+TENURE_API bool tenure_is_silenced(void);
+
+typedef enum tenure_ending {
+    TENURE_ENDING_CALLED_OFF = 0, /* exec failed, and the recording goes on */
+    TENURE_ENDING_EXIT = 1,
+    TENURE_ENDING_EXEC = 2,
+
+    /* exit has been called, and its handlers have not run yet. If other threads exist, the search
+     * at exit runs now: after the destructors, a wait would give them time to crash. */
+    TENURE_ENDING_SOON = 3
+} tenure_ending;
+
+/* Hook. Writes the last chunk before _exit or exec, which skip the library's destructor. Safe in
+ * a signal handler and after vfork. */
+TENURE_API void tenure_process_ending(tenure_ending ending);
+
+/* Call while still privileged, before becoming `user` for good. Moves this process's chunks to a
+ * folder that the user can write. */
+TENURE_API tenure_status tenure_hand_over(uint32_t user);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
