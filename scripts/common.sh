@@ -9,7 +9,7 @@ build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev libprotobuf-c-dev
     protobuf-c-compiler zlib1g-dev python3)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4)
+test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq)
 
 die() {
     echo "$*" >&2

@@ -113,6 +113,12 @@ tenure_test(
 )
 
 tenure_test(
+    name = "format_versions_test",
+    data = RECORDINGS + ["//tests/programs:every_event.c"],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
     name = "jfr_test",
     data = [
         "//tests/programs:call_first.so",

@@ -154,15 +154,6 @@ static void a_jvm_s_events_are_read_by_their_own_metadata(void **state) {
     check_jvm_file("jdk25-exited.jfr", 1, 180, 179);
 }
 
-static void a_recording_of_format_1_still_opens(void **state) {
-    json_t *process = only_process_in("$ROOT/tests/recordings/format-1.jfr");
-    json_t *site = site_in(process, "keep_small_blocks");
-    assert_string_equal(string_of(process, "end"), "exited");
-    assert_int_equal(number_of(site, "live_bytes"), 1000);
-    assert_int_equal(number_of(site, "live_objects"), 10);
-    assert_string_equal(string_of(item_of(site, "stack", 0), "module"), "scenarios");
-}
-
 #define ODD_NAME "a\"b\\c;\033[31m\n\xff\xc2\x9bé"
 
 static void walk_odd_names(void *context, tenure_stack *stack) {
@@ -202,7 +193,6 @@ int main(void) {
         RECORDING_TEST(good_chunks_are_read_around_a_cut_one),
         RECORDING_TEST(a_chunk_that_vanishes_is_a_problem_and_no_crash),
         TEST(a_jvm_s_events_are_read_by_their_own_metadata),
-        TEST(a_recording_of_format_1_still_opens),
         RECORDING_TEST(print_keeps_odd_names_as_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
