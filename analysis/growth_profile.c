@@ -8,11 +8,8 @@ static rate_list rates_of_traces(const process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
         for (size_t j = 0; j < each->traces.count; j++) {
-            size_t index = each->traces.items[j].trace->index;
-            while (rates.count <= index) {
-                APPEND(rates) = 0;
-            }
-            rates.items[index] = each->traces.items[j].growth_rate;
+            const site_trace *part = &each->traces.items[j];
+            GROWN_TO(rates, part->trace->index) = part->growth_rate;
         }
     }
     return rates;

@@ -23,10 +23,7 @@ static void number_traces(history_search *search) {
     for (size_t i = 0; i < search->count; i++) {
         for (size_t j = 0; j < search->listed[i].traces.count; j++) {
             size_t index = search->listed[i].traces.items[j].trace->index;
-            while (search->site_numbers.count <= index) {
-                APPEND(search->site_numbers) = 0;
-            }
-            search->site_numbers.items[index] = i + 1;
+            GROWN_TO(search->site_numbers, index) = i + 1;
         }
     }
 }

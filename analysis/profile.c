@@ -1,38 +1,20 @@
 #include "analysis/profile.h"
 
-typedef struct keyed_entry {
-    void *value;
-    UT_hash_handle hh;
-    char key[];
-} keyed_entry;
-
-/* A new entry has a copy of the key, and no value yet. */
-static keyed_entry *entry_for(profile *sums, keyed_entry **table, const void *key, size_t size) {
-    keyed_entry *entry = NULL;
-    HASH_FIND(hh, *table, key, size, entry);
-    if (!entry) {
-        entry = own(&sums->owned, allocate(1, sizeof *entry + size));
-        memcpy(entry->key, key, size);
-        HASH_ADD_KEYPTR(hh, *table, entry->key, size, entry);
-    }
-    return entry;
-}
-
 static profile_function *function_named(profile *sums, trace_position position) {
     const tenure_module *module = position_module(position);
     char *key =
         format_string("%s%c%s", position_function(position), '\0', module ? module->name : "");
     size_t name_size = strlen(key) + 1;
-    keyed_entry *entry = entry_for(sums, &sums->by_name, key, name_size + strlen(key + name_size));
-    free(key);
-    if (!entry->value) {
-        profile_function *added = entry->value = own(&sums->owned, NEW(profile_function));
-        *added = (profile_function){.name = position_function(position),
-                                    .module = module ? module->name : NULL,
-                                    .path = position.location ? position.location->path : NULL};
-        APPEND(sums->functions) = added;
+    size_t key_size = name_size + strlen(key + name_size);
+    profile_function *function = dictionary_find(&sums->by_name, key, key_size);
+    if (!function) {
+        function = dictionary_add(&sums->by_name, key, key_size, sizeof *function);
+        *function = (profile_function){.name = position_function(position),
+                                       .module = module ? module->name : NULL,
+                                       .path = position.location ? position.location->path : NULL};
+        APPEND(sums->functions) = function;
     }
-    profile_function *function = entry->value;
+    free(key);
     uint64_t address = module && !module->is_source
                            ? tenure_trace_frame(position.trace, position.frame)->address
                            : 0;
@@ -42,8 +24,12 @@ static profile_function *function_named(profile *sums, trace_position position) 
 }
 
 static profile_function *function_at(profile *sums, trace_position position) {
-    keyed_entry *entry = entry_for(sums, &sums->by_location, &position.location, sizeof(void *));
-    return entry->value = entry->value ? entry->value : function_named(sums, position);
+    profile_function **function = DICTIONARY_FIND(&sums->by_location, position.location);
+    if (!function) {
+        function = DICTIONARY_ADD(&sums->by_location, position.location, profile_function *);
+        *function = function_named(sums, position);
+    }
+    return *function;
 }
 
 static profile_stack *stack_of(profile *sums, const tenure_trace *trace) {
@@ -58,16 +44,16 @@ static profile_stack *stack_of(profile *sums, const tenure_trace *trace) {
     if (trace->is_cut) {
         APPEND(frames) = NULL; /* keeps it apart from a whole stack */
     }
-    keyed_entry *entry =
-        entry_for(sums, &sums->by_frames, frames.items, frames.count * sizeof(void *));
-    free(frames.items);
-    if (!entry->value) {
-        profile_stack *added = entry->value = own(&sums->owned, NEW(profile_stack));
-        *added = (profile_stack){
-            .frames = (const void *)entry->key, .depth = depth, .is_cut = trace->is_cut};
-        APPEND(sums->stacks) = added;
+    size_t key_size = frames.count * sizeof(void *);
+    profile_stack *stack = dictionary_find(&sums->by_frames, frames.items, key_size);
+    if (!stack) {
+        stack = dictionary_add(&sums->by_frames, frames.items, key_size, sizeof *stack);
+        *stack = (profile_stack){
+            .frames = dictionary_key_of(stack), .depth = depth, .is_cut = trace->is_cut};
+        APPEND(sums->stacks) = stack;
     }
-    return entry->value;
+    free(frames.items);
+    return stack;
 }
 
 static size_t counted_depth(const profile_stack *stack) {
@@ -121,12 +107,11 @@ void profile_sort(profile *sums) {
 }
 
 void profile_free(profile *sums) {
-    HASH_CLEAR(hh, sums->by_name);
-    HASH_CLEAR(hh, sums->by_location);
-    HASH_CLEAR(hh, sums->by_frames);
+    dictionary_free(&sums->by_name);
+    dictionary_free(&sums->by_location);
+    dictionary_free(&sums->by_frames);
     free(sums->functions.items);
     free(sums->stacks.items);
-    free_owned(&sums->owned);
 }
 
 /* Callers and callees. A stack counts once: for the caller of the outermost call, and for the

@@ -31,8 +31,7 @@ typedef struct profile {
     double total, unwind_errors;
     LIST(profile_function *) functions;
     LIST(profile_stack *) stacks;
-    struct keyed_entry *by_name, *by_location, *by_frames;
-    owned_memory owned;
+    dictionary by_name, by_location, by_frames;
 } profile;
 
 void profile_add(profile *sums, const weighted_trace *entry);

@@ -5,7 +5,10 @@
 #include <stdio.h>
 #include <strings.h>
 
-#define SPACES " \t\r\n"
+#include "base/offline/text.h"
+#include "base/text_file.h"
+
+#define SPACES " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* It matches any part of a name, unless it starts with ^ or ends with $. Only * is special. */
@@ -29,11 +32,12 @@ static bool take_line(suppressions *known, const char *line) {
     if (*line == '\0' || *line == '#') {
         return true;
     }
-    const char *colon =
-        strncasecmp(line, "leak", strlen("leak")) == 0 ? line + strlen("leak") : line;
-    colon += strspn(colon, SPACES);
-    const char *start = colon + 1 + strspn(colon + 1, SPACES);
-    if (colon == line || *colon != ':' || start >= end) {
+    if (strncasecmp(line, "leak", strlen("leak")) != 0) {
+        return false;
+    }
+    const char *colon = line + strlen("leak") + strspn(line + strlen("leak"), SPACES);
+    const char *start = *colon == ':' ? colon + 1 + strspn(colon + 1, SPACES) : end;
+    if (start >= end) {
         return false;
     }
     APPEND(*known) = shell_pattern(start, end - (end[-1] == '$'), end[-1] == '$');
@@ -49,14 +53,14 @@ char *suppressions_read(suppressions *known, const char *path) {
     FILE *file = fopen(path, "re");
     char *fault = NULL;
     char *line = NULL;
-    size_t capacity = 0;
-    for (int number = 1; file && !fault && getline(&line, &capacity, file) >= 0; number++) {
-        bool has_mark = strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
-        if (!take_line(known, line + (has_mark ? strlen(BYTE_ORDER_MARK) : 0))) {
+    for (int number = 1; file && !fault && (line = read_line(file)); number++) {
+        const char *after_mark = after_prefix(line, BYTE_ORDER_MARK);
+        if (!take_line(known, after_mark ? after_mark : line)) {
             fault = format_string(
-                "line %d of %s is '%.*s', but must be leak:PATTERN or a # comment, in UTF-8",
-                number, path, (int)strcspn(line, "\r\n"), line);
+                "line %d of %s is '%s', but must be leak:PATTERN or a # comment, in UTF-8", number,
+                path, line);
         }
+        free(line);
     }
     if (!file || ferror(file)) {
         fault = fault ? fault : format_string("cannot read %s: %s", path, strerror(errno));
@@ -64,15 +68,7 @@ char *suppressions_read(suppressions *known, const char *path) {
     if (file) {
         fclose(file);
     }
-    free(line);
     return fault;
-}
-
-void suppressions_free(suppressions *known) {
-    for (size_t i = 0; i < known->count; i++) {
-        free(known->items[i]);
-    }
-    free(known->items);
 }
 
 static bool matches(const suppressions *known, const char *name) {

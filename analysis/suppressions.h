@@ -5,11 +5,10 @@
 #include "base/offline/memory.h"
 
 /* Patterns for fnmatch. All zero suppresses nothing. */
-typedef LIST(char *) suppressions;
+typedef string_list suppressions;
 
 /* Adds the file's patterns. Returns NULL, or what is wrong, which the caller frees. */
 char *suppressions_read(suppressions *known, const char *path);
-void suppressions_free(suppressions *known);
 
 /* Whether a pattern matches the function, source file or module of any frame. */
 bool is_suppressed(const suppressions *known, tenure_symbolizer *symbolizer,

@@ -16,11 +16,9 @@ void add_thread_share(thread_shares *shares, thread_share more) {
 }
 
 static trace_tally *tally_of(process_tally *tally, const tenure_trace *trace) {
-    while (tally->traces.count <= trace->index) {
-        APPEND(tally->traces) = (trace_tally){0};
-    }
-    tally->traces.items[trace->index].trace = trace;
-    return &tally->traces.items[trace->index];
+    trace_tally *sums = &GROWN_TO(tally->traces, trace->index);
+    sums->trace = trace;
+    return sums;
 }
 
 /* A sample that has only now been through a collection was live at earlier picks too. Without

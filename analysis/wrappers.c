@@ -77,12 +77,6 @@ static const char *const library_sources[] = {"*/include/c++/*",      "*library/
 /* A stripped wrapper's own helpers have no names. */
 enum { MAX_UNNAMED_HELPERS = 3 };
 
-typedef struct known_location {
-    const tenure_location *location;
-    bool is_wrapper;
-    UT_hash_handle hh;
-} known_location;
-
 static bool matches_any(const char *text, const char *const *patterns) {
     for (; text && patterns && *patterns; patterns++) {
         if (fnmatch(*patterns, text, 0) == 0 || strcmp(*patterns, text) == 0) {
@@ -97,29 +91,19 @@ bool is_in_standard_library(const tenure_location *location) {
 }
 
 static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) {
-    known_location *known = NULL;
-    HASH_FIND_PTR(filter->known, &location, known);
-    if (!known) {
-        known = NEW(known_location);
-        known->location = location;
-        known->is_wrapper =
-            matches_any(location->function,
-                        location->is_language ? java_wrappers : wrapper_functions) ||
-            matches_any(location->function, filter->extra_patterns) ||
-            is_in_standard_library(location);
-        HASH_ADD_PTR(filter->known, location, known);
+    bool *answer = DICTIONARY_FIND(&filter->known, location);
+    if (!answer) {
+        answer = DICTIONARY_ADD(&filter->known, location, bool);
+        *answer = matches_any(location->function,
+                              location->is_language ? java_wrappers : wrapper_functions) ||
+                  matches_any(location->function, filter->extra_patterns) ||
+                  is_in_standard_library(location);
     }
-    return known->is_wrapper;
+    return *answer;
 }
 
 void wrapper_filter_free(wrapper_filter *filter) {
-    known_location *next = filter->known;
-    HASH_CLEAR(hh, filter->known);
-    while (next) {
-        known_location *each = next;
-        next = each->hh.next;
-        free(each);
-    }
+    dictionary_free(&filter->known);
 }
 
 static trace_position at_frame(tenure_symbolizer *symbolizer, const tenure_trace *trace,

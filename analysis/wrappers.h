@@ -3,6 +3,8 @@
 
 #include <tenure_reader.h>
 
+#include "base/offline/dictionary.h"
+
 /* A place in a trace, inlined functions included. */
 typedef struct trace_position {
     const tenure_trace *trace;
@@ -13,7 +15,7 @@ typedef struct trace_position {
 typedef struct wrapper_filter {
     tenure_symbolizer *symbolizer;
     const char *const *extra_patterns; /* shell patterns, up to a NULL */
-    struct known_location *known;      /* starts as NULL */
+    dictionary known;                  /* whether each location is one; starts empty */
 } wrapper_filter;
 
 /* Both pass over tenure's own functions. */

@@ -153,7 +153,7 @@ static int compare(const view_options *options, char *const *paths, int count) {
         view_close(&subject.sources[side]);
     }
     free(subject.changes.sites.items);
-    warnings_free(&subject.warnings);
+    string_list_free(&subject.warnings);
     return status;
 }
 

@@ -126,7 +126,7 @@ static int show(void *context, view *source) {
     if (status == STATUS_OK) {
         put_warnings(&job.warnings, stderr);
     }
-    warnings_free(&job.warnings);
+    string_list_free(&job.warnings);
     return status;
 }
 

@@ -61,6 +61,6 @@ int report_command(int argc, char **argv) {
     int status =
         run_view(&(view_options){0}, &(view_syntax){help, options, NULL, take_option, &call}, argc,
                  argv, show);
-    suppressions_free(&call.options.suppressed);
+    string_list_free(&call.options.suppressed);
     return status;
 }

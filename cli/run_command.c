@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/offline/text.h"
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/report/gate.h"
@@ -37,7 +38,7 @@ static const char help[] =
 enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, SETTING };
 
 typedef struct run_call {
-    LIST(char *) entries; /* for TENURE_OPTIONS, from the flags */
+    string_list entries; /* for TENURE_OPTIONS, from the flags */
     bool reports, wants_help, skips_boehm;
     recordable recordable;
     settings checked; /* its directory is empty until one is named */
@@ -101,9 +102,8 @@ static bool take_options(run_call *call, int argc, char **argv) {
 
 /* Later entries win: the form's default, then the user's variable, then the flags. */
 static char *options_for_program(const run_call *call, const char *inherited, const char *folder) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    text_builder builder;
+    FILE *out = text_begin(&builder);
     fprintf(out, "%s%s%s", call->reports ? "budget=5,paths," : "", inherited,
             *inherited ? "," : "");
     for (size_t i = 0; i < call->entries.count; i++) {
@@ -114,8 +114,7 @@ static char *options_for_program(const run_call *call, const char *inherited, co
         fprintf(out, "%s%c", strchr("\"\\", *folder) ? "\\" : "", *folder);
     }
     fputc('"', out);
-    fclose(out);
-    return text;
+    return text_end(&builder);
 }
 
 static bool prepare_recording(const run_call *call, const char *inherited) {
@@ -225,10 +224,7 @@ static int carry_out(run_call *call, int argc, char **argv) {
 int run_command(int argc, char **argv) {
     run_call call = {.reports = true};
     int status = carry_out(&call, argc, argv);
-    for (size_t i = 0; i < call.entries.count; i++) {
-        free(call.entries.items[i]);
-    }
-    free(call.entries.items);
-    suppressions_free(&call.options.suppressed);
+    string_list_free(&call.entries);
+    string_list_free(&call.options.suppressed);
     return status;
 }

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/report/report.h"

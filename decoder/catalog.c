@@ -8,30 +8,22 @@ typedef struct entry_key {
     uint64_t type, key;
 } entry_key;
 
-typedef struct catalog_entry {
-    entry_key id;
-    union {
-        tenure_module module;
-        tenure_function function;
-        tenure_thread thread;
-        tenure_root root;
-        stored_trace trace;
-    };
-    UT_hash_handle hh;
+typedef union catalog_entry {
+    tenure_module module;
+    tenure_function function;
+    tenure_thread thread;
+    tenure_root root;
+    stored_trace trace;
 } catalog_entry;
 
 static catalog_entry *find(const catalog *names, type_id type, uint64_t key) {
     entry_key id = {type, key};
-    catalog_entry *entry = NULL;
-    HASH_FIND(hh, names->entries, &id, sizeof id, entry);
-    return entry;
+    return DICTIONARY_FIND(&names->entries, id);
 }
 
 static catalog_entry *add(catalog *names, type_id type, uint64_t key) {
-    catalog_entry *entry = own(&names->owned, NEW(catalog_entry));
-    entry->id = (entry_key){type, key};
-    HASH_ADD(hh, names->entries, id, sizeof entry->id, entry);
-    return entry;
+    entry_key id = {type, key};
+    return DICTIONARY_ADD(&names->entries, id, catalog_entry);
 }
 
 static const char *keep(catalog *names, const char *text) {
@@ -39,7 +31,7 @@ static const char *keep(catalog *names, const char *text) {
 }
 
 void catalog_free(catalog *names) {
-    HASH_CLEAR(hh, names->entries);
+    dictionary_free(&names->entries);
     free_owned(&names->owned);
 }
 

@@ -4,7 +4,7 @@
 
 #include <tenure_reader.h>
 
-#include "decoder/interning.h"
+#include "base/offline/dictionary.h"
 #include "decoder/raw_chunk.h"
 
 typedef struct stored_trace {
@@ -14,8 +14,8 @@ typedef struct stored_trace {
 
 /* Set the first field, and zero the rest. */
 typedef struct catalog {
-    intern_table *shared; /* by all processes, which mostly have the same names */
-    struct catalog_entry *entries;
+    dictionary *shared; /* by all processes, which mostly have the same names */
+    dictionary entries;
     size_t trace_count;
     owned_memory owned;
 } catalog;

@@ -10,12 +10,6 @@ typedef struct trace_key {
     uintptr_t waits;
 } trace_key;
 
-typedef struct known_trace {
-    trace_key key;
-    const tenure_trace *trace;
-    UT_hash_handle hh;
-} known_trace;
-
 static bool is_named(const raw_event *event, const char *name) {
     return event->type && strcmp(event->type->name, name) == 0;
 }
@@ -61,14 +55,12 @@ static const tenure_trace *trace_of(jvm_chunk *chunk, catalog *names, const tenu
                                     tenure_value class, bool waits) {
     tenure_value stack = tenure_value_field(event, "stackTrace");
     trace_key key = {tenure_value_constant(&stack), tenure_value_constant(&class), waits};
-    known_trace *known = NULL;
-    HASH_FIND(hh, chunk->traces, &key, sizeof key, known);
-    if (!known) {
-        known = own(&chunk->owned, NEW(known_trace));
-        *known = (known_trace){.key = key, .trace = jvm_trace(names, &stack, &class, waits)};
-        HASH_ADD(hh, chunk->traces, key, sizeof key, known);
+    const tenure_trace **trace = DICTIONARY_FIND(&chunk->traces, key);
+    if (!trace) {
+        trace = DICTIONARY_ADD(&chunk->traces, key, const tenure_trace *);
+        *trace = jvm_trace(names, &stack, &class, waits);
     }
-    return known->trace;
+    return *trace;
 }
 
 static const tenure_thread *thread_of(catalog *names, const tenure_value *event) {
@@ -139,6 +131,5 @@ void jvm_chunk_read(jvm_chunk *chunk, raw_chunk *raw, const found_chunk *found, 
 
 void jvm_chunk_free(jvm_chunk *chunk) {
     jvm_paths_free(&chunk->paths);
-    HASH_CLEAR(hh, chunk->traces);
-    free_owned(&chunk->owned);
+    dictionary_free(&chunk->traces);
 }

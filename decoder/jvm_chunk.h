@@ -7,8 +7,7 @@
 /* All zero is empty. */
 typedef struct jvm_chunk {
     jvm_paths paths;
-    struct known_trace *traces;
-    owned_memory owned;
+    dictionary traces;
 } jvm_chunk;
 
 /* Adds what can be told without the chunk's constants: its samples' number, and the pid. */

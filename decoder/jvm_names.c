@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/offline/text.h"
 #include "base/text_file.h"
-
 #include "decoder/limits.h"
 
 enum { MOST_DIMENSIONS = 255 }; /* the JVM's own limit */
@@ -125,16 +125,15 @@ const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const t
 /* Such as "Threads, Stack Variable, Thread Name: main". */
 static const char *describe_root(catalog *names, const tenure_value *root) {
     static const char *const fields[] = {"system", "type", "description"};
-    char *text = copy_string("");
+    text_builder builder;
+    FILE *out = text_begin(&builder);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         const char *part = string_field(root, fields[i]);
         if (part && *part && strcmp(part, "<unknown>") != 0) {
-            char *longer = format_string("%s%s%s", text, *text ? ", " : "", part);
-            free(text);
-            text = longer;
+            fprintf(out, "%s%s", ftell(out) > 0 ? ", " : "", part);
         }
     }
-    return keep_text(names, text);
+    return keep_text(names, text_end(&builder));
 }
 
 const tenure_root *jvm_root(catalog *names, const tenure_value *root, const char *static_field) {

@@ -4,8 +4,6 @@
 
 #include "base/text_file.h"
 #include "decoder/jvm_names.h"
-
-/* A JVM folds a path to 200 links, so a much longer one is a loop. */
 #include "decoder/limits.h"
 
 enum { STATIC_MODIFIER = 8 };
@@ -15,12 +13,6 @@ typedef struct path {
     const char *static_field;
     size_t links; /* over MOST_LINKS if it does not end */
 } path;
-
-typedef struct known_path {
-    const void *object;
-    path found;
-    UT_hash_handle hh;
-} known_path;
 
 static path path_to(jvm_paths *paths, catalog *names, const tenure_value *object, int depth);
 
@@ -50,20 +42,18 @@ static path path_through(jvm_paths *paths, catalog *names, const tenure_value *r
     return (path){link, above.static_field, above.links + 1};
 }
 
-/* A path is noted once it is whole, so links cannot loop. */
+/* A path is noted once it is whole, so links cannot loop. A JVM folds a path to 200 links, so a
+ * much longer one is a loop in the file. */
 static path path_to(jvm_paths *paths, catalog *names, const tenure_value *object, int depth) {
     const void *key = tenure_value_constant(object);
-    known_path *known = NULL;
-    HASH_FIND_PTR(paths->known, &key, known);
+    const path *known = DICTIONARY_FIND(&paths->known, key);
     if (known || depth > MOST_LINKS) {
-        return known ? known->found : (path){.links = MOST_LINKS + 1};
+        return known ? *known : (path){.links = MOST_LINKS + 1};
     }
     tenure_value reference = tenure_value_field(object, "referrer");
     path found = path_through(paths, names, &reference, depth);
-    if (key) {
-        known = own(&paths->owned, NEW(known_path));
-        *known = (known_path){.object = key, .found = found};
-        HASH_ADD_PTR(paths->known, object, known);
+    if (key && !DICTIONARY_FIND(&paths->known, key)) { /* in a loop, it has been noted meanwhile */
+        *DICTIONARY_ADD(&paths->known, key, path) = found;
     }
     return found;
 }
@@ -84,6 +74,6 @@ void jvm_paths_follow(jvm_paths *paths, catalog *names, const tenure_value *even
 }
 
 void jvm_paths_free(jvm_paths *paths) {
-    HASH_CLEAR(hh, paths->known);
+    dictionary_free(&paths->known);
     free_owned(&paths->owned);
 }

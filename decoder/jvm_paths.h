@@ -5,7 +5,7 @@
 
 /* All zero is empty. */
 typedef struct jvm_paths {
-    struct known_path *known;
+    dictionary known; /* by object */
     owned_memory owned;
 } jvm_paths;
 

@@ -5,12 +5,12 @@
 
 /* All zero is empty. */
 typedef struct chunk_paths {
-    struct stored_holder *holders;
+    dictionary holders; /* by their keys */
     owned_memory owned;
 } chunk_paths;
 
-/* A holder can be held only by one that was noted before it, so a chain cannot loop. */
-/* Returns how many holders lie between it and its root. */
+/* A holder can be held only by one that was noted before it, so a chain cannot loop. Returns how
+ * many holders lie between it and its root. */
 size_t paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
                          const holder_record *record);
 

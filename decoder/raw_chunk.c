@@ -9,12 +9,6 @@
 
 enum { MAX_INLINE_DEPTH = 16, HEADER_IN_FLUX = 255 };
 
-typedef struct decoded_string {
-    const uint8_t *source;
-    const char *text;
-    UT_hash_handle hh;
-} decoded_string;
-
 /* Values */
 
 uint64_t read_number(cursor *in, type_id type) {
@@ -95,15 +89,12 @@ const char *raw_chunk_read_string(raw_chunk *chunk, cursor *in) {
             return NULL;
         }
     }
-    decoded_string *decoded = NULL;
-    HASH_FIND_PTR(chunk->strings, &source.next, decoded);
-    if (!decoded) {
-        decoded = own(&chunk->owned, NEW(decoded_string));
-        decoded->source = source.next;
-        decoded->text = own(&chunk->owned, read_string(&source));
-        HASH_ADD_PTR(chunk->strings, source, decoded);
+    const char **text = DICTIONARY_FIND(&chunk->strings, source.next);
+    if (!text) {
+        text = DICTIONARY_ADD(&chunk->strings, source.next, const char *);
+        *text = own(&chunk->owned, read_string(&source));
     }
-    return decoded->text;
+    return *text;
 }
 
 void raw_chunk_read_record(raw_chunk *chunk, cursor *in, const declared_type *type, void *record) {
@@ -303,7 +294,7 @@ const char *raw_chunk_read(raw_chunk *chunk, const uint8_t *bytes, size_t availa
 }
 
 void raw_chunk_free(raw_chunk *chunk) {
-    HASH_CLEAR(hh, chunk->strings);
+    dictionary_free(&chunk->strings);
     free_owned(&chunk->owned);
     free(chunk->slots);
     metadata_free(&chunk->types);

@@ -1,6 +1,7 @@
 /* One chunk's bytes: its header, types, events and constants. Nothing in them is trusted. */
 #pragma once
 
+#include "base/offline/dictionary.h"
 #include "decoder/metadata.h"
 
 typedef struct constant {
@@ -16,7 +17,7 @@ typedef struct raw_chunk {
     metadata types;
     constant *slots; /* a hash table; an empty slot has the offset 0 */
     size_t slot_mask;
-    struct decoded_string *strings;
+    dictionary strings; /* decoded, by where they start */
     owned_memory owned;
 } raw_chunk;
 

@@ -87,7 +87,7 @@ void tenure_reader_close(tenure_reader *reader) {
     free(reader->chunks.items);
     free(reader->problems.items);
     metadata_cache_free(&reader->known_types);
-    intern_table_free(&reader->interned);
+    dictionary_free(&reader->interned);
     free_owned(&reader->owned);
     free(reader);
 }

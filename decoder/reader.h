@@ -30,7 +30,7 @@ struct tenure_reader {
     LIST(stored_process) processes;
     LIST(const char *) problems;
     metadata_cache known_types;
-    intern_table interned;
+    dictionary interned;
     owned_memory owned;
 };
 

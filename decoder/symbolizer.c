@@ -4,16 +4,15 @@
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 
+#include "base/offline/dictionary.h"
 #include "base/offline/text.h"
 #include "decoder/debug_file.h"
 #include "decoder/source_lines.h"
 
 /* Modules with one build id share a file, so a recording of many processes opens it once. */
 typedef struct known_file {
-    const char *build_id;
     debug_file file;
     source_index sources;
-    UT_hash_handle hh;
 } known_file;
 
 /* A reader keeps each name once, so processes of one program share their locations. */
@@ -22,23 +21,10 @@ typedef struct frame_key {
     uint64_t start, address, is_source;
 } frame_key;
 
-typedef struct known_frame {
-    frame_key key;
-    const tenure_location *location;
-    UT_hash_handle hh;
-} known_frame;
-
-typedef struct known_root {
-    const tenure_root *root;
-    const char *name;
-    UT_hash_handle hh;
-} known_root;
-
 struct tenure_symbolizer {
     LIST(const char *) folders; /* the last is NULL */
-    known_file *files;
-    known_frame *frames;
-    known_root *roots;
+    LIST(known_file *) files;
+    dictionary files_by_build_id, locations_by_frame, names_by_root;
     owned_memory owned;
 };
 
@@ -55,26 +41,26 @@ void tenure_symbolizer_close(tenure_symbolizer *symbolizer) {
     if (!symbolizer) {
         return;
     }
-    for (known_file *each = symbolizer->files; each; each = each->hh.next) {
-        source_index_free(&each->sources);
-        debug_file_close(&each->file);
+    for (size_t i = 0; i < symbolizer->files.count; i++) {
+        source_index_free(&symbolizer->files.items[i]->sources);
+        debug_file_close(&symbolizer->files.items[i]->file);
     }
-    HASH_CLEAR(hh, symbolizer->files);
-    HASH_CLEAR(hh, symbolizer->frames);
-    HASH_CLEAR(hh, symbolizer->roots);
+    free(symbolizer->files.items);
+    dictionary_free(&symbolizer->files_by_build_id);
+    dictionary_free(&symbolizer->locations_by_frame);
+    dictionary_free(&symbolizer->names_by_root);
     free(symbolizer->folders.items);
     free_owned(&symbolizer->owned);
     free(symbolizer);
 }
 
 static known_file *file_of(tenure_symbolizer *symbolizer, const tenure_module *module) {
-    known_file *known = NULL;
-    HASH_FIND_STR(symbolizer->files, module->build_id, known);
+    const char *id = module->build_id;
+    known_file *known = dictionary_find(&symbolizer->files_by_build_id, id, strlen(id));
     if (!known) {
-        known = own(&symbolizer->owned, NEW(known_file));
-        known->build_id = own(&symbolizer->owned, copy_string(module->build_id));
+        known = dictionary_add(&symbolizer->files_by_build_id, id, strlen(id), sizeof *known);
         debug_file_open(&known->file, module, symbolizer->folders.items);
-        HASH_ADD_KEYPTR(hh, symbolizer->files, known->build_id, strlen(known->build_id), known);
+        APPEND(symbolizer->files) = known;
     }
     return known;
 }
@@ -165,32 +151,33 @@ const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const ten
     const tenure_module *module = function->module ? function->module : &(tenure_module){0};
     frame_key key = {function->symbol, module->name,   module->path,     module->build_id,
                      function->start,  frame->address, module->is_source};
-    known_frame *known = NULL;
-    HASH_FIND(hh, symbolizer->frames, &key, sizeof key, known);
-    if (!known) {
-        known = own(&symbolizer->owned, NEW(known_frame));
-        known->key = key;
-        known->location = (module->is_source ? locate_in_source : locate)(symbolizer, frame);
-        HASH_ADD(hh, symbolizer->frames, key, sizeof key, known);
+    const tenure_location **location = DICTIONARY_FIND(&symbolizer->locations_by_frame, key);
+    if (!location) {
+        location = DICTIONARY_ADD(&symbolizer->locations_by_frame, key, const tenure_location *);
+        *location =
+            module->is_source ? locate_in_source(symbolizer, frame) : locate(symbolizer, frame);
     }
-    return known->location;
+    return *location;
 }
 
-const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_root *root) {
-    known_root *known = NULL;
-    HASH_FIND_PTR(symbolizer->roots, &root, known);
-    if (known || !root->module) {
-        return known ? known->name : root->name;
-    }
+static const char *name_of_global(tenure_symbolizer *symbolizer, const tenure_root *root) {
     const char *symbol =
         root->has_symbol
             ? root->name
             : debug_file_symbol_at(&file_of(symbolizer, root->module)->file, root->address);
-    known = own(&symbolizer->owned, NEW(known_root));
-    known->root = root;
-    known->name = symbol ? readable_name(symbolizer, symbol) : root->name;
-    HASH_ADD_PTR(symbolizer->roots, root, known);
-    return known->name;
+    return symbol ? readable_name(symbolizer, symbol) : root->name;
+}
+
+const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_root *root) {
+    if (!root->module) {
+        return root->name;
+    }
+    const char **name = DICTIONARY_FIND(&symbolizer->names_by_root, root);
+    if (!name) {
+        name = DICTIONARY_ADD(&symbolizer->names_by_root, root, const char *);
+        *name = name_of_global(symbolizer, root);
+    }
+    return *name;
 }
 
 bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer, const tenure_module *module) {

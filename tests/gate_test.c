@@ -45,6 +45,7 @@ static void patterns_match_as_in_leak_sanitizer(void **state) {
                               "leak:shapes.c",
                               "leak:programs/shapes$",
                               "leak:list_of(void*, long)",
+                              "# known\\rleak:other\\rleak:list_of\\r",
                               "\\357\\273\\277# known\\r\\n\\r\\n  Leak : list_of \\r\\n"};
     for (size_t i = 0; i < COUNT(matching); i++) {
         assert_string_equal(text("%s %d", matching[i], status_suppressing(matching[i])),
@@ -64,6 +65,8 @@ static void a_wrong_file_is_refused_by_line(void **state) {
     output_of("printf 'leak:a\\nrace:b\\n' > known; printf 'leak:\\n' > empty");
     assert_refused(run("$TENURE report . --suppressions known"), 2, "line 2 of known is 'race:b'");
     assert_refused(run("$TENURE report . --suppressions empty"), 2, "line 1 of empty");
+    output_of("printf '# 1\\r# 2\\r\\n\\rleak' > mixed");
+    assert_refused(run("$TENURE report . --suppressions mixed"), 2, "line 4 of mixed is 'leak'");
     assert_refused(run("$TENURE report . --suppressions missing"), 2, "cannot read missing");
     assert_refused(run("$TENURE report . --suppressions ."), 2, "Is a directory");
 }

@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 void out_of_memory(void) {
     fputs("tenure: out of memory\n", stderr);
@@ -41,6 +39,13 @@ void *with_room(void *items, size_t count, size_t item_size) {
     }
     memset((char *)items + count * item_size, 0, item_size);
     return items;
+}
+
+void string_list_free(string_list *strings) {
+    for (size_t i = 0; i < strings->count; i++) {
+        free(strings->items[i]);
+    }
+    free(strings->items);
 }
 
 void *own(owned_memory *owner, void *allocation) {

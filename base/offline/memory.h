@@ -1,9 +1,8 @@
 /* Allocation for the reading half, which is a tool of its own and ends when memory does. */
 #pragma once
 
-#include <stddef.h>
-
-#include "base/hash.h"
+#include <stdlib.h>
+#include <string.h>
 
 void *allocate(size_t count, size_t size); /* zeroed */
 char *copy_string(const char *text);
@@ -23,6 +22,15 @@ __attribute__((format(printf, 1, 2))) char *format_string(const char *format, ..
     (*((list).items = with_room((list).items, (list).count, sizeof(__typeof__(*(list).items))), \
        &(list).items[(list).count++]))
 
+/* The item at that place, after adding as many zeroed ones as that takes. */
+#define GROWN_TO(list, index)             \
+    (*({                                  \
+        while ((list).count <= (index)) { \
+            (void)APPEND(list);           \
+        }                                 \
+        &(list).items[index];             \
+    }))
+
 #define ITEM_OR_NULL(list, index) ((index) < (list).count ? &(list).items[index] : NULL)
 
 #define SORT(list, compare)                                                                       \
@@ -34,6 +42,11 @@ __attribute__((format(printf, 1, 2))) char *format_string(const char *format, ..
 
 void *with_room(void *items, size_t count, size_t item_size);
 
+/* Owns its strings. */
+typedef LIST(char *) string_list;
+
+void string_list_free(string_list *strings);
+
 /* Owns many allocations, to free them together. All zero is empty. */
 typedef LIST(void *) owned_memory;
 
@@ -41,7 +54,3 @@ void *own(owned_memory *owner, void *allocation); /* returns the allocation */
 void free_owned(owned_memory *owner);
 
 __attribute__((noreturn)) void out_of_memory(void);
-
-#define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)XXH3_64bits(key, length))
-#define uthash_fatal(message) out_of_memory()
-#include <uthash.h>

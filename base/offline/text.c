@@ -47,3 +47,34 @@ char *decode_text(const char *encoding, const void *bytes, size_t size) {
 char *valid_utf8(const char *text) {
     return decode_text("UTF-8", text, strlen(text));
 }
+
+FILE *text_begin(text_builder *builder) {
+    builder->out = open_memstream(&builder->text, &builder->size);
+    if (!builder->out) {
+        out_of_memory();
+    }
+    return builder->out;
+}
+
+char *text_end(text_builder *builder) {
+    if (fclose(builder->out) != 0) {
+        out_of_memory();
+    }
+    return builder->text;
+}
+
+char *read_line(FILE *file) {
+    int byte = getc_unlocked(file);
+    if (byte == EOF) {
+        return NULL;
+    }
+    LIST(char) line = {0};
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getc_unlocked(file)) {
+        APPEND(line) = (char)byte;
+    }
+    if (byte == '\r' && (byte = getc_unlocked(file)) != '\n') {
+        ungetc(byte, file);
+    }
+    APPEND(line) = '\0';
+    return line.items;
+}

@@ -1,6 +1,7 @@
 /* Folded stacks: "main;handle_request;open_session 4096". */
 #include <inttypes.h>
 
+#include "base/offline/text.h"
 #include "cli/export/numbering.h"
 #include "cli/export/stacks.h"
 #include "cli/terminal/terminal.h"
@@ -28,19 +29,16 @@ static void put_name(const char *name, FILE *out) {
 }
 
 static void add_stack(folded_stacks *folded, const export_job *job, const weighted_trace *entry) {
-    char *line = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&line, &size);
+    text_builder builder;
+    FILE *out = text_begin(&builder);
     exported_stack stack = stack_to_export(job, entry->trace);
     for (size_t left = stack.count; left > 0; left--) {
         put_name(exported_name(stack.items[left - 1]), out);
         fputs(left > 1 ? ";" : "", out);
     }
-    fclose(out);
+    char *line = text_end(&builder);
     size_t number = number_of_text(&folded->lines, line);
-    double *amount =
-        number < folded->amounts.count ? &folded->amounts.items[number] : &APPEND(folded->amounts);
-    *amount += exported_amount(entry, job->source->options->by);
+    GROWN_TO(folded->amounts, number) += exported_amount(entry, job->source->options->by);
     free(stack.items);
     free(line);
 }

@@ -1,25 +1,16 @@
 #include "cli/export/numbering.h"
 
-typedef struct numbered_key {
-    size_t number;
-    UT_hash_handle hh;
-    char key[];
-} numbered_key;
-
 size_t number_of_key(numbering *numbers, const void *key, size_t size) {
-    numbered_key *entry = NULL;
-    HASH_FIND(hh, numbers->table, key, size, entry);
-    if (!entry) {
-        entry = own(&numbers->owned, allocate(1, sizeof *entry + size + 1));
-        entry->number = numbers->keys.count;
-        APPEND(numbers->keys) = memcpy(entry->key, key, size);
-        HASH_ADD_KEYPTR(hh, numbers->table, entry->key, size, entry);
+    size_t *number = dictionary_find(&numbers->by_key, key, size);
+    if (!number) {
+        number = dictionary_add(&numbers->by_key, key, size, sizeof *number);
+        *number = numbers->keys.count;
+        APPEND(numbers->keys) = (char *)dictionary_key_of(number);
     }
-    return entry->number;
+    return *number;
 }
 
 void numbering_free(numbering *numbers) {
-    HASH_CLEAR(hh, numbers->table);
+    dictionary_free(&numbers->by_key);
     free(numbers->keys.items);
-    free_owned(&numbers->owned);
 }

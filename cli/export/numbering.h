@@ -1,15 +1,13 @@
 /* Numbers keys from 0, in the order in which they are first seen. */
 #pragma once
 
-#include <stdbool.h>
-
+#include "base/offline/dictionary.h"
 #include "base/offline/memory.h"
 
 /* All zero is empty. */
 typedef struct numbering {
     LIST(char *) keys; /* copies, by number, each with a zero after it */
-    struct numbered_key *table;
-    owned_memory owned;
+    dictionary by_key;
 } numbering;
 
 size_t number_of_key(numbering *numbers, const void *key, size_t size);

@@ -2,6 +2,7 @@
  * for each of several gauges. Rows with equal labels are one, so no series comes twice. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "cli/export/numbering.h"

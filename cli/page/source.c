@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
+#include "base/offline/text.h"
 #include "base/text_file.h"
 #include "cli/page/parts.h"
 
@@ -47,7 +48,6 @@ static FILE *open_source(const char *path, const wanted_source *wanted) {
 }
 
 static json_t *line_json(char *line) {
-    line[strcspn(line, "\r\n")] = '\0';
     size_t tabs = strspn(line, "\t");
     for (char *tab = line; (tab = strchr(tab, '\t'));) {
         *tab = ' ';
@@ -66,16 +66,13 @@ static json_t *excerpt_from(const char *path, const wanted_source *wanted) {
     unsigned first = wanted->line > LINES_AROUND ? wanted->line - LINES_AROUND : 1;
     json_t *lines = json_array();
     bool has_mention = !wanted->mention;
-    char *line = NULL;
-    size_t capacity = 0;
     unsigned read = 0;
-    while (read < wanted->line + LINES_AROUND && getline(&line, &capacity, file) > 0) {
+    for (char *line; read < wanted->line + LINES_AROUND && (line = read_line(file)); free(line)) {
         has_mention = has_mention || (read < wanted->line && strstr(line, wanted->mention));
         if (++read >= first) {
             json_array_append_new(lines, line_json(line));
         }
     }
-    free(line);
     fclose(file);
     if (read < wanted->line || !has_mention) {
         json_decref(lines);

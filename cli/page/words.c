@@ -1,5 +1,6 @@
 #include "cli/page/words.h"
 
+#include "base/offline/text.h"
 #include "cli/report/heading.h"
 #include "cli/report/holder_line.h"
 
@@ -73,36 +74,23 @@ json_t *headline_of(const report *subject, const process_findings *findings) {
 
 /* What the text report writes */
 
-typedef struct capture {
-    char *text;
-    size_t size;
-    FILE *out;
-} capture;
-
-static FILE *start_capture(capture *taken) {
-    if (!(taken->out = open_memstream(&taken->text, &taken->size))) {
-        out_of_memory();
-    }
-    return taken->out;
-}
-
 /* An indented line goes on from the one before. */
-static json_t *captured_lines(capture *taken) {
-    fclose(taken->out);
-    for (char *at = taken->text; (at = strstr(at, "\n  "));) {
+static json_t *captured_lines(text_builder *taken) {
+    char *text = text_end(taken);
+    for (char *at = text; (at = strstr(at, "\n  "));) {
         memmove(at, at + 2, strlen(at + 2) + 1);
     }
     json_t *lines = json_array();
-    for (char *rest = taken->text, *line = NULL; (line = strsep(&rest, "\n")) && *line;) {
+    for (char *rest = text, *line = NULL; (line = strsep(&rest, "\n")) && *line;) {
         json_array_append_new(lines, shown_sentence(line));
     }
-    free(taken->text);
+    free(text);
     return lines;
 }
 
 json_t *heading_of(const report *subject, const process_findings *findings) {
-    capture taken;
-    put_heading(subject, findings, start_capture(&taken));
+    text_builder taken;
+    put_heading(subject, findings, text_begin(&taken));
     return captured_lines(&taken);
 }
 
@@ -113,8 +101,8 @@ json_t *holder_sentence(const process_findings *findings, const site *each) {
     if (found == 0) {
         return json_null();
     }
-    capture taken;
-    FILE *out = start_capture(&taken);
+    text_builder taken;
+    FILE *out = text_begin(&taken);
     if (each->was_emptied_by_shutdown && reach->time_s > findings->span_end->time_s) {
         fprintf(out, "of the %s left in the shutdown, ", bytes_phrase(found).text);
     }

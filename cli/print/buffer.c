@@ -1,6 +1,7 @@
 #include "cli/print/buffer.h"
 
 enum { WRITE_SIZE = 64 << 10, LONGEST_KEPT_TEXT = 256 << 10, MOST_KEPT_BYTES = 32 << 20 };
+enum { ENTRY_OVERHEAD = 80 }; /* what the dictionary takes for each text, roughly */
 
 typedef struct text_key {
     const void *constant;
@@ -8,9 +9,7 @@ typedef struct text_key {
 } text_key;
 
 typedef struct kept_text {
-    text_key key;
     size_t size;
-    UT_hash_handle hh;
     char text[];
 } kept_text;
 
@@ -22,8 +21,7 @@ static void write_out(print_buffer *out) {
 }
 
 static void forget_texts(print_buffer *out) {
-    HASH_CLEAR(hh, out->kept);
-    free_owned(&out->owned);
+    dictionary_free(&out->kept);
     out->kept_size = 0;
 }
 
@@ -88,22 +86,17 @@ static void keep_text(print_buffer *out, text_key key, size_t start) {
         forget_texts(out);
     }
     size_t size = out->size - start;
-    kept_text *kept = own(&out->owned, allocate(1, sizeof *kept + size));
-    kept->key = key;
+    kept_text *kept = dictionary_add(&out->kept, &key, sizeof key, sizeof *kept + size);
     kept->size = size;
     memcpy(kept->text, out->text + start, size);
-    HASH_ADD(hh, out->kept, key, sizeof key, kept);
-    out->kept_size += sizeof *kept + size;
+    out->kept_size += ENTRY_OVERHEAD + size;
 }
 
 void add_remembered(print_buffer *out, tenure_value *value, int depth, value_printer *print) {
     /* A sample's own object is never met again. */
     bool is_unique = depth == 1 && strcmp(value->type, "jdk.types.OldObject") == 0;
     text_key key = {is_unique ? NULL : tenure_value_constant(value), depth};
-    kept_text *kept = NULL;
-    if (key.constant) {
-        HASH_FIND(hh, out->kept, &key, sizeof key, kept);
-    }
+    const kept_text *kept = key.constant ? DICTIONARY_FIND(&out->kept, key) : NULL;
     if (kept) {
         add_bytes(out, kept->text, kept->size);
         return;

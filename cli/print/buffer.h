@@ -6,6 +6,7 @@
 #include <string.h>
 #include <tenure_reader.h>
 
+#include "base/offline/dictionary.h"
 #include "base/offline/memory.h"
 
 /* Constants can refer to one another without end, so one event is followed only so far. */
@@ -17,9 +18,8 @@ typedef struct print_buffer {
     char *text;
     size_t size, room;
     size_t event_start;
-    struct kept_text *kept;
+    dictionary kept;
     size_t kept_size;
-    owned_memory owned;
 } print_buffer;
 
 /* Writes the rest, and frees the buffer. Call it before the chunk of its values is closed. */

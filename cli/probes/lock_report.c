@@ -36,7 +36,7 @@ void lock_report_close(lock_report *subject) {
         wait_findings_free(&subject->processes.items[i]);
     }
     free(subject->processes.items);
-    warnings_free(&subject->warnings);
+    string_list_free(&subject->warnings);
 }
 
 /* Text */

@@ -163,7 +163,7 @@ void write_text_usage(const usage_report *subject) {
                count_phrase((double)(processes.count - shown)).text);
     }
     put_warnings(&warnings, stdout);
-    warnings_free(&warnings);
+    string_list_free(&warnings);
     free(processes.items);
 }
 
@@ -214,7 +214,7 @@ json_t *usage_json(const usage_report *subject) {
     json_t *object = new_document(&warnings);
     SET("dropped", whole((double)dropped));
     SET("snapshots", listed);
-    warnings_free(&warnings);
+    string_list_free(&warnings);
     free(processes.items);
     return object;
 }

@@ -26,7 +26,7 @@ void report_close(report *subject) {
         findings_free(&subject->processes.items[i]);
     }
     free(subject->processes.items);
-    warnings_free(&subject->warnings);
+    string_list_free(&subject->warnings);
 }
 
 bool report_has_content(const report *subject) {

@@ -57,7 +57,7 @@ void function_report_close(function_report *subject) {
     free(subject->threads.items);
     profile_free(&subject->whole);
     weighed_processes_free(&subject->processes);
-    warnings_free(&subject->warnings);
+    string_list_free(&subject->warnings);
 }
 
 bool is_looked_at(const function_report *subject, const profile_function *function) {

@@ -1,5 +1,6 @@
 #include "cli/view/view.h"
 
+#include "base/offline/text.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/jvm.h"
@@ -13,7 +14,8 @@ view view_open(const char *path, const view_options *options) {
                    tenure_reader_open(path),
                    tenure_symbolizer_open(options->debug_folders.items),
                    {0}};
-    source.wrappers = (wrapper_filter){source.symbolizer, options->skipped.items, NULL};
+    source.wrappers =
+        (wrapper_filter){.symbolizer = source.symbolizer, .extra_patterns = options->skipped.items};
     show_progress(NULL);
     return source;
 }
@@ -119,9 +121,8 @@ static void put_names_on_offer(const selection *chosen, const weighed_processes 
 
 static void complain_of_filters(const view *source, const weighed_processes *all) {
     const selection *chosen = &source->options->chosen;
-    char *hint = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&hint, &size);
+    text_builder builder;
+    FILE *out = text_begin(&builder);
     const tenure_chunk_info *last = all->count ? all->items->chunk : NULL;
     if (chosen->thread || chosen->heap || chosen->type) {
         put_names_on_offer(chosen, all, out);
@@ -131,7 +132,7 @@ static void complain_of_filters(const view *source, const weighed_processes *all
                 duration_phrase(tenure_process_chunk(last->process, 0)->time_s).text,
                 duration_phrase(last->time_s).text);
     }
-    fclose(out);
+    char *hint = text_end(&builder);
     complain("nothing in %s matches %s%s", source->path, source->options->filters, hint);
     free(hint);
 }
@@ -222,13 +223,6 @@ void put_warnings(const warning_list *warnings, FILE *out) {
         put_text(out, warnings->items[i]);
         fputc('\n', out);
     }
-}
-
-void warnings_free(warning_list *warnings) {
-    for (size_t i = 0; i < warnings->count; i++) {
-        free(warnings->items[i]);
-    }
-    free(warnings->items);
 }
 
 void put_filters(const view *source, FILE *out) {

@@ -34,13 +34,12 @@ bool has_weights(const view *source, const weighed_processes *processes);
 /* One line on why there is nothing of that measure to show. Returns the exit status. */
 int complain_of_nothing(const view *source, measure by);
 
-typedef LIST(char *) warning_list;
+typedef string_list warning_list;
 
 /* The chunks that could not be read so far, and what the weights lack, which may be NULL. */
 warning_list warnings_of(const view *source, const weighed_processes *processes);
 void add_warning(warning_list *warnings, char *text); /* once; it takes over the text */
 void put_warnings(const warning_list *warnings, FILE *out);
-void warnings_free(warning_list *warnings);
 
 phrase amount_phrase(measure by, double amount);
 
