@@ -24,8 +24,12 @@ static const profile_function *frame_at(const merged_stack *each, size_t depth) 
 }
 
 static int compare_frames(const profile_function *a, const profile_function *b) {
-    int order = a && b ? strcmp(a->name, b->name) : !b - !a;
-    return order ? order : ORDER((uintptr_t)a, (uintptr_t)b);
+    if (!a || !b) {
+        return !b - !a;
+    }
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->module ? a->module : "", b->module ? b->module : "");
+    return order ? order : (a == &missing_callers) - (b == &missing_callers);
 }
 
 static int compare_stacks(const void *a, const void *b) {

@@ -17,8 +17,7 @@ typedef struct site_change {
 
 /* All zero is empty. */
 typedef struct difference {
-    LIST(site_change)
-    sites; /* once it is judged: those beyond noise first, each kind by its size */
+    LIST(site_change) sites; /* once judged: those beyond noise first, each kind by its size */
     double intervals[SIDES];
 } difference;
 

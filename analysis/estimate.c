@@ -33,3 +33,7 @@ byte_range estimate_range(const estimate *total, double interval) {
                                  deviations);
     return (byte_range){total->seen + low, total->seen + fmax(high, total->inferred)};
 }
+
+sized_estimate size_of_estimate(const estimate *total, double interval) {
+    return (sized_estimate){estimate_bytes(total), total->objects, estimate_range(total, interval)};
+}

@@ -37,8 +37,7 @@ static void add_live(growth_profile *sums, const process_findings *findings,
     for (size_t i = 0; i < weights->traces.count; i++) {
         const weighted_trace *entry = &weights->traces.items[i];
         double rate = entry->trace->index < rates.count ? rates.items[entry->trace->index] : 0;
-        double live =
-            findings->process->is_tenure ? estimate_bytes(&entry->weight) : entry->weight.objects;
+        double live = estimate_bytes(&entry->weight);
         bool is_first_thread = i == 0 || entry[-1].trace != entry->trace;
         add_figures(sums, entry->trace,
                     (double[FIGURES]){[FIGURE_LIVE] = live,
@@ -48,8 +47,8 @@ static void add_live(growth_profile *sums, const process_findings *findings,
     free(rates.items);
 }
 
-growth_profile profile_growth(tenure_reader *reader, const process_findings *findings,
-                              const selection *chosen, wrapper_filter *wrappers) {
+growth_profile find_growth_profile(tenure_reader *reader, const process_findings *findings,
+                                   const selection *chosen, wrapper_filter *wrappers) {
     growth_profile sums = {.chunk = chunk_to_show(findings)};
     for (figure each = 0; each < FIGURES; each++) {
         sums.of[each] = (profile){.wrappers = wrappers, .starts_at_sites = true};
@@ -57,8 +56,7 @@ growth_profile profile_growth(tenure_reader *reader, const process_findings *fin
     selection until_then = *chosen;
     until_then.until = (moment){.kind = MOMENT_AFTER_START, .seconds = sums.chunk->time_s};
     process_weights weights;
-    if ((findings->process->is_tenure ? weigh_process : weigh_jvm)(
-            reader, findings->process, &until_then, BY_LIVE, &weights)) {
+    if (weigh_process(reader, findings->process, &until_then, BY_LIVE, &weights)) {
         sums.chunk = weights.chunk;
         add_live(&sums, findings, &weights);
         weights_free(&weights);

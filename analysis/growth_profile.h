@@ -15,11 +15,10 @@ typedef enum figure {
 /* The profiles are given the same traces in the same order, so their functions and stacks line up.
  * Do not sort them. */
 typedef struct growth_profile {
-    const tenure_chunk_info
-        *chunk; /* of the live figures: the last, or the one before a shutdown */
+    const tenure_chunk_info *chunk; /* of the live figures: the last, or before a shutdown */
     profile of[FIGURES];
 } growth_profile;
 
-growth_profile profile_growth(tenure_reader *reader, const process_findings *findings,
-                              const selection *chosen, wrapper_filter *wrappers);
+growth_profile find_growth_profile(tenure_reader *reader, const process_findings *findings,
+                                   const selection *chosen, wrapper_filter *wrappers);
 void growth_profile_free(growth_profile *sums);

@@ -14,11 +14,6 @@ typedef struct history_search {
     process_history result;
 } history_search;
 
-bool adds_up(const process_findings *findings, const selection *chosen, const tenure_trace *trace) {
-    const tenure_heap_total *heap = ITEM_OR_NULL(findings->heaps, trace->heap_index);
-    return chosen->heap || !heap || !heap->counts_in_parent;
-}
-
 static void number_traces(history_search *search) {
     for (size_t i = 0; i < search->count; i++) {
         for (size_t j = 0; j < search->listed[i].traces.count; j++) {
@@ -43,20 +38,18 @@ static size_t age_bin(double age_s, double oldest_s) {
 
 static void count_sample(history_search *search, const tenure_chunk_info *info,
                          const tenure_sample *sample, estimate *sums) {
-    bool is_weighted = info->process->is_tenure;
-    double size = is_weighted ? (double)sample->size : 1;
-    double probability = is_weighted ? sample->probability : 1;
     const size_t *number = ITEM_OR_NULL(search->site_numbers, sample->trace->index);
     if (!number || !*number) {
-        search->result.rest[search->result.count] +=
-            adds_up(search->findings, search->chosen, sample->trace) ? size / probability : 0;
+        if (adds_up(search->chosen, heap_of(search->findings, sample->trace))) {
+            search->result.rest[search->result.count] += weight_of(sample);
+        }
         return;
     }
-    estimate_add_sample(&sums[*number - 1], size, probability);
+    estimate_add_sample(&sums[*number - 1], (double)sample->size, sample->probability);
     site_history *history = &search->result.sites[*number - 1];
     if (history->aged_at == info) {
         history->by_age[age_bin(info->time_s - sample->born_s, history->oldest_s)] +=
-            size / probability;
+            weight_of(sample);
     }
 }
 
@@ -79,17 +72,15 @@ static void add_moment(history_search *search, const tenure_chunk_info *info,
             count_sample(search, info, sample, sums);
         }
     }
-    double interval = info->process->is_tenure ? findings->interval : 0;
     for (size_t i = 0; i < search->count; i++) {
-        result->sites[i].at[result->count] = (sized_estimate){
-            estimate_bytes(&sums[i]), sums[i].objects, estimate_range(&sums[i], interval)};
+        result->sites[i].at[result->count] = size_of_estimate(&sums[i], findings->interval);
     }
     result->moments[result->count++] = info;
     free(sums);
 }
 
-process_history trace_history(tenure_reader *reader, const process_findings *findings,
-                              const selection *chosen, const site *listed, size_t count) {
+process_history find_history(tenure_reader *reader, const process_findings *findings,
+                             const selection *chosen, const site *listed, size_t count) {
     history_search search = {findings, chosen, listed, count,
                              .result = {.sites = allocate(count, sizeof(site_history))}};
     number_traces(&search);

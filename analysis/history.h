@@ -20,9 +20,5 @@ typedef struct process_history {
     double rest[MOST_MOMENTS];                      /* of the other sites that add up */
 } process_history;
 
-process_history trace_history(tenure_reader *reader, const process_findings *findings,
-                              const selection *chosen, const site *listed, size_t count);
-
-/* False in a heap that is carved from a recorded one, which has those bytes too, unless the
- * selection is by heap. */
-bool adds_up(const process_findings *findings, const selection *chosen, const tenure_trace *trace);
+process_history find_history(tenure_reader *reader, const process_findings *findings,
+                             const selection *chosen, const site *listed, size_t count);

@@ -1,5 +1,7 @@
 #include "analysis/reach.h"
 
+#include "analysis/estimate.h"
+
 #define NEARLY_ALL 0.95
 
 enum { MOST_SEARCHES_READ = 8, MOST_CHAINS_COMPARED = 256 };
@@ -17,10 +19,6 @@ const char *reach_name(reach_kind kind) {
                                         [SITE_LOST] = "lost",
                                         [SITE_MIXED] = "mixed"};
     return names[kind];
-}
-
-static double weight_of(const tenure_sample *sample) {
-    return (double)sample->size / sample->probability;
 }
 
 static reach_kind kind_of(const site_reach *site) {

@@ -23,6 +23,10 @@ typedef struct site_reach {
     chain steps; /* a typical one from that root */
 } site_reach;
 
+static inline double searched_bytes(const site_reach *reach) {
+    return reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
+}
+
 typedef struct heap_reach {
     const tenure_heap_search *latest, *used; /* NULL if there is none; the second succeeded */
 } heap_reach;

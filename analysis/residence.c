@@ -7,6 +7,9 @@
 #define LEAST_RISE (2 * 1024 * 1024.0)
 #define LEAST_SHARE 0.02
 
+const char *const resident_part_names[RESIDENT_PARTS] = {
+    "live", "inherited", "free_in_allocator", "mappings", "thread_stacks", "files", "other"};
+
 resident_part part_of_heap(const tenure_heap_total *heap) {
     return !heap->is_mapped                          ? PART_LIVE
            : strcmp(heap->name, "thread-stack") == 0 ? PART_STACKS
@@ -51,8 +54,7 @@ static double rate_of_parts(const timeline *line, const resident_split *splits, 
             bytes[pick] += splits[pick].bytes[part];
         }
     }
-    verdict found = judge_series(line, bytes, fmax(LEAST_RISE / 2, 2 * noise));
-    return found.kind == VERDICT_GROWING ? found.rate : 0;
+    return growth_of(judge_series(line, bytes, fmax(LEAST_RISE / 2, 2 * noise)));
 }
 
 static void find_growing_part(resident_findings *findings, const timeline *line,
@@ -97,7 +99,7 @@ resident_findings find_resident_growth(const timeline *line, const tenure_chunk_
     find_growing_part(&findings, line, picks, site_rates);
     /* The group's other processes may grow too. */
     verdict group = judge_bytes(line, in_group);
-    double rate = fmax(findings.whole.rate, group.kind == VERDICT_GROWING ? group.rate : 0);
+    double rate = fmax(findings.whole.rate, growth_of(group));
     const tenure_residence *latest =
         (last->end == TENURE_END_NONE ? last : picks[line->end])->residence;
     if (latest && !isnan(latest->cgroup_limit_bytes)) {

@@ -14,6 +14,9 @@ typedef enum resident_part {
     RESIDENT_PARTS
 } resident_part;
 
+/* As the JSON report and the Prometheus export name them. */
+extern const char *const resident_part_names[RESIDENT_PARTS];
+
 /* The parts that are known add up to the resident bytes, and the others are NaN. */
 typedef struct resident_split {
     double bytes[RESIDENT_PARTS];

@@ -31,6 +31,21 @@ typedef struct chunk_range {
 /* Live figures are those of the last of these, and totals count from the chunk before the first. */
 chunk_range select_chunks(const selection *chosen, const tenure_process *process);
 
+/* Ends the selection at the latest of a JVM's chunks that has old-object samples, which it writes
+ * only at a dump. False if none has. */
+bool select_latest_dump(const tenure_process *process, selection *chosen);
+
+static inline const tenure_chunk_info *last_chunk(const tenure_process *process) {
+    return tenure_process_chunk(process, process->chunk_count - 1);
+}
+
+/* The selected chunk with the most recorded bytes; NULL if none is selected. */
+const tenure_chunk_info *peak_chunk(const selection *chosen, const tenure_process *process);
+
+/* Whether a heap's bytes belong in a sum. Those that its parent has too do not, unless the heap is
+ * asked for by name. */
+bool adds_up(const selection *chosen, const tenure_heap_total *heap);
+
 bool selects_trace(const selection *chosen, const tenure_trace *trace);
 
 /* `name` is NULL if the thread is not known. */

@@ -125,19 +125,21 @@ static void locate_traces(site_search *search, wrapper_filter *wrappers,
 
 /* Summing a site's traces */
 
+/* No tie is left to the order of the traces, which depends on addresses in this process. */
 static bool is_heavier(const trace_tally *a, const trace_tally *b) {
     double a_bytes = fmax(estimate_bytes(&a->live), estimate_bytes(&a->at_span_end));
     double b_bytes = fmax(estimate_bytes(&b->live), estimate_bytes(&b->at_span_end));
-    return a_bytes != b_bytes ? a_bytes > b_bytes : a->allocated_bytes > b->allocated_bytes;
+    int order = ORDER(a_bytes, b_bytes);
+    order = order ? order : ORDER(a->allocated_bytes, b->allocated_bytes);
+    return order ? order > 0 : a->trace->index < b->trace->index;
 }
 
-static sized_estimate with_range(const estimate *total, const timeline *line) {
-    return (sized_estimate){estimate_bytes(total), total->objects,
-                            estimate_range(total, line->interval)};
-}
-
-static int compare_shares(const void *a, const void *b) {
-    return ORDER(((const thread_share *)b)->bytes, ((const thread_share *)a)->bytes);
+static int compare_shares(const void *first, const void *second) {
+    const thread_share *a = first;
+    const thread_share *b = second;
+    int order = ORDER(b->bytes, a->bytes);
+    order = order ? order : strcmp(a->thread->name, b->thread->name);
+    return order ? order : a->thread->has_exited - b->thread->has_exited;
 }
 
 /* A sawtooth may end low too, so this asks for a growing site, or a fall in the whole process. */
@@ -166,7 +168,7 @@ static void share_out_growth(site *subject) {
     for (size_t i = 0; i < subject->traces.count; i++) {
         rise += subject->traces.items[i].growth_rate;
     }
-    double rate = subject->verdict.kind == VERDICT_GROWING ? subject->verdict.rate : 0;
+    double rate = growth_of(subject->verdict);
     for (size_t i = 0; i < subject->traces.count; i++) {
         site_trace *each = &subject->traces.items[i];
         bool is_heaviest = each->trace == subject->position.trace;
@@ -211,8 +213,8 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     const trace_tally total = sums.total;
     SORT(result.threads, compare_shares);
     share_out_growth(&result);
-    result.live = with_range(&total.live, &tally->line);
-    result.before_shutdown = with_range(&total.at_span_end, &tally->line);
+    result.live = size_of_estimate(&total.live, tally->line.interval);
+    result.before_shutdown = size_of_estimate(&total.at_span_end, tally->line.interval);
     result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
     result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
                              fmax(result.live.bytes, result.before_shutdown.bytes));
@@ -237,7 +239,8 @@ static int compare_sites(const void *first, const void *second) {
     int order = a_grows && b_grows ? ORDER(b->verdict.rate, a->verdict.rate) : b_grows - a_grows;
     order = order ? order : ORDER(b->live.bytes, a->live.bytes);
     order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
-    return order ? order : strcmp(site_name(a), site_name(b));
+    order = order ? order : strcmp(site_name(a), site_name(b));
+    return order ? order : ORDER(a->position.trace->index, b->position.trace->index);
 }
 
 static judge prepare_judge(site_search *search) {
@@ -257,7 +260,7 @@ static void add_up(process_findings *findings, const process_tally *tally) {
     double part_rates[RESIDENT_PARTS] = {0};
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
-        double rate = each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+        double rate = growth_of(each->verdict);
         rates[each->is_nested] += rate;
         part_rates[each->part] += each->is_nested ? 0 : rate;
         findings->lost_bytes += each->is_nested || each->is_suppressed ? 0 : each->reach.lost_bytes;
@@ -347,14 +350,5 @@ void findings_free(process_findings *findings) {
 }
 
 double process_growth(const process_findings *findings) {
-    const verdict *resident = &findings->resident.whole;
-    return fmax(findings->growth_rate, resident->kind == VERDICT_GROWING ? resident->rate : 0);
-}
-
-int compare_findings(const void *first, const void *second) {
-    const process_findings *a = first;
-    const process_findings *b = second;
-    int order = ORDER(process_growth(b), process_growth(a));
-    order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
-    return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
+    return fmax(findings->growth_rate, growth_of(findings->resident.whole));
 }

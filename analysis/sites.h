@@ -8,11 +8,6 @@
 #include "analysis/verdict.h"
 #include "analysis/wrappers.h"
 
-typedef struct sized_estimate {
-    double bytes, objects;
-    byte_range range;
-} sized_estimate;
-
 typedef struct site_trace {
     const tenure_trace *trace;
     double growth_rate; /* its part of a growing site's, by how much it rose; else 0 */
@@ -58,9 +53,13 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
                 process_findings *findings);
 void findings_free(process_findings *findings);
 
-/* For qsort: the fastest growing processes first, by sites or resident memory, then the largest. */
-int compare_findings(const void *first, const void *second);
+/* Of its growing sites or its resident memory, whichever is faster. */
 double process_growth(const process_findings *findings);
+
+static inline const tenure_heap_total *heap_of(const process_findings *findings,
+                                               const tenure_trace *trace) {
+    return ITEM_OR_NULL(findings->heaps, trace->heap_index);
+}
 
 const char *site_name(const site *subject);
 

@@ -1,7 +1,7 @@
 /* Leaks that are known, in LeakSanitizer's form: a line `leak:PATTERN` for each. */
 #pragma once
 
-#include "analysis/wrappers.h"
+#include "analysis/position.h"
 #include "base/offline/memory.h"
 
 /* Patterns for fnmatch. All zero suppresses nothing. */

@@ -48,17 +48,16 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
     }
     if (info == tally->last) {
         estimate_add_sample(&sums->live, size, sample->probability);
-        sums->collection_bytes += size / sample->probability * sample->collections;
+        sums->collection_bytes += weight_of(sample) * sample->collections;
     }
     if (info == tally->span_end) {
         estimate_add_sample(&sums->at_span_end, size, sample->probability);
     }
     if (info == tally->peak) {
-        sums->at_peak += size / sample->probability;
+        sums->at_peak += weight_of(sample);
     }
     if (sample->thread && (info == tally->last || info == tally->span_end)) {
-        add_thread_share(&sums->threads,
-                         (thread_share){sample->thread, size / sample->probability});
+        add_thread_share(&sums->threads, (thread_share){sample->thread, weight_of(sample)});
     }
 }
 

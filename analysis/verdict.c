@@ -6,11 +6,8 @@
 #define LEAST_TOUCHED (1024 * 1024.0)
 #define DOUBTFUL_SCORE 6
 
-const char *verdict_name(verdict_kind kind) {
-    static const char *const names[] = {
-        [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
-    return names[kind];
-}
+const char *const verdict_names[VERDICT_KINDS] = {
+    [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
 
 /* What changed between 40% and the end, among the samples of some age. Samples that are there at
  * both ends cancel, so a big stock adds no noise. */

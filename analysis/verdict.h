@@ -3,15 +3,25 @@
 
 #include "analysis/trend.h"
 
-typedef enum verdict_kind { VERDICT_GROWING, VERDICT_STEADY, VERDICT_UNKNOWN } verdict_kind;
+typedef enum verdict_kind {
+    VERDICT_GROWING,
+    VERDICT_STEADY,
+    VERDICT_UNKNOWN,
+    VERDICT_KINDS
+} verdict_kind;
 
-const char *verdict_name(verdict_kind kind);
+extern const char *const verdict_names[VERDICT_KINDS];
 
 typedef struct verdict {
     verdict_kind kind;
     double rate;        /* bytes a second; for what is not growing, the plain change since 40% */
     double rate_margin; /* half of a 95% interval */
 } verdict;
+
+/* Its rate if it is growing, and else 0. */
+static inline double growth_of(verdict judged) {
+    return judged.kind == VERDICT_GROWING ? judged.rate : 0;
+}
 
 typedef struct judge {
     const timeline *line;

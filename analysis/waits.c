@@ -87,7 +87,7 @@ static tenure_lock_counts counts_between(const tenure_chunk_info *base,
 bool find_waits(tenure_reader *reader, const tenure_process *process, const selection *chosen,
                 wrapper_filter *wrappers, wait_findings *findings) {
     process_weights weights;
-    if (!weigh_process(reader, process, chosen, BY_WAIT, &weights)) {
+    if (!process->is_tenure || !weigh_process(reader, process, chosen, BY_WAIT, &weights)) {
         return false;
     }
     *findings = (wait_findings){.last = weights.chunk,

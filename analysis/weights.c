@@ -15,9 +15,8 @@ typedef struct weighing {
 } weighing;
 
 static bool counts_heap(const weighing *scale, const tenure_heap_total *heap) {
-    return heap && (scale->chosen->heap ? matches_pattern(scale->chosen->heap, heap->name)
-                                        : !heap->counts_in_parent &&
-                                              !(heap->is_mapped && scale->by == BY_ALLOCATED));
+    bool is_address_space = heap && heap->is_mapped && scale->by == BY_ALLOCATED;
+    return adds_up(scale->chosen, heap) && (scale->chosen->heap || !is_address_space);
 }
 
 static bool counts_trace(const weighing *scale, const tenure_trace *trace) {
@@ -110,8 +109,11 @@ static bool weigh_chunk(tenure_reader *reader, weighing scale, const tenure_chun
     scale.result->program = tenure_chunk_program(chunk);
     if (scale.by == BY_LIVE) {
         weigh_samples(&scale);
+    } else if (scale.by == BY_WAIT) {
+        weigh_waits(&scale, info->locks);
+        weigh_thread_parts(&scale);
     } else {
-        scale.by == BY_WAIT ? weigh_waits(&scale, info->locks) : weigh_allocations(&scale);
+        weigh_allocations(&scale);
         weigh_thread_parts(&scale);
     }
     tenure_chunk_close(chunk);
@@ -194,26 +196,7 @@ static bool weigh_last_chunk(tenure_reader *reader, const tenure_process *proces
     return false;
 }
 
-bool weigh_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
-                   measure by, process_weights *weights) {
-    return process->is_tenure && weigh_last_chunk(reader, process, chosen, by, weights);
-}
-
-/* A JVM */
-
-bool select_latest_dump(const tenure_process *process, selection *chosen) {
-    chunk_range range = select_chunks(chosen, process);
-    for (; range.first < range.end; range.end--) {
-        const tenure_chunk_info *info = tenure_process_chunk(process, range.end - 1);
-        if (info->live_samples > 0) {
-            chosen->until = (moment){MOMENT_AFTER_START, info->time_s, false};
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Its chunks have no running totals, so the events of each are added. */
+/* A JVM's chunks have no running totals, so the events of each are added. */
 static bool weigh_events(tenure_reader *reader, const tenure_process *process,
                          const selection *chosen, measure by, process_weights *weights) {
     chunk_range range = select_chunks(chosen, process);
@@ -233,12 +216,17 @@ static bool weigh_events(tenure_reader *reader, const tenure_process *process,
     return weights->traces.count > 0;
 }
 
-bool weigh_jvm(tenure_reader *reader, const tenure_process *process, const selection *chosen,
-               measure by, process_weights *weights) {
+bool weigh_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
+                   measure by, process_weights *weights) {
+    if (process->is_tenure) {
+        return weigh_last_chunk(reader, process, chosen, by, weights);
+    }
+    if (by != BY_LIVE) {
+        return weigh_events(reader, process, chosen, by, weights);
+    }
     selection dump = *chosen;
-    return by == BY_LIVE ? select_latest_dump(process, &dump) &&
-                               weigh_last_chunk(reader, process, &dump, by, weights)
-                         : weigh_events(reader, process, chosen, by, weights);
+    return select_latest_dump(process, &dump) &&
+           weigh_last_chunk(reader, process, &dump, by, weights);
 }
 
 void weights_free(process_weights *weights) {

@@ -22,26 +22,15 @@ typedef struct weighted_trace {
 typedef struct process_weights {
     const tenure_chunk_info *chunk, *base; /* totals count from the second; NULL means the start */
     const tenure_module *program;
-    double interval; /* for estimate_range */
-    LIST(weighted_trace)
-    traces; /* one for each trace and name of thread, in the order of the traces */
+    double interval;             /* for estimate_range */
+    LIST(weighted_trace) traces; /* one for each trace and name of thread, by the trace's index */
     double total;
     double unassigned; /* what may be the selected thread's too, since its threads are not known */
     owned_memory owned;
 } process_weights;
 
-/* False, with nothing to free, if no selected chunk can be read or has that measure. */
+/* False, with nothing to free, if no selected chunk can be read or has that measure. What a JVM
+ * has live is a number of samples, so its weights must not be added to those of tenure's. */
 bool weigh_process(tenure_reader *reader, const tenure_process *process, const selection *chosen,
                    measure by, process_weights *weights);
 void weights_free(process_weights *weights);
-
-/* A JVM's recording has other measures than tenure's, so weigh_process passes it over, and only a
- * view that can say so asks for them here. */
-
-/* The selection, ending at the latest of its chunks that has old-object samples: a JVM writes them
- * only at a dump. False if none has. */
-bool select_latest_dump(const tenure_process *process, selection *chosen);
-
-/* As weigh_process, but live amounts are numbers of samples. */
-bool weigh_jvm(tenure_reader *reader, const tenure_process *process, const selection *chosen,
-               measure by, process_weights *weights);

@@ -12,12 +12,13 @@ tenure_program(
     ],
     deps = [
         "//cli/export",
+        "//cli/locks",
         "//cli/page",
         "//cli/print",
-        "//cli/probes",
         "//cli/report",
         "//cli/run",
         "//cli/top",
+        "//cli/usage",
         "//format",
     ],
 )

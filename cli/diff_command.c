@@ -3,6 +3,7 @@
 #include "analysis/difference.h"
 #include "cli/commands.h"
 #include "cli/view/json.h"
+#include "cli/view/nothing.h"
 #include "cli/view/stack_line.h"
 
 static const char help[] =
@@ -145,7 +146,8 @@ static int compare(const view_options *options, char *const *paths, int count) {
     }
     for (int side = 0; side < SIDES; side++) {
         subject.sources[side] = view_open(paths[side % count], &subject.options[side]);
-        subject.processes[side] = weigh_view(&subject.sources[side], options->by);
+        subject.processes[side] =
+            weigh_view(&subject.sources[side], &subject.options[side].chosen, options->by);
     }
     int status = judge_and_show(&subject);
     for (int side = 0; side < SIDES; side++) {

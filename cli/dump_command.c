@@ -53,39 +53,39 @@ static char *find_recording(int pid) {
     return root;
 }
 
-typedef struct chunk_search {
+typedef struct folder_scan {
     process_identity process;
     bool needs_search;
     unsigned count;
     chunk_label newest;
-} chunk_search;
+} folder_scan;
 
 static void note_folder(void *context, const char *name) {
-    chunk_search *search = context;
+    folder_scan *scan = context;
     process_folder_label label;
-    if (parse_process_folder_name(name, &label) && label.process.pid == search->process.pid &&
-        label.process.start_ticks == search->process.start_ticks && label.count > search->count) {
-        search->count = label.count;
+    if (parse_process_folder_name(name, &label) && label.process.pid == scan->process.pid &&
+        label.process.start_ticks == scan->process.start_ticks && label.count > scan->count) {
+        scan->count = label.count;
     }
 }
 
 static void note_chunk(void *context, const char *name) {
-    chunk_search *search = context;
+    folder_scan *scan = context;
     chunk_label label;
-    if (parse_chunk_name(name, &label) && (label.has_search || !search->needs_search) &&
-        label.time_us > search->newest.time_us) {
-        search->newest = label;
+    if (parse_chunk_name(name, &label) && (label.has_search || !scan->needs_search) &&
+        label.time_us > scan->newest.time_us) {
+        scan->newest = label;
     }
 }
 
 /* Its path, which names no file if the process has written none. */
 static char *newest_chunk(const char *root, process_identity process, request_kind kind) {
-    chunk_search search = {.process = process, .needs_search = kind == REQUEST_PATHS};
-    os_list_folder(root, note_folder, &search);
+    folder_scan scan = {.process = process, .needs_search = kind == REQUEST_PATHS};
+    os_list_folder(root, note_folder, &scan);
     char *folder = format_string(
-        "%s/%s", root, process_folder_name((process_folder_label){process, search.count}).text);
-    os_list_folder(folder, note_chunk, &search);
-    char *path = format_string("%s/%s", folder, chunk_name(search.newest).text);
+        "%s/%s", root, process_folder_name((process_folder_label){process, scan.count}).text);
+    os_list_folder(folder, note_chunk, &scan);
+    char *path = format_string("%s/%s", folder, chunk_name(scan.newest).text);
     free(folder);
     return path;
 }
@@ -162,7 +162,7 @@ static int request_chunk(const char *root, const char *request, process_identity
     if (file < 0) {
         complain("cannot leave a request in %s: %s", root, strerror(errno));
         free(before);
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     close(file);
     bool answered = await_answer(request, process);
@@ -178,11 +178,11 @@ static int request_chunk(const char *root, const char *request, process_identity
     bool succeeded = is_written && (kind != REQUEST_PATHS || check_search(after));
     free(before);
     free(after);
-    return succeeded ? STATUS_OK : STATUS_NOTHING_READ;
+    return succeeded ? STATUS_OK : STATUS_NO_RESULT;
 }
 
 int dump_command(int argc, char **argv) {
-    static const struct option options[] = {{"paths", no_argument, NULL, PATHS}, HELP_OPTION, {0}};
+    static const struct option options[] = {FLAG("paths", PATHS), LAST_OPTIONS};
     request_kind kind = REQUEST_CHUNK;
     int option = 0;
     while ((option = next_option(argc, argv, ":h", options)) == PATHS) {
@@ -196,17 +196,16 @@ int dump_command(int argc, char **argv) {
     if (!text) {
         return STATUS_WRONG_CALL;
     }
-    char *end = NULL;
-    long pid = strtol(text, &end, 10);
-    if (pid <= 0 || pid > INT32_MAX || end[strspn(end, " \t\r\n")] != '\0') {
+    int pid = parse_pid(text);
+    if (!pid) {
         complain("'%s' is not a process id", text);
         return STATUS_WRONG_CALL;
     }
-    char *root = find_recording((int)pid);
+    char *root = find_recording(pid);
     if (!root) {
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
-    process_identity process = process_identify((int)pid);
+    process_identity process = process_identify(pid);
     char *request = format_string("%s/%s", root, request_name(process, kind).text);
     int status = request_chunk(root, request, process, kind);
     free(request);

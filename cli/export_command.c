@@ -110,18 +110,18 @@ static int show(void *context, view *source) {
         complain("%s is a JVM's recording, whose samples have no weights; --format %s is for "
                  "tenure's own",
                  source->path, call->format->name);
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     output_file file;
     if (!output_file_open(&file, call->output, call->format->is_world_readable)) {
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     export_job job = {.source = source,
                       .skips_wrappers = call->skips_wrappers || source->options->skipped.count > 0,
                       .out = file.out};
     int status = call->format->write(&job);
     if (!output_file_close(&file, status == STATUS_OK)) {
-        status = STATUS_NOTHING_READ;
+        status = STATUS_NO_RESULT;
     }
     if (status == STATUS_OK) {
         put_warnings(&job.warnings, stderr);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
-#include "cli/probes/lock_report.h"
+#include "cli/locks/lock_report.h"
+#include "cli/view/nothing.h"
 
 static const char help[] =
     "Usage: tenure locks PATH [OPTION...]\n\n"

@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("cannot write the output: %s", strerror(errno));
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     return status;
 }

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/print/events.h"
 #include "cli/terminal/terminal.h"
+#include "cli/view/nothing.h"
 #include "cli/view/view.h"
 
 static const char help[] =

@@ -2,6 +2,7 @@
 #include "cli/page/file.h"
 #include "cli/report/gate.h"
 #include "cli/view/json.h"
+#include "cli/view/nothing.h"
 
 enum { HTML = 256, NO_SOURCE };
 
@@ -32,7 +33,7 @@ static bool take_option(void *context, int option, char *value) {
 
 static int write_report(const report_call *call, const report *subject) {
     if (call->page_path && !write_page(subject, call->page_path, !call->omits_source)) {
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     if (subject->source->options->wants_json) {
         put_document(report_json(subject), stdout);

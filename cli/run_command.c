@@ -35,7 +35,23 @@ static const char help[] =
     "Exit status: the program's; 1 if it succeeded and --fail-on matched; 125 if tenure failed;\n"
     "126 if the program cannot be run; 127 if it was not found.\n";
 
-enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM, SETTING };
+enum { OUTPUT = 'o', NO_REPORT = 256, NO_BOEHM };
+
+/* These are the recorder's settings of the same names. */
+enum {
+    BUDGET = NO_BOEHM + 1,
+    INTERVAL,
+    ROTATE,
+    MAX_DISK,
+    MAX_MEMORY,
+    BACKGROUND,
+    SEED,
+    SEARCH_DEADLINE,
+    PATHS,
+    NO_PATHS,
+    LOCKS,
+    LONG_WAIT
+};
 
 typedef struct run_call {
     string_list entries; /* for TENURE_OPTIONS, from the flags */
@@ -58,24 +74,23 @@ static bool take_setting(run_call *call, const char *name, char *value) {
 
 static bool take_options(run_call *call, int argc, char **argv) {
     static const struct option options[] = {
-        {"budget", required_argument, NULL, SETTING},
-        {"interval", required_argument, NULL, SETTING + 1},
-        {"rotate", required_argument, NULL, SETTING + 2},
-        {"max-disk", required_argument, NULL, SETTING + 3},
-        {"max-memory", required_argument, NULL, SETTING + 4},
-        {"background", required_argument, NULL, SETTING + 5},
-        {"seed", required_argument, NULL, SETTING + 6},
-        {"search-deadline", required_argument, NULL, SETTING + 7},
-        {"paths", no_argument, NULL, SETTING + 8},
-        {"no-paths", no_argument, NULL, SETTING + 9},
-        {"locks", no_argument, NULL, SETTING + 10},
-        {"long-wait", required_argument, NULL, SETTING + 11},
-        {"output", required_argument, NULL, OUTPUT},
-        {"no-report", no_argument, NULL, NO_REPORT},
-        {"no-boehm", no_argument, NULL, NO_BOEHM},
+        VALUED("budget", BUDGET),
+        VALUED("interval", INTERVAL),
+        VALUED("rotate", ROTATE),
+        VALUED("max-disk", MAX_DISK),
+        VALUED("max-memory", MAX_MEMORY),
+        VALUED("background", BACKGROUND),
+        VALUED("seed", SEED),
+        VALUED("search-deadline", SEARCH_DEADLINE),
+        FLAG("paths", PATHS),
+        FLAG("no-paths", NO_PATHS),
+        FLAG("locks", LOCKS),
+        VALUED("long-wait", LONG_WAIT),
+        VALUED("output", OUTPUT),
+        FLAG("no-report", NO_REPORT),
+        FLAG("no-boehm", NO_BOEHM),
         GATE_OPTIONS,
-        HELP_OPTION,
-        {0},
+        LAST_OPTIONS,
     };
     for (int option; (option = next_option(argc, argv, "+:ho:", options)) != OPTION_END;) {
         call->reports &= option != NO_REPORT;
@@ -85,10 +100,10 @@ static bool take_options(run_call *call, int argc, char **argv) {
             complain("%s", call->checked.error);
             return false;
         }
-        bool is_setting = option >= SETTING && option < FAIL_ON; /* by its place in the table */
+        bool is_setting = option >= BUDGET && option <= LONG_WAIT;
         if (option == OPTION_WRONG ||
             !gate_take_option(&call->limits, &call->options, option, optarg) ||
-            (is_setting && !take_setting(call, options[option - SETTING].name, optarg))) {
+            (is_setting && !take_setting(call, option_name(options, option), optarg))) {
             return false;
         }
     }

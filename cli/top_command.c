@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/terminal/terminal.h"
 #include "cli/top/function_report.h"
+#include "cli/view/nothing.h"
 
 static const char help[] =
     "Usage: tenure top PATH [OPTION...]\n\n"
@@ -34,7 +35,7 @@ static int write_functions(const function_report *subject) {
         complain(
             "no function matches --function %s; a pattern such as '*%s*' matches parts of names",
             subject->function, subject->function);
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     if (subject->source->options->wants_json) {
         put_document(functions_json(subject), stdout);

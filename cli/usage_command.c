@@ -2,8 +2,9 @@
 
 #include "base/usage_chart.h"
 #include "cli/commands.h"
-#include "cli/probes/usage_report.h"
 #include "cli/terminal/terminal.h"
+#include "cli/usage/usage_report.h"
+#include "cli/view/nothing.h"
 
 static const char help[] =
     "Usage: tenure usage PATH [OPTION...]\n\n"
@@ -16,7 +17,7 @@ static const char help[] =
 
 enum { METRICS = 256 };
 
-static bool take_metrics(void *subject, int option, char *list) {
+static bool take_metrics(void *metrics, int option, char *list) {
     (void)option;
     char *rest = NULL;
     const char *word = strtok_r(list, ", ", &rest);
@@ -29,23 +30,23 @@ static bool take_metrics(void *subject, int option, char *list) {
             complain("there is no metric '%s'; 'tenure usage --help' lists them", word ? word : "");
             return false;
         }
-        ((usage_report *)subject)->metrics |= TENURE_METRIC_BIT(metric);
+        *(uint64_t *)metrics |= TENURE_METRIC_BIT(metric);
     } while ((word = strtok_r(NULL, ", ", &rest)));
     return true;
 }
 
-static int show(void *context, view *source) {
-    usage_report *subject = context;
-    subject->source = source;
-    if (!has_usage(source)) {
-        return complain_of_nothing(source, BY_LIVE);
-    }
-    if (source->options->wants_json) {
-        put_document(usage_json(subject), stdout);
+static int show(void *metrics, view *source) {
+    usage_report subject = usage_report_open(source, *(uint64_t *)metrics);
+    int status = STATUS_OK;
+    if (subject.processes.count == 0) {
+        status = complain_of_nothing(source, BY_LIVE);
+    } else if (source->options->wants_json) {
+        put_document(usage_json(&subject), stdout);
     } else {
-        write_text_usage(subject);
+        write_text_usage(&subject);
     }
-    return STATUS_OK;
+    usage_report_close(&subject);
+    return status;
 }
 
 int usage_command(int argc, char **argv) {
@@ -53,6 +54,6 @@ int usage_command(int argc, char **argv) {
                                             VALUED("metrics", METRICS), RANGE_OPTIONS,
                                             LAST_OPTIONS};
     return run_view(&(view_options){0},
-                    &(view_syntax){help, options, NULL, take_metrics, &(usage_report){0}}, argc,
-                    argv, show);
+                    &(view_syntax){help, options, NULL, take_metrics, &(uint64_t){0}}, argc, argv,
+                    show);
 }

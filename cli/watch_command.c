@@ -1,5 +1,4 @@
 #include <fts.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -8,6 +7,7 @@
 #include "cli/report/report.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/json.h"
+#include "cli/view/nothing.h"
 
 static const char help[] =
     "Usage: tenure watch PATH [OPTION...]\n\n"
@@ -37,10 +37,7 @@ static uint64_t fingerprint_of(const char *path) {
 
 static void put_report(const report *subject, bool is_first) {
     if (subject->source->options->wants_json) {
-        json_t *document = report_json(subject);
-        json_dumpf(document, stdout, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
-        putchar('\n');
-        json_decref(document);
+        put_document_as_line(report_json(subject), stdout);
     } else {
         if (!clear_screen(stdout) && !is_first) {
             puts("\n----\n");
@@ -74,11 +71,6 @@ static void await_news(const char *path, uint64_t fingerprint, const process_lis
             has_news |= !process_is_running(running->items[i]);
         }
     }
-}
-
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static int watch(const char *path, const view_options *options) {

@@ -1,9 +1,7 @@
-/* The few events that are read from every chunk of a recording, when it is opened. */
+#include "decoder/chunk_summary.h"
+
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-#include "decoder/reader.h"
 
 static tenure_end end_named(const char *name) {
     static const tenure_end ends[PROCESS_ENDS] = {[END_EXIT] = TENURE_END_EXITED,

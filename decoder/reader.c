@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/process.h"
+#include "decoder/chunk_listing.h"
 
 static int compare_owners(const process_key *a, const process_key *b) {
     return a->start_unix_ns != b->start_unix_ns ? ORDER(a->start_unix_ns, b->start_unix_ns)
@@ -66,7 +67,7 @@ static void group_processes(tenure_reader *reader) {
 
 tenure_reader *tenure_reader_open(const char *path) {
     tenure_reader *reader = NEW(tenure_reader);
-    find_chunks(reader, path);
+    list_chunks(reader, path);
     if (reader->chunks.count == 0 && reader->problems.count == 0) {
         note_problem(reader, path, 0, "holds no chunks (files that end in .jfr)");
     }

@@ -160,7 +160,10 @@ tenure_test(
 
 tenure_test(
     name = "cli_test",
-    data = RECORDINGS + ["//tests/programs:scenarios"],
+    data = RECORDINGS + [
+        "//tests/programs:own_malloc",
+        "//tests/programs:scenarios",
+    ],
     tags = ["unsanitized"],
 )
 

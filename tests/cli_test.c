@@ -103,6 +103,26 @@ static void run_reports_only_on_its_own_processes(void **state) {
     assert_int_equal(size_of(report_on("a*"), "processes"), 2);
 }
 
+static void a_warning_names_only_a_process_that_is_shown(void **state) {
+    output_of("$TENURE run --no-report -o recording " SCENARIOS "mmap && for name in a b c d; do "
+              "cp $ROOT/tests/programs/own_malloc $name && "
+              "$TENURE run --no-report -o recording ./$name || exit; done");
+    const char *report = output_of("$TENURE report recording");
+    assert_contains(report, "Not shown: 2 other processes, none growing, 2 with a warning.\n");
+    assert_int_equal(count_of(report, "\nwarning: "), 2);
+    for (const char *name = "abcd"; *name; name++) {
+        assert_int_equal(count_of(report, text("\nwarning: %c has an allocator", *name)),
+                         count_of(report, text("\n%c (pid ", *name)));
+    }
+    assert_int_equal(count_of(output_of("$TENURE report recording --all"), "\nwarning: "), 4);
+    assert_int_equal(size_of(report_on("recording"), "warnings"), 4);
+}
+
+static void the_next_command_can_be_pasted_into_a_shell(void **state) {
+    assert_contains(run("$TENURE run -o \"Ann's run\" " SCENARIOS "small").err,
+                    "tenure report 'Ann'\\''s run'\n");
+}
+
 static void the_production_form_keeps_the_pid_and_survives_a_bad_folder(void **state) {
     outcome result = run("echo $$; exec $TENURE run --no-report -o recording sh -c 'echo $$'");
     double pid = number_of(only_process_in("recording"), "pid");
@@ -174,6 +194,8 @@ int main(void) {
         TEST(watch_follows_a_process_until_it_ends),
         TEST(run_passes_a_signal_on),
         TEST(run_reports_only_on_its_own_processes),
+        TEST(a_warning_names_only_a_process_that_is_shown),
+        TEST(the_next_command_can_be_pasted_into_a_shell),
         TEST(the_production_form_keeps_the_pid_and_survives_a_bad_folder),
         TEST(flags_override_the_variable_which_overrides_the_form),
         TEST(colour_is_only_for_a_terminal),

@@ -27,7 +27,7 @@ tenure_library(
     visibility = ["//cli:__pkg__"],
     deps = [
         ":profile",
-        "//cli/probes",
+        "//cli/locks",
         "//cli/report",
         "//decoder",
         "//format",

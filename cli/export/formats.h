@@ -2,7 +2,7 @@
  * 0. The caller checks `out` for errors. */
 #pragma once
 
-#include "cli/view/view.h"
+#include "cli/view/warnings.h"
 
 typedef struct export_job {
     view *source;

@@ -5,22 +5,22 @@
 #include <unistd.h>
 
 #include "cli/export/flame_events.h"
-#include "cli/export/stacks.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
+#include "cli/view/nothing.h"
 
 /* NULL if none is selected. */
 static const tenure_process *biggest_process(const view *source, size_t *selected) {
-    const tenure_process *biggest = NULL;
+    const tenure_chunk_info *highest = NULL;
     const tenure_process *each = NULL;
-    double most = -1;
     for (size_t i = 0; (each = tenure_reader_process(source->reader, i)); i++) {
-        double bytes = selected_peak_bytes(&source->options->chosen, each);
-        *selected += bytes >= 0;
-        biggest = bytes > most ? each : biggest;
-        most = bytes > most ? bytes : most;
+        const tenure_chunk_info *peak = peak_chunk(&source->options->chosen, each);
+        *selected += peak != NULL;
+        if (peak && (!highest || recorded_bytes(peak) > recorded_bytes(highest))) {
+            highest = peak;
+        }
     }
-    return biggest;
+    return highest ? highest->process : NULL;
 }
 
 /* NULL, with a warning, if it is gone: a running process thins its chunks. */
@@ -72,7 +72,7 @@ int export_jfr(export_job *job) {
     }
     if (write_chunks(job, process) == 0) {
         complain("the chunks of %s were deleted while they were being read", job->source->path);
-        return STATUS_NOTHING_READ;
+        return STATUS_NO_RESULT;
     }
     return STATUS_OK;
 }

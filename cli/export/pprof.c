@@ -88,14 +88,6 @@ static void set_times(Pprof__Profile *profile, const weighed_processes *processe
     profile->duration_nanos = end - start;
 }
 
-static const process_weights *heaviest_of(const weighed_processes *processes) {
-    const process_weights *heaviest = processes->items;
-    for (size_t i = 0; i < processes->count; i++) {
-        heaviest = processes->items[i].total > heaviest->total ? &processes->items[i] : heaviest;
-    }
-    return heaviest;
-}
-
 /* So that whoever is sent the file learns what it lacks. */
 static void set_comments(pprof_draft *draft, Pprof__Profile *profile) {
     pprof_tables *tables = &draft->tables;
@@ -137,10 +129,11 @@ static void write_profile(const export_job *job, const weighed_processes *asked)
     /* Allocations have no age, so with --min-age the profile is of the live objects alone. */
     bool has_both = options->by != BY_WAIT && options->chosen.least_age_s == 0;
     pprof_draft draft = {.job = job, .type_count = has_both ? 4 : 2};
-    pprof_mapping(&draft.tables, heaviest_of(asked)->program);
+    pprof_mapping(&draft.tables, heaviest_process(asked)->program);
     if (has_both) {
         bool is_by_live = options->by == BY_LIVE;
-        weighed_processes other = weigh_view(job->source, is_by_live ? BY_ALLOCATED : BY_LIVE);
+        weighed_processes other =
+            weigh_view(job->source, &options->chosen, is_by_live ? BY_ALLOCATED : BY_LIVE);
         add_measure(&draft, is_by_live ? &other : asked, BY_ALLOCATED);
         add_measure(&draft, is_by_live ? asked : &other, BY_LIVE);
         weighed_processes_free(&other);
@@ -158,7 +151,8 @@ static void write_profile(const export_job *job, const weighed_processes *asked)
     period.type = pprof_string(&draft.tables, options->by == BY_WAIT ? "contentions" : "space");
     period.unit = pprof_string(&draft.tables, options->by == BY_WAIT ? "count" : "bytes");
     profile.period_type = &period;
-    profile.period = options->by == BY_WAIT ? 1 : llround(fmax(1, heaviest_of(asked)->interval));
+    profile.period =
+        options->by == BY_WAIT ? 1 : llround(fmax(1, heaviest_process(asked)->interval));
     set_times(&profile, asked);
     set_comments(&draft, &profile);
     set_pprof_tables(&draft.tables, &profile);

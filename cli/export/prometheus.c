@@ -2,13 +2,14 @@
  * those that run apart from those that have ended, so that no label comes and goes with a pid.
  * Such sums fall when a process leaves them, which is why none is a counter. */
 #include <math.h>
-#include <time.h>
 
+#include "base/os.h"
 #include "cli/export/formats.h"
 #include "cli/export/series.h"
-#include "cli/probes/lock_report.h"
+#include "cli/locks/lock_report.h"
 #include "cli/report/report.h"
 #include "cli/terminal/status.h"
+#include "cli/view/nothing.h"
 
 enum { MOST_PROGRAMS = 10, MOST_SITES = 50, MOST_LOCK_SITES = 20 };
 
@@ -23,10 +24,6 @@ static const gauge recording_gauges[] = {
 
 enum { PROCESSES, AGE, DROPPED_SAMPLES, DROPPED_WAITS, FAILED_CHUNKS, FIRST_PART };
 
-#define PART(part, name) \
-    [FIRST_PART + (part)] = {"tenure_resident_bytes", .label = "part=\"" name "\"", \
-                             .help = (part) ? NULL : "Resident memory, by what it is used for."}
-
 static const gauge program_gauges[] = {
     [PROCESSES] = {"tenure_processes", .help = "Recorded processes."},
     [AGE] = {"tenure_checkpoint_age_seconds", .merge = GAUGE_LEAST,
@@ -34,9 +31,8 @@ static const gauge program_gauges[] = {
     [DROPPED_SAMPLES] = {"tenure_dropped_samples", .help = "Samples that could not be recorded."},
     [DROPPED_WAITS] = {"tenure_dropped_lock_waits", .help = "Waits for locks that have no site."},
     [FAILED_CHUNKS] = {"tenure_failed_checkpoints", .help = "Checkpoints that could not be written."},
-    PART(PART_LIVE, "live"), PART(PART_INHERITED, "inherited"), PART(PART_FREE, "free_in_allocator"),
-    PART(PART_MAPPINGS, "mappings"), PART(PART_STACKS, "thread_stacks"), PART(PART_FILES, "files"),
-    PART(PART_OTHER, "other")};
+    [FIRST_PART] = {"tenure_resident_bytes", .help = "Resident memory, by what it is used for.",
+                    .label = "part", .cases = resident_part_names, .case_count = RESIDENT_PARTS}};
 
 enum { LIVE, GROWTH, FIRST_VERDICT };
 
@@ -44,10 +40,9 @@ static const gauge site_gauges[] = {
     [LIVE] = {"tenure_site_live_bytes", .help = "Estimated live bytes of an allocation site."},
     [GROWTH] = {"tenure_site_growth_bytes_per_second",
                 .help = "Growth of a site where it is judged to be growing, and else 0."},
-    [FIRST_VERDICT + VERDICT_GROWING] = {"tenure_site_verdicts", .label = "verdict=\"growing\"",
-                .help = "How many of the report's sites of this name have that verdict."},
-    [FIRST_VERDICT + VERDICT_STEADY] = {"tenure_site_verdicts", .label = "verdict=\"steady\""},
-    [FIRST_VERDICT + VERDICT_UNKNOWN] = {"tenure_site_verdicts", .label = "verdict=\"unknown\""}};
+    [FIRST_VERDICT] = {"tenure_site_verdicts",
+                .help = "How many of the report's sites of this name have that verdict.",
+                .label = "verdict", .cases = verdict_names, .case_count = VERDICT_KINDS}};
 
 static const gauge lock_gauges[] = {
     {"tenure_lock_wait_seconds", .help = "Time that a site has waited for locks, in all threads."},
@@ -110,7 +105,7 @@ static void add_sites(fleet_series *all, const process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
         const tenure_trace *trace = each->position.trace;
-        double growth = each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
+        double growth = growth_of(each->verdict);
         series_row row = {site_labels(table, program, site_name(each), trace->heap, trace->type),
                           overflows[each->is_nested],
                           is_running(findings->process),
@@ -145,18 +140,13 @@ static void add_waits(fleet_series *all, view *source) {
 }
 
 static void add_recording(fleet_series *all, const view *source) {
-    size_t problems = 0;
-    while (tenure_reader_problem(source->reader, problems)) {
-        problems++;
-    }
+    size_t problems = count_problems(source);
     add_row(&all->recording, &(series_row){all->recording_label,
                                            .values = {floor(all->now_unix_s), (double)problems}});
 }
 
 static void write_series(const report *subject, FILE *out) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    fleet_series all = {.now_unix_s = (double)now.tv_sec + (double)now.tv_nsec / 1e9,
+    fleet_series all = {.now_unix_s = (double)os_wall_ns() / 1e9,
                         .recording = TABLE_OF(recording_gauges),
                         .programs = TABLE_OF(program_gauges),
                         .sites = TABLE_OF(site_gauges),

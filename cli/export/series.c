@@ -25,6 +25,10 @@ const char *with_label(series_table *table, const char *labels, const char *name
     return own(&table->owned, result);
 }
 
+static size_t value_count(const gauge *kind) {
+    return kind->label ? kind->case_count : 1;
+}
+
 /* fmin gives the one that is known. */
 static double merged(const gauge *kind, double a, double b) {
     return kind->merge == GAUGE_LEAST || isnan(a) || isnan(b) ? fmin(a, b) : a + b;
@@ -41,7 +45,9 @@ void add_row(series_table *table, const series_row *row) {
         sum->rank[i] += row->rank[i];
     }
     for (size_t i = 0; i < table->gauge_count; i++) {
-        sum->values[i] = merged(&table->gauges[i], sum->values[i], row->values[i]);
+        for (size_t j = i; j < i + value_count(&table->gauges[i]); j++) {
+            sum->values[j] = merged(&table->gauges[i], sum->values[j], row->values[j]);
+        }
     }
 }
 
@@ -81,24 +87,29 @@ bool has_row(const series_table *table, const char *labels) {
     return false;
 }
 
-void put_series(const series_table *table, FILE *out) {
-    const char *unsaid_help = NULL;
-    for (size_t i = 0; i < table->gauge_count; i++) {
-        const gauge *kind = &table->gauges[i];
-        unsaid_help = kind->help ? kind->help : unsaid_help;
+static void put_gauge(const series_table *table, size_t place, FILE *out) {
+    const gauge *kind = &table->gauges[place];
+    size_t written = 0;
+    for (size_t i = 0; i < value_count(kind); i++) {
+        phrase label =
+            kind->label ? make_phrase(",%s=\"%s\"", kind->label, kind->cases[i]) : (phrase){""};
         for (size_t j = 0; j < table->rows.count; j++) {
             const series_row *row = &table->rows.items[j];
-            if (isnan(row->values[i])) {
+            if (isnan(row->values[place + i])) {
                 continue;
             }
-            if (unsaid_help) {
-                fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", kind->name, unsaid_help,
-                        kind->name);
-                unsaid_help = NULL;
+            if (written++ == 0) {
+                fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", kind->name, kind->help, kind->name);
             }
-            fprintf(out, "%s{%s%s%s} %.15g\n", kind->name, row->labels, kind->label ? "," : "",
-                    kind->label ? kind->label : "", row->values[i]);
+            fprintf(out, "%s{%s%s} %.15g\n", kind->name, row->labels, label.text,
+                    row->values[place + i]);
         }
+    }
+}
+
+void put_series(const series_table *table, FILE *out) {
+    for (size_t i = 0; i < table->gauge_count; i++) {
+        put_gauge(table, i, out);
     }
 }
 

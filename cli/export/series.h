@@ -7,12 +7,16 @@
 
 #include "cli/export/numbering.h"
 
-enum { MOST_GAUGES = 16, RANK_KEYS = 2 };
+enum { MOST_VALUES = 16, RANK_KEYS = 2 };
 
 typedef struct gauge {
-    const char *name, *help; /* gauges of one name follow each other, and the first has the help */
-    const char *label;       /* that tells those apart, such as part="live"; or NULL */
+    const char *name, *help;
     enum { GAUGE_SUM, GAUGE_LEAST } merge;
+
+    /* A table's last gauge may have a series, and a value in each row, for each case of a label. */
+    const char *label;
+    const char *const *cases;
+    size_t case_count;
 } gauge;
 
 typedef struct series_row {
@@ -20,7 +24,7 @@ typedef struct series_row {
     const char *overflow;       /* the labels that it is summed under if there are too many rows */
     bool is_preferred;          /* to those that are not, whatever their rank */
     double rank[RANK_KEYS];     /* the highest stay, by the first key that differs; these add up */
-    double values[MOST_GAUGES]; /* NaN if unknown */
+    double values[MOST_VALUES]; /* NaN if unknown */
 } series_row;
 
 /* Set the first two fields, and zero the rest. */

@@ -3,45 +3,27 @@
 #include <math.h>
 
 #include "cli/terminal/status.h"
+#include "cli/view/nothing.h"
 
 #define CUT_MARK SIZE_MAX
 
-double selected_peak_bytes(const selection *chosen, const tenure_process *process) {
-    double peak = -1;
-    chunk_range range = select_chunks(chosen, process);
-    for (size_t i = range.first; i < range.end; i++) {
-        double bytes = recorded_bytes(tenure_process_chunk(process, i));
-        peak = bytes > peak ? bytes : peak;
-    }
-    return peak;
-}
-
-/* A program that frees all at its exit leaves next to nothing to export. */
 static void warn_of_peak(export_job *job, const weighed_processes *processes) {
-    double last = 0;
-    double peak = 0;
-    for (size_t i = 0; i < processes->count; i++) {
-        const tenure_process *process = processes->items[i].chunk->process;
-        last += processes->items[i].total;
-        peak = fmax(peak, selected_peak_bytes(&(selection){0}, process));
-    }
-    if (peak > 2 * last) {
+    double peak = missed_peak(job->source, processes);
+    if (peak > 0) {
         add_warning(
             &job->warnings,
             format_string("only %s is live at the end, after a peak of %s: --at peak exports that",
-                          bytes_phrase(last).text, bytes_phrase(peak).text));
+                          bytes_phrase(total_weight(processes)).text, bytes_phrase(peak).text));
     }
 }
 
 int export_weights(export_job *job, void (*write)(const export_job *, const weighed_processes *)) {
     measure by = job->source->options->by;
-    weighed_processes processes = weigh_view(job->source, by);
+    weighed_processes processes = weigh_view(job->source, &job->source->options->chosen, by);
     int status = STATUS_OK;
     if (has_weights(job->source, &processes)) {
         job->warnings = warnings_of(job->source, &processes);
-        if (by == BY_LIVE && !job->source->options->filters) {
-            warn_of_peak(job, &processes);
-        }
+        warn_of_peak(job, &processes);
         write(job, &processes);
     } else {
         status = complain_of_nothing(job->source, by);

@@ -6,9 +6,6 @@
 /* Has `write` put out the weights of --by, or complains that there are none. Returns the status. */
 int export_weights(export_job *job, void (*write)(const export_job *, const weighed_processes *));
 
-/* Negative if nothing of the process is selected. */
-double selected_peak_bytes(const selection *chosen, const tenure_process *process);
-
 typedef LIST(trace_position) exported_stack;
 
 /* Innermost first, inlined functions included, and at least one. Free its items. A cut stack

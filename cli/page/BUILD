@@ -6,8 +6,9 @@ tenure_library(
     hdrs = glob(["*.h"]),
     visibility = ["//cli:__pkg__"],
     deps = [
+        "//cli/locks",
         "//cli/page/web",
-        "//cli/probes",
         "//cli/report",
+        "//cli/usage",
     ],
 )

@@ -19,20 +19,17 @@ static json_t *summary_json(const report *subject, const process_findings *findi
 
 static json_t *processes_json(page *target) {
     size_t count = target->subject->processes.count;
-    process_findings *ranked = memcpy(allocate(count, sizeof *ranked),
-                                      target->subject->processes.items, count * sizeof *ranked);
-    qsort(ranked, count, sizeof *ranked, compare_findings);
     json_t *listed = json_array();
     size_t size = 0;
     for (size_t i = 0; i < page_limit(target, count, MOST_LISTED); i++) {
-        json_t *object = summary_json(target->subject, &ranked[i]);
+        const process_findings *findings = target->subject->ranked.items[i];
+        json_t *object = summary_json(target->subject, findings);
         bool has_room = size + target->frames.size + target->functions.size < ENOUGH_DATA;
         SET("details",
-            i < MOST_DETAILED && has_room ? details_json(target, &ranked[i]) : json_null());
+            i < MOST_DETAILED && has_room ? details_json(target, findings) : json_null());
         size += json_dumpb(object, NULL, 0, PAGE_JSON_FORMAT);
         json_array_append_new(listed, object);
     }
-    free(ranked);
     return listed;
 }
 

@@ -68,31 +68,38 @@ void show_texts(json_t *value) {
     }
 }
 
+/* Takes over the excerpt, which may be NULL. */
+static json_t *frame_place(page *target, trace_position at, json_t *excerpt) {
+    json_t *object = frame_json(at);
+    json_object_del(object, "address");
+    show_texts(object);
+    SET("source", excerpt ? excerpt : json_null());
+    return table_place(&target->frames, object);
+}
+
 json_t *page_stack(page *target, const tenure_process *process, trace_position position) {
     tenure_symbolizer *symbolizer = target->subject->source->symbolizer;
-    json_t *frames = stack_json(symbolizer, position.trace);
     json_t *places = json_array();
-    size_t wrappers = 0;
-    size_t kept = 0;
-    size_t excerpts = 0;
-    for (trace_position at = trace_innermost(symbolizer, position.trace);
-         at.location && kept < page_limit(target, MOST_FRAMES, MOST_FRAMES);
+    trace_position at = trace_innermost(symbolizer, position.trace);
+    for (; at.location && (at.frame != position.frame || at.location != position.location);
          at = trace_caller(symbolizer, at)) {
-        json_t *object = json_incref(json_array_get(frames, wrappers + kept));
-        bool is_wrapper =
-            kept == 0 && (at.frame != position.frame || at.location != position.location);
-        bool wants_source = target->has_source && !is_wrapper && excerpts < MOST_EXCERPTS;
-        json_t *source = wants_source ? source_excerpt(process, at) : NULL;
-        json_object_del(object, "address");
-        show_texts(object);
-        SET("source", source ? source : json_null());
-        json_array_append_new(places, table_place(&target->frames, object));
-        excerpts += source != NULL;
-        *(is_wrapper ? &wrappers : &kept) += 1;
+        json_array_append_new(places, frame_place(target, at, NULL));
+    }
+    size_t wrappers = json_array_size(places);
+    size_t most = wrappers + page_limit(target, MOST_FRAMES, MOST_FRAMES);
+    for (size_t excerpts = 0; at.location && json_array_size(places) < most;
+         at = trace_caller(symbolizer, at)) {
+        json_t *excerpt =
+            target->has_source && excerpts < MOST_EXCERPTS ? source_excerpt(process, at) : NULL;
+        excerpts += excerpt != NULL;
+        json_array_append_new(places, frame_place(target, at, excerpt));
+    }
+    size_t left_out = 0;
+    for (; at.location; at = trace_caller(symbolizer, at)) {
+        left_out++;
     }
     json_t *object = json_pack("{s:o, s:b}", "frames", places, "is_cut", position.trace->is_cut);
     SET("wrappers", whole((double)wrappers));
-    SET("left_out", whole((double)(json_array_size(frames) - wrappers - kept)));
-    json_decref(frames);
+    SET("left_out", whole((double)left_out));
     return object;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/page/parts.h"
 
-json_t *page_locks(page *target,
-                   const tenure_process *process); /* null unless they were profiled */
+/* null unless they were profiled. */
+json_t *page_locks(page *target, const tenure_process *process);
+
 json_t *page_usage(const page *target, const tenure_process *process);

@@ -7,22 +7,21 @@
 
 enum { MOST_SITES = 80, MOST_SMALL_LOST = 20, MOST_THREADS = 8 };
 
-static double growth_of(const site *each) {
-    return each->verdict.kind == VERDICT_GROWING ? each->verdict.rate : 0;
-}
-
 /* For choosing: a site that has emptied may have been the largest in the chart. */
 static int compare_peaks(const void *first, const void *second) {
     const site *a = first;
     const site *b = second;
-    int order = ORDER(growth_of(b), growth_of(a));
+    int order = ORDER(growth_of(b->verdict), growth_of(a->verdict));
     order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
     order = order ? order : ORDER(b->live.objects, a->live.objects);
-    return order ? order : strcmp(site_name(a), site_name(b));
+    order = order ? order : strcmp(site_name(a), site_name(b));
+    return order ? order : ORDER(a->position.trace->index, b->position.trace->index);
 }
 
-static int compare_sizes(const void *a, const void *b) {
-    int order = ORDER(growth_of(b), growth_of(a));
+static int compare_sizes(const void *first, const void *second) {
+    const site *a = first;
+    const site *b = second;
+    int order = ORDER(growth_of(b->verdict), growth_of(a->verdict));
     order = order ? order : ORDER(site_size(b)->bytes, site_size(a)->bytes);
     return order ? order : compare_peaks(a, b);
 }
@@ -49,17 +48,6 @@ static process_findings with_listed_sites(const page *target, const process_find
     }
     SORT(listed.sites, compare_sizes);
     return listed;
-}
-
-static json_t *reported_json(const page *target, process_findings *listed) {
-    report alone = {.source = target->subject->source,
-                    .options = target->subject->options,
-                    .processes = {listed, 1}};
-    json_t *document = report_json(&alone);
-    json_t *process = json_incref(json_array_get(json_object_get(document, "processes"), 0));
-    json_decref(document);
-    show_texts(process);
-    return process;
 }
 
 static json_t *estimate_json(const sized_estimate *size) {
@@ -89,13 +77,6 @@ static void add_history(json_t *object, const process_history *whole_run,
     SET("ages", ages_json(history));
 }
 
-static void add_size(json_t *object, const process_findings *findings, const site *each) {
-    const sized_estimate *size = site_size(each);
-    sized_estimate samples = {size->objects, size->objects, {size->objects, size->objects}};
-    SET("size", estimate_json(findings->process->is_tenure ? size : &samples));
-    SET("objects", whole(size->objects));
-}
-
 static void add_threads(json_t *object, const site *each) {
     json_t *threads = json_object_get(object, "threads");
     double total = 0;
@@ -121,11 +102,12 @@ static void add_to_site(page *target, const process_findings *findings, const si
                           ? page_stack(target, findings->process, each->lost_position)
                           : json_null());
     SET("stack_count", whole((double)each->traces.count));
-    SET("adds_up", json_boolean(adds_up(findings, &target->subject->source->options->chosen,
-                                        each->position.trace)));
+    SET("adds_up", json_boolean(adds_up(&target->subject->source->options->chosen,
+                                        heap_of(findings, each->position.trace))));
     SET("sentence", verdict_sentence(findings, each));
     SET("holders", holder_sentence(findings, each));
-    add_size(object, findings, each);
+    SET("size", estimate_json(site_size(each)));
+    SET("objects", whole(site_size(each)->objects));
     add_threads(object, each);
 }
 
@@ -149,9 +131,10 @@ json_t *details_json(page *target, const process_findings *findings) {
     view *source = target->subject->source;
     size_t site_count = 0;
     process_findings listed = with_listed_sites(target, findings, &site_count);
-    process_history history = trace_history(source->reader, findings, &source->options->chosen,
-                                            listed.sites.items, listed.sites.count);
-    json_t *object = reported_json(target, &listed);
+    process_history history = find_history(source->reader, findings, &source->options->chosen,
+                                           listed.sites.items, listed.sites.count);
+    json_t *object = process_json(target->subject, &listed);
+    show_texts(object);
     for (size_t i = 0; i < listed.sites.count; i++) {
         json_t *entry = json_array_get(json_object_get(object, "sites"), i);
         add_to_site(target, findings, &listed.sites.items[i], entry);

@@ -61,8 +61,7 @@ static void add_functions(page *target, const growth_profile *sums, json_t *obje
     }
     SORT(ranked, compare_shares);
     json_t *rows = json_array();
-    for (size_t i = 0; i < ranked.count && i < page_limit(target, ranked.count, MOST_FUNCTIONS);
-         i++) {
+    for (size_t i = 0; i < page_limit(target, ranked.count, MOST_FUNCTIONS); i++) {
         json_array_append_new(rows, row_json(target, sums, ranked.items[i].place));
     }
     SET("rows", rows);
@@ -73,7 +72,7 @@ static void add_functions(page *target, const growth_profile *sums, json_t *obje
 json_t *profile_json(page *target, const process_findings *findings) {
     view *source = target->subject->source;
     growth_profile sums =
-        profile_growth(source->reader, findings, &source->options->chosen, &source->wrappers);
+        find_growth_profile(source->reader, findings, &source->options->chosen, &source->wrappers);
     json_t *object = json_pack("{s:f}", "at_s", sums.chunk->time_s);
     SET("live", flame_json(target, &sums, FIGURE_LIVE));
     SET("allocated", flame_json(target, &sums, FIGURE_ALLOCATED));

@@ -96,8 +96,7 @@ json_t *heading_of(const report *subject, const process_findings *findings) {
 
 json_t *holder_sentence(const process_findings *findings, const site *each) {
     const site_reach *reach = &each->reach;
-    double found =
-        reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
+    double found = searched_bytes(reach);
     if (found == 0) {
         return json_null();
     }

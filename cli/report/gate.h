@@ -6,11 +6,8 @@
 
 enum { FAIL_ON = 512, MIN_SIZE, SUPPRESSIONS };
 
-#define GATE_OPTIONS                                          \
-    {"fail-on", required_argument, NULL, FAIL_ON},            \
-        {"min-size", required_argument, NULL, MIN_SIZE}, {    \
-        "suppressions", required_argument, NULL, SUPPRESSIONS \
-    }
+#define GATE_OPTIONS \
+    VALUED("fail-on", FAIL_ON), VALUED("min-size", MIN_SIZE), VALUED("suppressions", SUPPRESSIONS)
 
 #define GATE_HELP                                                                              \
     "  --fail-on WHAT        exit with status 1 if a site is growing, lost, or growing,lost\n" \

@@ -16,7 +16,7 @@ static void put_ending(const report *subject, const process_findings *findings, 
     double recorded_s = findings->last->time_s;
     phrase recorded = duration_phrase(recorded_s);
     const tenure_process *process = findings->process;
-    const tenure_chunk_info *latest = tenure_process_chunk(process, process->chunk_count - 1);
+    const tenure_chunk_info *latest = last_chunk(process);
     if (findings->last != latest && subject->source->options->filters) {
         fprintf(out, "as at %s of its %s\n", recorded.text, duration_phrase(latest->time_s).text);
         return;

@@ -62,7 +62,7 @@ static void put_share(line_writer *line, const char *what, double bytes, double 
 
 void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
                  bool is_whole) {
-    double all = reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
+    double all = searched_bytes(reach);
     if (all == 0 || reach->kind == SITE_LOST) {
         return;
     }
@@ -86,7 +86,7 @@ void put_holders(line_writer line, const site_reach *reach, const tenure_module 
     if (reach->root && reach->root_bytes < 0.95 * reach->held_bytes) {
         put_piece(&line, "  ",
                   format_string("[and %zu more root%s]", reach->root_count - 1,
-                                reach->root_count == 2 ? "" : "s"),
+                                plural(reach->root_count - 1)),
                   STYLE_DIM);
     }
     fputc('\n', line.out);

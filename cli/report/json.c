@@ -70,7 +70,7 @@ static json_t *site_json(const report *subject, const process_findings *findings
     SET("site", json_string(site_name(each)));
     SET("heap", json_string(each->position.trace->heap));
     SET("type", each->position.trace->type ? json_string(each->position.trace->type) : json_null());
-    SET("verdict", json_string(verdict_name(each->verdict.kind)));
+    SET("verdict", json_string(verdict_names[each->verdict.kind]));
     SET("live_bytes", whole(each->live.bytes));
     SET("live_bytes_low", whole(each->live.range.low));
     SET("live_bytes_high", whole(each->live.range.high));
@@ -117,18 +117,17 @@ static json_t *heaps_json(const heap_totals *heaps, const heap_reach *searches) 
 }
 
 static json_t *resident_json(const resident_findings *resident) {
-    static const char *const names[RESIDENT_PARTS] = {
-        "live", "inherited", "free_in_allocator", "mappings", "thread_stacks", "files", "other"};
     json_t *object = json_object();
     for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
-        SET(make_phrase("%s_bytes", names[part]).text, whole_or_null(resident->last.bytes[part]));
+        SET(make_phrase("%s_bytes", resident_part_names[part]).text,
+            whole_or_null(resident->last.bytes[part]));
     }
-    SET("verdict", json_string(verdict_name(resident->whole.kind)));
+    SET("verdict", json_string(verdict_names[resident->whole.kind]));
     SET("growth_bytes_per_s",
         whole_if(resident->whole.kind != VERDICT_UNKNOWN, resident->whole.rate));
-    SET("growing_part", text_or_null(!resident->has_unexplained_growth ? NULL
-                                     : resident->is_live_or_free       ? "live_or_free"
-                                                                 : names[resident->growing_part]));
+    const char *growing =
+        resident->is_live_or_free ? "live_or_free" : resident_part_names[resident->growing_part];
+    SET("growing_part", text_or_null(resident->has_unexplained_growth ? growing : NULL));
     return object;
 }
 
@@ -168,7 +167,7 @@ static void clear_unknown_of_jvm(json_t *value) {
     }
 }
 
-static json_t *process_json(const report *subject, const process_findings *findings) {
+json_t *process_json(const report *subject, const process_findings *findings) {
     static const char *const ends[] = {[TENURE_END_EXITED] = "exited",
                                        [TENURE_END_EXEC] = "exec",
                                        [TENURE_END_STOPPED] = "exited",

@@ -1,7 +1,17 @@
 #include "cli/report/report.h"
 
-#include "analysis/weights.h"
+#include <math.h>
+
+#include "cli/report/warnings.h"
 #include "cli/terminal/terminal.h"
+
+static int compare_findings(const void *first, const void *second) {
+    const process_findings *a = *(const process_findings *const *)first;
+    const process_findings *b = *(const process_findings *const *)second;
+    int order = ORDER(process_growth(b), process_growth(a));
+    order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
+    return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
+}
 
 void report_open(report *result, view *source, const report_options *options) {
     show_progress("Judging the sites");
@@ -15,9 +25,18 @@ void report_open(report *result, view *source, const report_options *options) {
             find_sites(source->reader, process, &chosen, &source->wrappers, &options->suppressed,
                        &findings)) {
             APPEND(result->processes) = findings;
+            result->highest_peak = fmax(result->highest_peak, recorded_bytes(findings.peak));
         }
     }
-    add_warnings(result);
+    for (size_t i = 0; i < result->processes.count; i++) {
+        APPEND(result->ranked) = &result->processes.items[i];
+    }
+    SORT(result->ranked, compare_findings);
+    result->warnings = warnings_of_recording(source);
+    for (size_t i = 0; i < result->processes.count; i++) {
+        warn_of_process(&result->warnings, source, &result->processes.items[i]);
+        warn_of_symbols(&result->warnings, result, &result->processes.items[i]);
+    }
     show_progress(NULL);
 }
 
@@ -26,6 +45,7 @@ void report_close(report *subject) {
         findings_free(&subject->processes.items[i]);
     }
     free(subject->processes.items);
+    free(subject->ranked.items);
     string_list_free(&subject->warnings);
 }
 

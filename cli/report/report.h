@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "analysis/sites.h"
-#include "cli/view/view.h"
+#include "cli/view/warnings.h"
 
 /* How a program ended, as only `tenure run` can know. */
 typedef struct observed_end {
@@ -23,8 +23,10 @@ typedef struct report_options {
 typedef struct report {
     view *source;
     const report_options *options;
-    LIST(process_findings) processes;
-    warning_list warnings;
+    LIST(process_findings) processes;      /* in order of start */
+    LIST(const process_findings *) ranked; /* the fastest growing first, then the largest */
+    double highest_peak;                   /* the recorded bytes of any one */
+    warning_list warnings;                 /* of all processes */
 } report;
 
 /* Close the report even if it has no process. */
@@ -34,8 +36,6 @@ void report_close(report *subject);
 /* False if it has no process, or the filters have left it no site. */
 bool report_has_content(const report *subject);
 
-/* Adds a warning for each thing that makes the report less than whole. */
-void add_warnings(report *subject);
-
 void write_text_report(const report *subject, FILE *out);
 json_t *report_json(const report *subject);
+json_t *process_json(const report *subject, const process_findings *findings);

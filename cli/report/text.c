@@ -3,6 +3,7 @@
 
 #include "cli/report/heading.h"
 #include "cli/report/site_line.h"
+#include "cli/report/warnings.h"
 #include "cli/terminal/terminal.h"
 
 enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
@@ -270,42 +271,62 @@ static void put_process(const report *subject, const process_findings *findings,
 
 /* The whole */
 
-/* Shells and helpers beside the main program would push it off the screen. */
-static bool is_worth_showing(const process_findings *ranked, size_t place) {
-    return process_growth(&ranked[place]) > 0 ||
-           recorded_bytes(ranked[place].peak) >= recorded_bytes(ranked[0].peak) / 10;
+static bool is_warned_of(const report *subject, const process_findings *findings) {
+    warning_list warnings = {0};
+    warn_of_process(&warnings, subject->source, findings);
+    string_list_free(&warnings);
+    return warnings.count > 0;
+}
+
+/* Shells and helpers beside the main program would push it off the screen. But a process may look
+ * small for the very reason that a warning gives. */
+static bool is_worth_showing(const report *subject, const process_findings *findings) {
+    return process_growth(findings) > 0 ||
+           recorded_bytes(findings->peak) >= recorded_bytes(subject->ranked.items[0]->peak) / 10 ||
+           is_warned_of(subject, findings);
+}
+
+typedef struct hidden_processes {
+    size_t count, growing, warned_of;
+} hidden_processes;
+
+static void put_hidden(hidden_processes hidden, FILE *out) {
+    fprintf(out, "Not shown: %s other process%s, %s growing",
+            count_phrase((double)hidden.count).text, hidden.count == 1 ? "" : "es",
+            hidden.growing ? count_phrase((double)hidden.growing).text : "none");
+    if (hidden.warned_of > 0) {
+        fprintf(out, ", %s with a warning", count_phrase((double)hidden.warned_of).text);
+    }
+    fputs(".\n", out);
 }
 
 void write_text_report(const report *subject, FILE *out) {
-    size_t count = subject->processes.count;
-    process_findings *ranked =
-        memcpy(allocate(count, sizeof *ranked), subject->processes.items, count * sizeof *ranked);
-    qsort(ranked, count, sizeof *ranked, compare_findings);
-    put_filters(subject->source, out);
-    size_t shown = 0;
-    for (; shown < count && (subject->source->options->lists_all ||
-                             (shown < MOST_PROCESSES && is_worth_showing(ranked, shown)));
-         shown++) {
-        fputs(shown ? "\n\n" : "", out);
-        put_process(subject, &ranked[shown], out);
+    const view *source = subject->source;
+    bool lists_all = source->options->lists_all;
+    warning_list warnings = warnings_of_recording(source);
+    hidden_processes hidden = {0};
+    put_filters(source, out);
+    for (size_t i = 0, shown = 0; i < subject->ranked.count; i++) {
+        const process_findings *findings = subject->ranked.items[i];
+        if (lists_all || (shown < MOST_PROCESSES && is_worth_showing(subject, findings))) {
+            fputs(shown++ ? "\n\n" : "", out);
+            put_process(subject, findings, out);
+            warn_of_process(&warnings, source, findings);
+            warn_of_symbols(&warnings, subject, findings);
+        } else {
+            hidden.count++;
+            hidden.growing += process_growth(findings) > 0;
+            hidden.warned_of += is_warned_of(subject, findings);
+        }
     }
-    size_t growing_count = 0;
-    for (size_t i = shown; i < count; i++) {
-        growing_count += process_growth(&ranked[i]) > 0;
+    if (hidden.count > 0) {
+        put_hidden(hidden, out);
     }
-    if (shown < count) {
-        fprintf(out, "Not shown: %s other process%s, %s growing.\n",
-                count_phrase((double)(count - shown)).text, count - shown == 1 ? "" : "es",
-                growing_count ? count_phrase((double)growing_count).text : "none");
+    if (!lists_all) {
+        fputs("Next, --all for every site or --html FILE for a page: tenure report ", out);
+        put_shell_word(out, source->path);
+        fputc('\n', out);
     }
-    free(ranked);
-
-    if (!subject->source->options->lists_all) {
-        bool needs_quotes = strpbrk(subject->source->path, " \t\"\\$&()*;<>?[]`|#{}!") != NULL;
-        fprintf(out, "Next, --all for every site or --html FILE for a page: tenure report %s",
-                needs_quotes ? "'" : "");
-        put_text(out, subject->source->path);
-        fputs(needs_quotes ? "'\n" : "\n", out);
-    }
-    put_warnings(&subject->warnings, out);
+    put_warnings(&warnings, out);
+    string_list_free(&warnings);
 }

@@ -1,52 +1,40 @@
-/* What the reader of a report must know to judge it: what is missing, and why. */
+#include "cli/report/warnings.h"
+
 #include <math.h>
 
-#include "analysis/weights.h"
-#include "cli/report/report.h"
-#include "cli/terminal/terminal.h"
 #include "cli/view/jvm.h"
 #include "decoder/symbolizer.h"
 
 enum { LEAST_UNSEEN_BYTES = 16000000 };
 
-static void warn_of_count(report *subject, const tenure_process *process, uint64_t count,
-                          const char *what) {
-    if (count > 0) {
-        add_warning(&subject->warnings,
-                    format_string("%s (pid %d): %s %s", process->command, process->pid,
-                                  count_phrase((double)count).text, what));
-    }
-}
-
-static void warn_of_losses(report *subject, const process_findings *findings) {
+static void warn_of_losses(warning_list *warnings, const process_findings *findings) {
     const tenure_process *process = findings->process;
-    warn_of_count(subject, process, findings->last->dropped_samples,
-                  "samples were dropped, so its figures may be too low");
-    warn_of_count(subject, process, findings->last->dropped_stacks,
+    warn_of_dropped_samples(warnings, findings->last);
+    warn_of_count(warnings, process, findings->last->dropped_stacks,
                   "stacks did not fit in memory and show as [no stack]; raise --max-memory");
-    warn_of_count(subject, process, findings->last->failed_chunks,
+    warn_of_count(warnings, process, findings->last->failed_chunks,
                   "chunks could not be written; is the disk full?");
     if (!process->can_unwind) {
-        add_warning(&subject->warnings,
+        add_warning(warnings,
                     format_string("%s ran without libunwind, so its stacks have one frame: "
                                   "install libunwind8",
                                   process->command));
     }
 }
 
-static void warn_of_searches(report *subject, const process_findings *findings) {
+static void warn_of_searches(warning_list *warnings, const process_findings *findings) {
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const char *heap = findings->heaps.items[i].name;
         heap_reach search = findings->searches[i];
         if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
             add_warning(
-                &subject->warnings,
+                warnings,
                 format_string(
                     "%s: who holds the heap %s is unknown, since the search for paths failed: %s",
                     findings->process->command, heap, search.latest->problem));
         } else if (search.used && search.used->misses_memory &&
                    !findings->heaps.items[i].is_collected) {
-            add_warning(&subject->warnings,
+            add_warning(warnings,
                         format_string("%s keeps memory from its children (MADV_DONTFORK or "
                                       "MADV_WIPEONFORK), so nothing can be called lost",
                                       findings->process->command));
@@ -54,11 +42,11 @@ static void warn_of_searches(report *subject, const process_findings *findings) 
     }
 }
 
-static const char *linked_allocator(const report *subject, const tenure_module *program) {
+static const char *linked_allocator(const view *source, const tenure_module *program) {
     static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
                                                "tc_malloc", "mi_malloc", "runtime.mallocgc"};
     for (size_t i = 0; program && i < sizeof entry_points / sizeof *entry_points; i++) {
-        if (module_defines(subject->source->symbolizer, program, entry_points[i])) {
+        if (module_defines(source->symbolizer, program, entry_points[i])) {
             return entry_points[i];
         }
     }
@@ -74,7 +62,8 @@ static bool has_heap_of_its_own(const process_findings *findings) {
     return has_one;
 }
 
-static void warn_of_unseen_memory(report *subject, const process_findings *findings) {
+static void warn_of_unseen_memory(warning_list *warnings, const view *source,
+                                  const process_findings *findings) {
     const tenure_process *process = findings->process;
     const double *parts = findings->resident.last.bytes;
     double anonymous = (double)findings->last->resident_bytes - parts[PART_FILES];
@@ -84,16 +73,16 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
         (!saw_little && findings->allocated_bytes >= anonymous / 4)) {
         return;
     }
-    const char *allocator = linked_allocator(subject, findings->program);
+    const char *allocator = linked_allocator(source, findings->program);
     if (allocator) {
         add_warning(
-            &subject->warnings,
+            warnings,
             format_string("%s has an allocator linked into it (it defines %s), which a preloaded "
                           "library cannot see: link the allocator as a shared library, or call "
                           "tenure.h from it",
                           process->command, allocator));
     } else if (saw_little) {
-        add_warning(&subject->warnings,
+        add_warning(warnings,
                     format_string(
                         "%s (pid %d): %s of its memory did not come from malloc or mmap; it may be "
                         "static data, mapped by raw system calls, or inherited at a fork",
@@ -101,63 +90,65 @@ static void warn_of_unseen_memory(report *subject, const process_findings *findi
     }
 }
 
-static void warn_of_missing_symbols(report *subject, const site *each) {
+static void warn_of_missing_symbols(warning_list *warnings, const view *source, const site *each) {
     const tenure_module *module = position_module(each->position);
     if (!module || module->is_source || each->position.location->path) {
         return;
     }
-    if (module->build_id[0] && !tenure_symbolizer_has_file(subject->source->symbolizer, module)) {
-        add_warning(&subject->warnings,
-                    format_string("%s is missing or has changed: for source lines, pass "
-                                  "--debug-dir with a copy that has build id %s",
-                                  module->path, module->build_id));
+    if (module->build_id[0] && !tenure_symbolizer_has_file(source->symbolizer, module)) {
+        add_warning(warnings, format_string("%s is missing or has changed: for source lines, pass "
+                                            "--debug-dir with a copy that has build id %s",
+                                            module->path, module->build_id));
     } else if (!each->position.location->has_symbol) {
-        add_warning(&subject->warnings,
+        add_warning(warnings,
                     format_string("%s is stripped: install its debug symbols (on Debian, its "
                                   "package's -dbgsym or -dbg), or pass --debug-dir",
                                   module->path));
     }
 }
 
-static void warn_of_jvm(report *subject, const process_findings *findings) {
-    if (subject->source->options->wants_json) { /* the text has it in its heading */
-        add_warning(&subject->warnings, copy_string(jvm_caveat(BY_LIVE)));
+static void warn_of_jvm(warning_list *warnings, const view *source,
+                        const process_findings *findings) {
+    if (source->options->wants_json) { /* the text has it in its heading */
+        add_warning(warnings, copy_string(jvm_caveat(BY_LIVE)));
     }
     const site *first = ITEM_OR_NULL(findings->sites, 0);
     if (first && first->position.trace->depth == 0) {
-        add_warning(&subject->warnings,
+        add_warning(warnings,
                     format_string("%s has samples without stacks: record with settings=profile",
                                   findings->process->command));
     }
 }
 
-void add_warnings(report *subject) {
-    subject->warnings = warnings_of(subject->source, NULL);
+warning_list warnings_of_recording(const view *source) {
+    warning_list warnings = warnings_of(source, NULL);
     const tenure_process *process = NULL;
-    for (size_t i = 0; (process = tenure_reader_process(subject->source->reader, i)); i++) {
+    for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
         if (!process->is_tenure && !select_latest_dump(process, &(selection){0})) {
-            add_warning(&subject->warnings, jvm_lack(process, BY_LIVE));
+            add_warning(&warnings, jvm_lack(process, BY_LIVE));
         }
     }
-    double highest_peak = 0;
-    for (size_t i = 0; i < subject->processes.count; i++) {
-        highest_peak = fmax(highest_peak, recorded_bytes(subject->processes.items[i].peak));
+    return warnings;
+}
+
+void warn_of_process(warning_list *warnings, const view *source, const process_findings *findings) {
+    if (!findings->process->is_tenure) {
+        warn_of_jvm(warnings, source, findings);
+        return;
     }
-    for (size_t i = 0; i < subject->processes.count; i++) {
-        const process_findings *findings = &subject->processes.items[i];
-        if (!findings->process->is_tenure) {
-            warn_of_jvm(subject, findings);
-            continue;
-        }
-        warn_of_losses(subject, findings);
-        warn_of_searches(subject, findings);
-        warn_of_unseen_memory(subject, findings);
-        /* Only for the sites that matter, or every report would ask for libc's symbols. */
-        for (size_t j = 0; j < findings->sites.count; j++) {
-            const site *each = &findings->sites.items[j];
-            if (each->verdict.kind == VERDICT_GROWING || each->peak_bytes >= highest_peak / 20) {
-                warn_of_missing_symbols(subject, each);
-            }
+    warn_of_losses(warnings, findings);
+    warn_of_searches(warnings, findings);
+    warn_of_unseen_memory(warnings, source, findings);
+}
+
+/* Only for the sites that matter, or every report would ask for libc's symbols. */
+void warn_of_symbols(warning_list *warnings, const report *subject,
+                     const process_findings *findings) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        if (each->verdict.kind == VERDICT_GROWING ||
+            each->peak_bytes >= subject->highest_peak / 20) {
+            warn_of_missing_symbols(warnings, subject->source, each);
         }
     }
 }

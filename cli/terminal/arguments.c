@@ -1,9 +1,10 @@
 #include "cli/terminal/arguments.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-
-#include <string.h>
+#include <sys/stat.h>
 
 #include "cli/terminal/terminal.h"
 
@@ -23,6 +24,19 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     return option;
 }
 
+const char *option_name(const struct option *options, int option) {
+    while (options->val != option) {
+        options++;
+    }
+    return options->name;
+}
+
+int parse_pid(const char *text) {
+    char *end = NULL;
+    long pid = strtol(text, &end, 10);
+    return pid > 0 && pid <= INT_MAX && end[strspn(end, " \t\r\n")] == '\0' ? (int)pid : 0;
+}
+
 const char *only_operand(int argc, char **argv, const char *what) {
     if (optind == argc) {
         complain("%s needs a %s; see 'tenure %s --help'", argv[0], what, argv[0]);
@@ -37,4 +51,9 @@ char *trimmed(char *value) {
         value[--end] = '\0';
     }
     return value + strspn(value, " \t\r\n");
+}
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }

@@ -103,7 +103,8 @@ static bool put_in_place(const output_file *file) {
 
 bool output_file_close(output_file *file, bool is_whole) {
     if (file->out == stdout) {
-        return true; /* main checks it */
+        fflush(stdout); /* or a warning could land inside a line; main checks for errors */
+        return true;
     }
     bool has_failed = is_whole && !put_in_place(file);
     if (has_failed) {

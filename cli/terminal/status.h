@@ -5,7 +5,7 @@ enum {
     STATUS_OK = 0,
     STATUS_MATCHED = 1, /* --fail-on */
     STATUS_WRONG_CALL = 2,
-    STATUS_NOTHING_READ = 3,
+    STATUS_NO_RESULT = 3, /* nothing could be read or matches, or the output could not be written */
 
     /* `run` ends as its program did, or as env(1) does. */
     STATUS_RUN_FAILED = 125,

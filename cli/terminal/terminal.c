@@ -54,6 +54,17 @@ void put_text(FILE *out, const char *text) {
     free(safe);
 }
 
+void put_shell_word(FILE *out, const char *word) {
+    const char *quote = strpbrk(word, " \t'\"\\$&()*;<>?[]`|#{}!~") ? "'" : "";
+    char *safe = printable(word);
+    fputs(quote, out);
+    for (const char *at = safe; *at; at++) {
+        fprintf(out, "%s%c", *at == '\'' ? "'\\'" : "", *at);
+    }
+    fputs(quote, out);
+    free(safe);
+}
+
 void put_right_aligned(FILE *out, const char *text, size_t width) {
     size_t used = text_width(text);
     fprintf(out, "%*s%s", (int)(used < width ? width - used : 0), "", text);

@@ -20,6 +20,9 @@ __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 char *printable(const char *text);
 void put_text(FILE *out, const char *text);
 
+/* In quotes, if a shell needs them. */
+void put_shell_word(FILE *out, const char *word);
+
 void put_right_aligned(FILE *out, const char *text, size_t width);
 
 /* Cuts the middle out of text that is wider than `width`. */

@@ -19,10 +19,10 @@ static int compare_threads(const void *a, const void *b) {
 }
 
 void function_report_open(function_report *subject) {
-    subject->processes = weigh_view(subject->source, subject->by);
-    if (subject->processes.count == 0) { /* the two kinds do not add up */
-        subject->processes =
-            weigh_jvms(subject->source, &subject->source->options->chosen, subject->by);
+    const selection *chosen = &subject->source->options->chosen;
+    subject->processes = weigh_view(subject->source, chosen, subject->by);
+    if (subject->processes.count == 0) {
+        subject->processes = weigh_jvms(subject->source, chosen, subject->by);
     }
     subject->whole = (profile){.wrappers = &subject->source->wrappers,
                                .starts_at_sites = subject->skips_wrappers};

@@ -1,6 +1,5 @@
 /* `top --json`. */
 #include "cli/top/function_report.h"
-#include "cli/view/jvm.h"
 
 static json_t *name_json(const profile_function *function) {
     return json_pack("{s:s, s:s?}", "function", function->name, "module", function->module);

@@ -90,7 +90,9 @@ static void put_table(const function_report *subject, const profile *sums, size_
 static void put_neighbours(const function_report *subject, const profile *sums, const char *title,
                            neighbours found) {
     size_t most = limit_to(subject, MOST_NEIGHBOURS);
-    printf(found.count ? "\n%s\n" : "%.0s", title);
+    if (found.count > 0) {
+        printf("\n%s\n", title);
+    }
     for (size_t i = 0; i < found.count && i < most; i++) {
         put_share(subject, sums, found.items[i].amount);
         fputs("   ", stdout);
@@ -168,20 +170,6 @@ static void put_threads(const function_report *subject) {
     put_rest(0, subject->threads.count, most);
 }
 
-static void put_hint_of_peak(const function_report *subject) {
-    for (size_t i = 0; i < subject->processes.count && subject->by == BY_LIVE &&
-                       !subject->source->options->filters;
-         i++) {
-        const tenure_process *process = subject->processes.items[i].chunk->process;
-        chunk_range range = select_chunks(&(selection){.until.kind = MOMENT_PEAK}, process);
-        double peak = recorded_bytes(tenure_process_chunk(process, range.end - 1));
-        if (peak > 2 * subject->whole.total) {
-            printf("At its peak it had %s: --at peak shows that.\n", bytes_phrase(peak).text);
-            return;
-        }
-    }
-}
-
 void write_text_functions(const function_report *subject) {
     put_filters(subject->source, stdout);
     put_total(&subject->processes, subject->by, stdout);
@@ -189,7 +177,10 @@ void write_text_functions(const function_report *subject) {
     if (are_jvms(&subject->processes)) {
         puts(jvm_caveat(subject->by));
     }
-    put_hint_of_peak(subject);
+    double peak = missed_peak(subject->source, &subject->processes);
+    if (peak > 0) {
+        printf("At its peak it had %s: --at peak shows that.\n", bytes_phrase(peak).text);
+    }
     put_profile(subject, &subject->whole, MOST_FUNCTIONS);
     if (subject->threads.count > 1 || subject->lists_threads) {
         put_threads(subject);

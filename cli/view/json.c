@@ -11,7 +11,7 @@ json_t *whole_if(bool is_known, double value) {
     return is_known ? whole(value) : json_null();
 }
 
-static json_t *frame_json(trace_position position) {
+json_t *frame_json(trace_position position) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
     uint64_t address = tenure_trace_frame(position.trace, position.frame)->address;
@@ -60,8 +60,16 @@ json_t *new_document(const warning_list *warnings) {
     return json_pack("{s:i, s:o}", "schema", 1, "warnings", listed);
 }
 
-void put_document(json_t *document, FILE *out) {
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+static void put_in_layout(json_t *document, size_t layout, FILE *out) {
+    json_dumpf(document, out, layout | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
+}
+
+void put_document(json_t *document, FILE *out) {
+    put_in_layout(document, JSON_INDENT(2), out);
+}
+
+void put_document_as_line(json_t *document, FILE *out) {
+    put_in_layout(document, JSON_COMPACT, out);
 }

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "cli/view/view.h"
+#include "cli/view/warnings.h"
 
 /* For a variable named `object`. */
 #define SET(name, value) json_object_set_new(object, name, value)
@@ -21,7 +21,11 @@ json_t *text_or_null(const char *text);
 json_t *amount_json(measure by, double amount);
 json_t *unit_json(measure by);
 
+json_t *frame_json(trace_position position);
 json_t *stack_json(tenure_symbolizer *symbolizer, const tenure_trace *trace);
 
 json_t *new_document(const warning_list *warnings);
-void put_document(json_t *document, FILE *out); /* and frees it */
+
+/* Both free the document. */
+void put_document(json_t *document, FILE *out);
+void put_document_as_line(json_t *document, FILE *out);

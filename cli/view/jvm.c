@@ -1,33 +1,10 @@
 #include "cli/view/jvm.h"
 
-#include "analysis/weights.h"
-#include "cli/terminal/terminal.h"
-
-weighed_processes weigh_jvms(const view *source, const selection *chosen, measure by) {
-    weighed_processes processes = {0};
+const tenure_process *first_jvm(const tenure_reader *reader) {
     const tenure_process *process = NULL;
-    for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
-        process_weights weights;
-        if (!process->is_tenure && weigh_jvm(source->reader, process, chosen, by, &weights)) {
-            APPEND(processes) = weights;
-        }
+    for (size_t i = 0; (process = tenure_reader_process(reader, i)) && process->is_tenure; i++) {
     }
-    return processes;
-}
-
-phrase share_phrase(const weighed_processes *processes, measure by, double amount) {
-    return by == BY_LIVE && are_jvms(processes) ? count_phrase(amount) : amount_phrase(by, amount);
-}
-
-void put_process_name(const tenure_process *process, FILE *out) {
-    set_style(out, STYLE_BOLD);
-    put_text(out, process->command);
-    set_style(out, STYLE_PLAIN);
-    if (process->is_tenure || process->pid) {
-        fprintf(out, " (%spid %d)", process->is_tenure ? "" : "a JVM, ", process->pid);
-    } else {
-        fputs(" (a JVM)", out);
-    }
+    return process;
 }
 
 const char *jvm_caveat(measure by) {

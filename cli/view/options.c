@@ -1,7 +1,6 @@
 #include "cli/view/options.h"
 
 #include <strings.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "base/settings.h"
@@ -59,50 +58,79 @@ static bool take_measure(measure *by, const char *text) {
     return false;
 }
 
-static bool take_filter(selection *chosen, int option, const char *name, char *value) {
-    if (option <= AT) {
-        return take_moment(option == SINCE ? &chosen->since : &chosen->until, name, trimmed(value));
+static bool take_pid(int *pid, const char *text) {
+    *pid = parse_pid(text);
+    if (!*pid) {
+        complain("--pid is '%s', but must be a process id", text);
     }
-    char *end = NULL;
-    if (option == PID && ((chosen->pid = (int)strtol(value, &end, 10)) <= 0 || *trimmed(end))) {
-        complain("--pid is '%s', but must be a process id", value);
+    return *pid != 0;
+}
+
+static bool take_age(double *age_s, const char *text) {
+    *age_s = parse_seconds(text);
+    if (*age_s < 0) {
+        complain("--min-age is '%s', but must be a duration, such as 30s", text);
+    }
+    return *age_s >= 0;
+}
+
+static bool take_filter(view_options *options, int option, const char *name, char *value) {
+    char *earlier = options->filters;
+    options->filters =
+        format_string("%s%s--%s %s", earlier ? earlier : "", earlier ? " " : "", name, value);
+    free(earlier);
+    selection *chosen = &options->chosen;
+    value = trimmed(value);
+    switch (option) {
+    case THREAD:
+        chosen->thread = value;
+        return true;
+    case HEAP:
+        chosen->heap = value;
+        return true;
+    case TYPE:
+        chosen->type = value;
+        return true;
+    case PID:
+        return take_pid(&chosen->pid, value);
+    case MIN_AGE:
+        return take_age(&chosen->least_age_s, value);
+    default:
+        return take_moment(option == SINCE ? &chosen->since : &chosen->until, name, value);
+    }
+}
+
+static bool take_debug_folder(word_list *folders, const char *path) {
+    if (!is_folder(path)) {
+        complain("--debug-dir is '%s', which is not a folder", path);
         return false;
     }
-    if (option == MIN_AGE && (chosen->least_age_s = parse_seconds(trimmed(value))) < 0) {
-        complain("--min-age is '%s', but must be a duration, such as 30s", value);
-        return false;
-    }
-    if (option == THREAD || option == HEAP || option == TYPE) {
-        *(option == THREAD ? &chosen->thread
-          : option == HEAP ? &chosen->heap
-                           : &chosen->type) = trimmed(value);
-    }
+    add_word(folders, path);
     return true;
 }
 
-static bool take_option(view_options *options, const struct option *known, int option,
-                        char *value) {
-    options->wants_json |= option == JSON;
-    options->lists_all |= option == ALL;
-    struct stat status;
-    if (option == DEBUG_DIR && (stat(value, &status) != 0 || !S_ISDIR(status.st_mode))) {
-        complain("--debug-dir is '%s', which is not a folder", value);
+static bool take_option(view_options *options, const view_syntax *syntax, int option, char *value) {
+    switch (option) {
+    case OPTION_WRONG:
         return false;
+    case JSON:
+        options->wants_json = true;
+        return true;
+    case ALL:
+        options->lists_all = true;
+        return true;
+    case SKIP:
+        add_word(&options->skipped, value);
+        return true;
+    case DEBUG_DIR:
+        return take_debug_folder(&options->debug_folders, value);
+    case BY:
+        return take_measure(&options->by, trimmed(value));
+    case SINCE ... MIN_AGE:
+        return take_filter(options, option, option_name(syntax->options, option), value);
+    default:
+        return syntax->take_option(syntax->context, option, value);
     }
-    if (option == DEBUG_DIR || option == SKIP) {
-        add_word(option == SKIP ? &options->skipped : &options->debug_folders, value);
-    }
-    if (option < SINCE || option > MIN_AGE) {
-        return option != BY || take_measure(&options->by, trimmed(value));
-    }
-    while (known->val != option) {
-        known++;
-    }
-    char *earlier = options->filters;
-    options->filters = format_string("%s%s--%s %s", earlier ? earlier : "", earlier ? " " : "",
-                                     known->name, value);
-    free(earlier);
-    return take_filter(&options->chosen, option, known->name, value);
 }
 
 int view_options_parse(view_options *options, const view_syntax *syntax, int argc, char **argv) {
@@ -113,10 +141,7 @@ int view_options_parse(view_options *options, const view_syntax *syntax, int arg
             fputs(syntax->help, stdout);
             return STATUS_OK;
         }
-        bool is_taken = option >= JSON ? take_option(options, syntax->options, option, optarg)
-                                       : option != OPTION_WRONG &&
-                                             syntax->take_option(syntax->context, option, optarg);
-        if (!is_taken) {
+        if (!take_option(options, syntax, option, optarg)) {
             return STATUS_WRONG_CALL;
         }
     }

@@ -7,14 +7,10 @@
 enum { JSON = 768, ALL, BY, SINCE, UNTIL, AT, PID, THREAD, HEAP, TYPE, MIN_AGE, SKIP, DEBUG_DIR };
 
 /* clang-format off */
-#define FLAG(name, option) {name, no_argument, NULL, option}
-#define VALUED(name, option) {name, required_argument, NULL, option}
-
 #define RANGE_OPTIONS VALUED("since", SINCE), VALUED("until", UNTIL), VALUED("at", AT), VALUED("pid", PID)
 #define FILTER_OPTIONS RANGE_OPTIONS, VALUED("thread", THREAD), VALUED("heap", HEAP), \
                        VALUED("type", TYPE), VALUED("min-age", MIN_AGE)
 #define NAMING_OPTIONS VALUED("skip", SKIP), VALUED("debug-dir", DEBUG_DIR)
-#define LAST_OPTIONS HELP_OPTION, {0}
 
 #define PATH_HELP \
     "PATH is a recording's folder, one process's folder in it, one chunk, or chunks joined\n" \

@@ -1,18 +1,16 @@
-/* Finds the chunks at a path, checks them, and reads from each what it is and whose. */
+#include "decoder/chunk_listing.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/offline/text.h"
-#include "decoder/jvm_chunk.h"
-#include "decoder/reader.h"
+#include "decoder/chunk_summary.h"
+#include "decoder/jvm_events.h"
+#include "decoder/mapped_file.h"
 #include "format/layout.h"
 
-enum { MAX_FAULTS_IN_A_FILE = 100, RELEASE_STEP = 1 << 20 };
+enum { MAX_FAULTS_IN_A_FILE = 100 };
 
 void note_problem(tenure_reader *reader, const char *path, size_t offset, const char *fault) {
     char *line = offset ? format_string("the chunk at byte %zu of %s %s", offset, path, fault)
@@ -22,34 +20,7 @@ void note_problem(tenure_reader *reader, const char *path, size_t offset, const 
 }
 
 static void note_system_error(tenure_reader *reader, const char *path, int error) {
-    char *fault = format_string("cannot be read: %s", strerror(error));
-    note_problem(reader, path, 0, fault);
-    free(fault);
-}
-
-bool map_file(tenure_reader *reader, const char *path, mapped_file *file) {
-    struct stat status;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    void *bytes = MAP_FAILED;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        note_system_error(reader, path, errno);
-    } else if (!S_ISREG(status.st_mode) || status.st_size == 0) {
-        note_problem(reader, path, 0, S_ISREG(status.st_mode) ? "is empty" : "is not a file");
-    } else {
-        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-        *file = (mapped_file){bytes, (size_t)status.st_size};
-        if (bytes == MAP_FAILED) {
-            note_system_error(reader, path, errno);
-        }
-    }
-    if (descriptor >= 0) {
-        close(descriptor);
-    }
-    return bytes != MAP_FAILED;
-}
-
-void unmap_file(const mapped_file *file) {
-    munmap((void *)file->bytes, file->size);
+    note_problem(reader, path, 0, own(&reader->owned, unreadable_fault(error)));
 }
 
 /* Another recorder's chunks count as one process for each file. */
@@ -75,18 +46,11 @@ static size_t next_chunk_start(const mapped_file *file, size_t offset) {
     return found ? (size_t)(found - file->bytes) : file->size;
 }
 
-/* Or a long file would end up resident as a whole. Returns how far it is released. */
-static size_t release_pages(const mapped_file *file, size_t released, size_t offset) {
-    size_t size = (offset - released) / RELEASE_STEP * RELEASE_STEP;
-    if (size > 0) {
-        madvise((void *)(file->bytes + released), size, MADV_DONTNEED);
-    }
-    return released + size;
-}
-
 static void add_file(tenure_reader *reader, const char *path) {
     mapped_file file;
-    if (!map_file(reader, path, &file)) {
+    char *unmapped = map_file(path, &file);
+    if (unmapped) {
+        note_problem(reader, path, 0, own(&reader->owned, unmapped));
         return;
     }
     const char *kept_path = own(&reader->owned, copy_string(path));
@@ -130,7 +94,7 @@ static int compare_names(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-void find_chunks(tenure_reader *reader, const char *path) {
+void list_chunks(tenure_reader *reader, const char *path) {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
                          compare_names);
     if (!walk) {

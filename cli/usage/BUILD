@@ -1,12 +1,11 @@
 load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
-    name = "probes",
+    name = "usage",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     visibility = [
         "//cli:__pkg__",
-        "//cli/export:__pkg__",
         "//cli/page:__pkg__",
     ],
     deps = ["//cli/view"],

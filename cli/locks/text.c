@@ -1,7 +1,7 @@
-#include "cli/probes/lock_report.h"
-
+/* `locks` for people. */
 #include <math.h>
 
+#include "cli/locks/lock_report.h"
 #include "cli/view/stack_line.h"
 
 enum {
@@ -11,35 +11,6 @@ enum {
     COLUMN = 10,
     SITE_COLUMN = 4 * COLUMN + 3
 };
-
-static int compare_processes(const void *a, const void *b) {
-    return ORDER(((const wait_findings *)b)->wait_s, ((const wait_findings *)a)->wait_s);
-}
-
-lock_report lock_report_open(view *source) {
-    lock_report subject = {.source = source};
-    const tenure_process *process = NULL;
-    for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
-        wait_findings findings;
-        if (find_waits(source->reader, process, &source->options->chosen, &source->wrappers,
-                       &findings)) {
-            APPEND(subject.processes) = findings;
-        }
-    }
-    SORT(subject.processes, compare_processes);
-    subject.warnings = warnings_of(source, NULL);
-    return subject;
-}
-
-void lock_report_close(lock_report *subject) {
-    for (size_t i = 0; i < subject->processes.count; i++) {
-        wait_findings_free(&subject->processes.items[i]);
-    }
-    free(subject->processes.items);
-    string_list_free(&subject->warnings);
-}
-
-/* Text */
 
 static void put_where(const lock_report *subject, const wait_findings *findings,
                       trace_position position, char *mark) {
@@ -97,17 +68,16 @@ static void put_long_waits(const lock_report *subject, const wait_findings *find
 }
 
 static void put_process(const lock_report *subject, const wait_findings *findings) {
-    const tenure_process *process = findings->last->process;
     const tenure_lock_counts *counts = &findings->counts;
     uint64_t waits = findings->waits + counts->dropped_waits;
-    set_style(stdout, STYLE_BOLD);
-    put_text(stdout, process->command);
-    set_style(stdout, STYLE_PLAIN);
-    printf(" (pid %d): %s wait%s for locks in %s", process->pid,
-           waits ? count_phrase((double)waits).text : "no", plural(waits),
-           duration_phrase(findings->duration_s).text);
-    printf(waits ? ", %s over all threads\n" : "\n%.0s",
-           fine_duration_phrase(findings->wait_s + counts->dropped_wait_s).text);
+    put_process_name(findings->last->process, stdout);
+    printf(": %s wait%s for locks in %s", waits ? count_phrase((double)waits).text : "no",
+           plural(waits), duration_phrase(findings->duration_s).text);
+    if (waits > 0) {
+        printf(", %s over all threads",
+               fine_duration_phrase(findings->wait_s + counts->dropped_wait_s).text);
+    }
+    putchar('\n');
     if (findings->sites.count > 0) {
         put_sites(subject, findings);
     }
@@ -142,64 +112,4 @@ void write_text_locks(const lock_report *subject) {
         put_process(subject, findings);
     }
     put_warnings(&subject->warnings, stdout);
-}
-
-/* JSON */
-
-static json_t *place_json(const lock_report *subject, const wait_findings *findings,
-                          trace_position position) {
-    json_t *object = json_pack("{s:s, s:i, s:s?}", "site", position_function(position), "pid",
-                               findings->last->process->pid, "kind", position.trace->type);
-    SET("stack", stack_json(subject->source->symbolizer, position.trace));
-    return object;
-}
-
-/* Keeps the longest first. */
-static void insert_by_wait(json_t *array, json_t *object, double wait_s) {
-    size_t place = json_array_size(array);
-    while (place > 0 &&
-           json_real_value(json_object_get(json_array_get(array, place - 1), "wait_s")) < wait_s) {
-        place--;
-    }
-    SET("wait_s", json_real(wait_s));
-    json_array_insert_new(array, place, object);
-}
-
-static void add_process(const lock_report *subject, const wait_findings *findings, json_t *sites,
-                        json_t *longest) {
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const wait_site *each = &findings->sites.items[i];
-        json_t *object = place_json(subject, findings, each->position);
-        SET("waits", whole((double)each->waits));
-        SET("longest_s", real_or_null(each->longest_s));
-        insert_by_wait(sites, object, each->wait_s);
-    }
-    for (size_t i = 0; i < findings->longest.count; i++) {
-        const placed_wait *each = &findings->longest.items[i];
-        json_t *object = place_json(subject, findings, each->position);
-        SET("time_s", json_real(each->wait.time_s));
-        SET("thread", json_string(each->wait.thread->name));
-        SET("lock", json_sprintf("%#lx", each->wait.address));
-        insert_by_wait(longest, object, each->wait.wait_s);
-    }
-}
-
-json_t *locks_json(const lock_report *subject) {
-    json_t *sites = json_array();
-    json_t *longest = json_array();
-    tenure_lock_counts sum = {0};
-    for (size_t i = 0; i < subject->processes.count; i++) {
-        const tenure_lock_counts *counts = &subject->processes.items[i].counts;
-        sum.dropped_waits += counts->dropped_waits;
-        sum.dropped_wait_s += counts->dropped_wait_s;
-        sum.dropped_long_waits += counts->dropped_long_waits;
-        add_process(subject, &subject->processes.items[i], sites, longest);
-    }
-    json_t *object = new_document(&subject->warnings);
-    SET("dropped", whole((double)sum.dropped_waits));
-    SET("dropped_wait_s", json_real(sum.dropped_wait_s));
-    SET("dropped_long_waits", whole((double)sum.dropped_long_waits));
-    SET("sites", sites);
-    SET("long_waits", longest);
-    return object;
 }

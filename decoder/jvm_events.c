@@ -1,9 +1,16 @@
-#include "decoder/jvm_chunk.h"
+#include "decoder/jvm_events.h"
 
 #include <string.h>
 
 #include "decoder/jvm_names.h"
 #include "decoder/values.h"
+
+typedef struct event_reader {
+    const found_chunk *found;
+    catalog *names;
+    jvm_paths *paths;
+    dictionary traces;
+} event_reader;
 
 typedef struct trace_key {
     const void *stack, *class;
@@ -51,14 +58,14 @@ void summarize_jvm_chunk(raw_chunk *raw, found_chunk *found) {
     }
 }
 
-static const tenure_trace *trace_of(jvm_chunk *chunk, catalog *names, const tenure_value *event,
-                                    tenure_value class, bool waits) {
+static const tenure_trace *trace_of(event_reader *in, const tenure_value *event, tenure_value class,
+                                    bool waits) {
     tenure_value stack = tenure_value_field(event, "stackTrace");
     trace_key key = {tenure_value_constant(&stack), tenure_value_constant(&class), waits};
-    const tenure_trace **trace = DICTIONARY_FIND(&chunk->traces, key);
+    const tenure_trace **trace = DICTIONARY_FIND(&in->traces, key);
     if (!trace) {
-        trace = DICTIONARY_ADD(&chunk->traces, key, const tenure_trace *);
-        *trace = jvm_trace(names, &stack, &class, waits);
+        trace = DICTIONARY_ADD(&in->traces, key, const tenure_trace *);
+        *trace = jvm_trace(in->names, &stack, &class, waits);
     }
     return *trace;
 }
@@ -78,28 +85,26 @@ static uint64_t amount_in(const tenure_value *event, const char *field) {
     return amount > 0 ? (uint64_t)amount : 0;
 }
 
-static tenure_sample sample_of(jvm_chunk *chunk, catalog *names, const found_chunk *found,
-                               const tenure_value *event) {
+static tenure_sample sample_of(event_reader *in, const tenure_value *event) {
     tenure_value object = tenure_value_field(event, "object");
     tenure_sample sample = {
-        .trace = trace_of(chunk, names, event, tenure_value_field(&object, "type"), false),
-        .thread = thread_of(names, event),
+        .trace = trace_of(in, event, tenure_value_field(&object, "type"), false),
+        .thread = thread_of(in->names, event),
         .size = 1,
         .probability = 1,
-        .born_s = seconds_at(found, event, "allocationTime"),
+        .born_s = seconds_at(in->found, event, "allocationTime"),
         .object_size = amount_in(event, "objectSize"),
     };
-    jvm_paths_follow(&chunk->paths, names, event, &sample);
+    jvm_paths_follow(in->paths, in->names, event, &sample);
     return sample;
 }
 
-static tenure_thread_total total_of(jvm_chunk *chunk, catalog *names, const tenure_value *event,
-                                    bool waits) {
+static tenure_thread_total total_of(event_reader *in, const tenure_value *event, bool waits) {
     tenure_value class = tenure_value_field(event, waits ? "monitorClass" : "objectClass");
-    const tenure_thread *thread = thread_of(names, event);
+    const tenure_thread *thread = thread_of(in->names, event);
     double amount =
         waits ? (double)amount_in(event, "duration") / 1e9 : (double)amount_in(event, "weight");
-    return (tenure_thread_total){trace_of(chunk, names, event, class, waits),
+    return (tenure_thread_total){trace_of(in, event, class, waits),
                                  thread ? thread->name : "[unknown]", thread ? thread->os_id : 0,
                                  amount, 1};
 }
@@ -110,8 +115,9 @@ static const tenure_heap_search *search_of(catalog *names, const found_chunk *fo
     return search;
 }
 
-void jvm_chunk_read(jvm_chunk *chunk, raw_chunk *raw, const found_chunk *found, catalog *names,
-                    chunk_records *records) {
+void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, jvm_paths *paths,
+                     chunk_records *records) {
+    event_reader in = {.found = found, .names = names, .paths = paths};
     APPEND(records->heaps) = (tenure_heap_total){
         .name = JVM_HEAP, .search = found->info.has_search ? search_of(names, found) : NULL};
     cursor events = raw_chunk_events(raw);
@@ -121,15 +127,11 @@ void jvm_chunk_read(jvm_chunk *chunk, raw_chunk *raw, const found_chunk *found, 
         bool waits = event.type && event.type->known_as == EVENT_LONG_WAIT;
         if (is_live) {
             tenure_value fields = event_as_value(raw, &event);
-            APPEND(records->samples) = sample_of(chunk, names, found, &fields);
+            APPEND(records->samples) = sample_of(&in, &fields);
         } else if (waits || is_named(&event, "jdk.ObjectAllocationSample")) {
             tenure_value fields = event_as_value(raw, &event);
-            APPEND(records->thread_totals) = total_of(chunk, names, &fields, waits);
+            APPEND(records->thread_totals) = total_of(&in, &fields, waits);
         }
     }
-}
-
-void jvm_chunk_free(jvm_chunk *chunk) {
-    jvm_paths_free(&chunk->paths);
-    dictionary_free(&chunk->traces);
+    dictionary_free(&in.traces);
 }

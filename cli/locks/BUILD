@@ -1,0 +1,13 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "locks",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//cli:__pkg__",
+        "//cli/export:__pkg__",
+        "//cli/page:__pkg__",
+    ],
+    deps = ["//cli/view"],
+)

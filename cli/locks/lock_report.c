@@ -1,0 +1,28 @@
+#include "cli/locks/lock_report.h"
+
+static int compare_processes(const void *a, const void *b) {
+    return ORDER(((const wait_findings *)b)->wait_s, ((const wait_findings *)a)->wait_s);
+}
+
+lock_report lock_report_open(view *source) {
+    lock_report subject = {.source = source};
+    const tenure_process *process = NULL;
+    for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
+        wait_findings findings;
+        if (find_waits(source->reader, process, &source->options->chosen, &source->wrappers,
+                       &findings)) {
+            APPEND(subject.processes) = findings;
+        }
+    }
+    SORT(subject.processes, compare_processes);
+    subject.warnings = warnings_of(source, NULL);
+    return subject;
+}
+
+void lock_report_close(lock_report *subject) {
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        wait_findings_free(&subject->processes.items[i]);
+    }
+    free(subject->processes.items);
+    string_list_free(&subject->warnings);
+}
