@@ -4,7 +4,7 @@
 #ifndef TENURE_BOEHM_H
 #define TENURE_BOEHM_H
 
-#include <tenure.h>
+#include "tenure.h"
 
 #ifdef __cplusplus
 extern "C" {

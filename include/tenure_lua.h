@@ -3,7 +3,7 @@
 #ifndef TENURE_LUA_H
 #define TENURE_LUA_H
 
-#include <tenure.h>
+#include "tenure.h"
 
 #ifdef __cplusplus
 extern "C" {

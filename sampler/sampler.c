@@ -25,7 +25,8 @@ bool sampler_open(sampler *self, size_t capacity, uint64_t *filter) {
     forget_names(self);
     self->memory.limit = UNCONFIGURED_MEMORY;
     self->dropped_samples = 0;
-    self->earliest_birth_ns = self->surviving_bytes = 0;
+    self->earliest_birth_ns = 0;
+    self->surviving_bytes = 0;
     self->totals = (sampler_totals){0};
     interval_reset(&self->control);
     interval_reset(&self->mapping_control);

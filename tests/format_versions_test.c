@@ -36,8 +36,9 @@ static void assert_is_whole(const char *recording) {
     assert_string_equal(string_of(item_of(locks, "sites", 0), "site"), "wait_for_a_lock");
     assert_near(number_of(item_of(locks, "sites", 0), "wait_s"), 0.005, 1e-9);
     assert_string_equal(string_of(item_of(locks, "long_waits", 0), "thread"), "every_event");
-    assert_string_equal(string_of(item_of(json_of("usage", recording), "snapshots", 0), "title"),
-                        "done");
+    json_t *usage = json_of("usage", recording);
+    assert_string_equal(string_of(item_of(usage, "snapshots", 0), "title"), "checkpoint");
+    assert_string_equal(string_of(item_of(usage, "snapshots", 1), "title"), "done");
 }
 
 static void format_1_opens_whole(void **state) {
