@@ -4,6 +4,7 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 
 LANGUAGE = ["-std=gnu11", "-D_GNU_SOURCE"]
 
+# .bazelrc makes these errors in a run of the tests. A user's newer compiler must not stop a build.
 _STRICT = [
     "-Wall",
     "-Wextra",
@@ -13,10 +14,10 @@ _STRICT = [
     "-Wshadow",
     "-Wstrict-prototypes",
     "-Wvla",
-    "-Werror",
 ]
 
-SOURCE_COPTS = LANGUAGE + _STRICT + ["-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
+# Optimized also in a workspace that depends on tenure, where Bazel's default is not to.
+SOURCE_COPTS = LANGUAGE + _STRICT + ["-O2", "-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
 
 # Bazel's toolchain adds libstdc++ and libm to every link.
 LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id"]

@@ -36,7 +36,7 @@ static void another_workspace_depends_on_it(void **state) {
               "sed 's/pool/list_samples/g; s/:tenure/&_reader/' BUILD | cat BUILD - >app/BUILD && "
               "cp WORKSPACE $ROOT/examples/{pool,list_samples}.c app");
     output_of(IN_SCRATCH "cd app && bazel --batch build --experimental_repository_disable_download "
-                         "--strip=never :all");
+                         "--nosandbox_debug --strip=never :all");
     assert_pool_records("app/bazel-bin/pool");
     assert_contains(output_of("app/bazel-bin/list_samples recording"), "handle_message");
 }
