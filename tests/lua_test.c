@@ -28,6 +28,9 @@ static void under_tenure_run_nothing_is_counted_twice(void **state) {
     json_t *process = check_server("$TENURE run -o recording lua5.4 " SERVER);
     assert_true(number_of(item_of(process, "heaps", 1), "allocated_bytes") > 500e6);
     assert_between(number_of(item_of(process, "heaps", 0), "allocated_bytes"), 0, 1e6);
+    /* Only malloc's heap is searched, and none of its sites is big enough for a row. */
+    assert_string_equal(run("$TENURE report recording | grep 'Held and lost'").out, "");
+    assert_contains(output_of("$TENURE report --all recording"), "Held and lost are as at the end");
 }
 
 /* With no garbage, Lua collects only as its heap doubles. */

@@ -62,9 +62,13 @@ static const section without_verdicts[] = {
 
 /* The sites */
 
-/* Returns whether it has a footnote. */
-static bool put_row(const report *subject, const process_findings *findings, const section *part,
-                    row each, FILE *out) {
+/* What the rows so far have that the footing must explain. */
+typedef struct row_marks {
+    bool has_footnote, has_reach;
+} row_marks;
+
+static void put_row(const report *subject, const process_findings *findings, const section *part,
+                    row each, row_marks *marks, FILE *out) {
     double margin = (each.size->range.high - each.size->range.low) / 2;
     bool is_earlier = each.size != &each.site->live;
     /* With few samples the interval is lopsided, and a margin would reach below zero. */
@@ -86,7 +90,8 @@ static bool put_row(const report *subject, const process_findings *findings, con
              part->caller_lines, out);
     free(live);
     free(rate);
-    return is_earlier;
+    marks->has_footnote |= is_earlier;
+    marks->has_reach |= reach != SITE_UNKNOWN;
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -125,9 +130,8 @@ static void put_title(const section *part, bool has_rows, FILE *out) {
     }
 }
 
-/* Returns whether a row has a footnote. */
-static bool put_section(const report *subject, const process_findings *findings,
-                        const section *part, FILE *out) {
+static void put_section(const report *subject, const process_findings *findings,
+                        const section *part, row_marks *marks, FILE *out) {
     LIST(row) rows = {0};
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
@@ -136,7 +140,7 @@ static bool put_section(const report *subject, const process_findings *findings,
         }
     }
     if (rows.count == 0) {
-        return false;
+        return;
     }
     if (part->lists != is_growing) {
         SORT(rows, compare_sizes);
@@ -148,11 +152,10 @@ static bool put_section(const report *subject, const process_findings *findings,
     }
     shown = bring_lost_forward(rows.items, rows.count, shown);
     put_title(part, shown > 0, out);
-    bool has_footnote = false;
     double rest = 0;
     for (size_t i = 0; i < rows.count; i++) {
         if (i < shown) {
-            has_footnote |= put_row(subject, findings, part, rows.items[i], out);
+            put_row(subject, findings, part, rows.items[i], marks, out);
         } else {
             rest += rows.items[i].size->bytes;
         }
@@ -166,7 +169,6 @@ static bool put_section(const report *subject, const process_findings *findings,
                 bytes_phrase(rest).text);
     }
     free(rows.items);
-    return has_footnote;
 }
 
 static void put_footing(const process_findings *findings, FILE *out) {
@@ -188,7 +190,7 @@ static void put_footing(const process_findings *findings, FILE *out) {
     }
 }
 
-static void put_age_of_search(const process_findings *findings, FILE *out) {
+static void put_age_of_search(const process_findings *findings, row_marks marks, FILE *out) {
     double oldest_s = INFINITY;
     bool was_tried = false;
     for (size_t i = 0; i < findings->heaps.count; i++) {
@@ -201,7 +203,7 @@ static void put_age_of_search(const process_findings *findings, FILE *out) {
     const tenure_chunk_info *last = findings->last;
     if (isfinite(oldest_s) && last->has_search && last->end != TENURE_END_NONE &&
         last->time_s - oldest_s < 1) {
-        fputs("Held and lost are as at the end.\n", out);
+        fputs(marks.has_reach ? "Held and lost are as at the end.\n" : "", out);
     } else if (isfinite(oldest_s)) {
         fprintf(out, "Held and lost are as at %s, %s %s checkpoint.\n",
                 duration_phrase(oldest_s).text, duration_phrase(fabs(last->time_s - oldest_s)).text,
@@ -252,13 +254,13 @@ static void put_process(const report *subject, const process_findings *findings,
         put_counted_sites(subject, findings, out);
         return;
     }
-    bool has_footnote = false;
+    row_marks marks = {0};
     for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
          part->title; part++) {
-        has_footnote |= put_section(subject, findings, part, out);
+        put_section(subject, findings, part, &marks, out);
     }
     fputc('\n', out);
-    if (has_footnote) {
+    if (marks.has_footnote) {
         fprintf(out, "* At %s, before the shutdown freed it.\n",
                 duration_phrase(findings->span_end->time_s).text);
     }
@@ -266,7 +268,7 @@ static void put_process(const report *subject, const process_findings *findings,
     if (findings->last->locks) {
         fputs("Locks were profiled too: 'tenure locks' shows the waits.\n", out);
     }
-    put_age_of_search(findings, out);
+    put_age_of_search(findings, marks, out);
 }
 
 /* The whole */
