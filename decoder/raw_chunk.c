@@ -78,13 +78,14 @@ void skip_field(cursor *in, const declared_field *field) {
 
 const char *raw_chunk_read_string(raw_chunk *chunk, cursor *in) {
     cursor source = *in;
+    cursor body = *in;
+    uint8_t encoding = cursor_byte(&body);
     skip_string(in);
-    if (in->failed || *source.next == JFR_STRING_NULL) {
+    if (in->failed || encoding == JFR_STRING_NULL) {
         return NULL;
     }
-    if (*source.next == JFR_STRING_CONSTANT) {
-        cursor_byte(&source);
-        uint64_t key = cursor_varint(&source);
+    if (encoding == JFR_STRING_CONSTANT) {
+        uint64_t key = cursor_varint(&body);
         if (!raw_chunk_find_constant(chunk, chunk->types.known[TYPE_STRING], key, &source)) {
             return NULL;
         }

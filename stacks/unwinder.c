@@ -23,7 +23,8 @@ typedef struct stack_walk {
     bool missed_a_rule;
 } stack_walk;
 
-#define IN_THE_LOOP __attribute__((always_inline)) static inline
+/* These become part of walk_from_here, and GCC would leave their locals poisoned there. */
+#define IN_THE_LOOP __attribute__((always_inline, no_sanitize_address)) static inline
 
 /* For code without unwind data, which mostly keeps a frame pointer. */
 static const unwind_rule frame_pointer_rule = {

@@ -30,11 +30,6 @@ json_t *table_finish(json_table *table) {
     return table->items;
 }
 
-size_t page_limit(const page *target, size_t count, size_t most) {
-    size_t limit = most >> target->halvings ? most >> target->halvings : 1;
-    return count < limit ? count : limit;
-}
-
 static json_t *text_within(const char *text, size_t width) {
     if (!text) {
         return json_null();

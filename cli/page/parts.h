@@ -23,7 +23,10 @@ typedef struct page {
 } page;
 
 /* How many of `count` things the page takes, if it normally takes `most`. */
-size_t page_limit(const page *target, size_t count, size_t most);
+static inline size_t page_limit(const page *target, size_t count, size_t most) {
+    size_t limit = most >> target->halvings ? most >> target->halvings : 1;
+    return count < limit ? count : limit;
+}
 
 /* Printable and of bounded length; null for NULL. The first is for names. */
 json_t *shown_text(const char *text);
