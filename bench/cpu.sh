@@ -22,7 +22,7 @@ heaptrack_group() {
     ROUNDS=1 compare 0 alone "exec $1" heaptrack "exec heaptrack -o $scratch/heaptrack $1 2>&1"
 }
 
-# The second command is a shorter run, for heaptrack. PEERS=no leaves the peers out.
+# The second command is the one for heaptrack, if any. PEERS=no leaves the peers out.
 beside_peers() {
     if [[ ${PEERS:-} == no ]]; then
         tenure_group "$1"
@@ -32,7 +32,7 @@ beside_peers() {
     tenure_group "$1"
     wait $!
     cat "$scratch/peers"
-    heaptrack_group "${2:-$1}"
+    [[ $# -eq 1 ]] || heaptrack_group "$2"
 }
 
 embedded() {
@@ -40,7 +40,7 @@ embedded() {
 }
 
 bench_lua() {
-    beside_peers "lua5.4 $workloads/trees.lua 1200" "lua5.4 $workloads/trees.lua 120"
+    beside_peers "lua5.4 $workloads/trees.lua 800" "lua5.4 $workloads/trees.lua 200"
 }
 
 bench_python() {
@@ -49,10 +49,11 @@ bench_python() {
 }
 
 bench_sqlite() {
-    beside_peers "sqlite3 :memory: < $workloads/rows.sql"
+    local sqlite="sqlite3 :memory: < $workloads/rows.sql"
+    beside_peers "$sqlite" "$sqlite"
 }
 
-# The compiler proper, since heaptrack does not follow children.
+# The compiler proper, without the driver and the assembler. It aborts under heaptrack.
 bench_compile() {
     g++ -E "$workloads/compiled.cc" -o "$scratch/compiled.ii"
     beside_peers "$(g++ -print-prog-name=cc1plus) -quiet -O2 -fpreprocessed $scratch/compiled.ii -o /dev/null"
@@ -86,7 +87,7 @@ bench_collector() {
 }
 
 bench_lua_module() {
-    local trees="$workloads/trees.lua 1200"
+    local trees="$workloads/trees.lua 800"
     LUA_CPATH="bazel-bin/dist/lib/lua/5.4/?.so" \
         embedded "lua5.4 $trees" "lua5.4 -e 'require(\"tenure\").start()' $trees"
 }

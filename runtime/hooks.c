@@ -1,6 +1,7 @@
 /* The slow path of an allocation, by each of the three ways to decide on a sample. */
 #include "runtime/hooks.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <tenure_host.h>
 
@@ -58,6 +59,8 @@ static bool take_sample(sampled_object *object, int64_t now_ns) {
     bool was_kept = sampler_record(
         &recorder.sampler, (sampling_thread){&this_thread.stack, &this_thread.id}, object, now_ns);
     language_stack_give_back(language);
+    atomic_store_explicit(&recorder.sampler.latest_sample_ns, recorder_age_ns() - now_ns,
+                          memory_order_relaxed);
     return was_kept;
 }
 

@@ -8,7 +8,8 @@
 
 enum {
     BUCKET_SIZE = 2000,
-    SAMPLES_PER_S_PER_PERCENT = 1400,
+    CREDIT_NS = 7000,
+    UNTIMED_NS = 2000, /* of a sample's cost: its free, its place in chunks, the caches it cooled */
     SMALLEST_GRANT = 128,
     SMALLEST_INTERVAL = 64,
     LONGEST_HALF_LIFE_S = 600,
@@ -30,7 +31,7 @@ static double affordable_rate(const interval_control *control) {
 
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent) {
     control->core_share = 1;
-    control->full_rate = SAMPLES_PER_S_PER_PERCENT * budget_percent;
+    control->full_rate = budget_percent / 100 * NS_PER_S / CREDIT_NS;
     control->credits = BUCKET_SIZE;
     control->fixed_interval = -1;
     if (fixed_interval > 0) {
@@ -42,7 +43,7 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
 void interval_reset(interval_control *control) {
     control->interval = 0; /* by itself, since other threads read it without a lock */
     control->updated_ns = control->relaxed_ns = control->run_delay_ns = 0;
-    control->samples_since_relaxed = 0;
+    control->spent_since_relaxed = 0;
     control->history = (interval_history){0};
     interval_configure(control, 0, 1);
 }
@@ -57,10 +58,18 @@ static void advance(interval_control *control, int64_t now_ns) {
     }
 }
 
-void interval_count_sample(interval_control *control, int64_t now_ns) {
+/* Whether a program is small enough for exact counts must not depend on the machine. The upper
+ * limit is for a thread that lost its core in the middle of a sample. */
+static double price_of_sample(const interval_control *control, int64_t sample_ns) {
+    double credits = (double)(sample_ns + UNTIMED_NS) / CREDIT_NS;
+    return control->interval == 0 ? 1 : least(4, most(0.5, credits));
+}
+
+void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t now_ns) {
+    double price = price_of_sample(control, sample_ns);
     advance(control, now_ns);
-    control->samples_since_relaxed++;
-    if (follows_budget(control) && --control->credits < 0) {
+    control->spent_since_relaxed += price;
+    if (follows_budget(control) && (control->credits -= price) < 0) {
         control->interval = least(LARGEST_INTERVAL, most(SMALLEST_INTERVAL, 2 * control->interval));
         control->credits = most(SMALLEST_GRANT, affordable_rate(control) / 7);
     }
@@ -100,10 +109,10 @@ void interval_relax(interval_control *control, bool table_has_room, int64_t now_
     if (elapsed <= 0) {
         return;
     }
-    double rate = (double)control->samples_since_relaxed / elapsed;
+    double rate = control->spent_since_relaxed / elapsed;
     double used_share = follows_budget(control) ? rate / (0.8 * affordable_rate(control)) : 0;
     control->relaxed_ns = now_ns;
-    control->samples_since_relaxed = 0;
+    control->spent_since_relaxed = 0;
     if (table_has_room && used_share < 1) {
         double half_life = least(seconds(now_ns) / 4, LONGEST_HALF_LIFE_S);
         double fastest_fall = 1 - exponential_cdf(M_LN2 * elapsed / half_life);

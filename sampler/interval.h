@@ -1,8 +1,9 @@
 /* Steers the mean sampling interval, so that samples cost no more than the budget.
  *
- * Each sample takes a credit from a bucket that refills at the affordable rate. The interval starts
- * at 0, "every allocation", and doubles whenever the bucket runs dry. It falls only slowly: a stock
- * that was sampled thinly, and is replaced while sampled densely, looks like a leak. */
+ * Each sample takes credits for its time from a bucket that refills at the affordable rate. The
+ * interval starts at 0, "every allocation", and doubles whenever the bucket runs dry. It falls only
+ * slowly: a stock that was sampled thinly, and is replaced while sampled densely, looks like a
+ * leak. */
 #pragma once
 
 #include <stdbool.h>
@@ -26,13 +27,13 @@ typedef struct interval_history {
 typedef struct interval_control {
     _Atomic double interval;
     double fixed_interval; /* the user's; negative to follow the budget */
-    double full_rate;      /* samples a second, for a process that gets a core when it wants one */
+    double full_rate;      /* credits a second, for a process that gets a core when it wants one */
     _Atomic double core_share; /* of the time, in which this one gets it */
     int64_t run_delay_ns;      /* at the last rotation; 0 before the first */
     double credits;
     int64_t updated_ns;
     int64_t relaxed_ns;
-    uint64_t samples_since_relaxed;
+    double spent_since_relaxed;
     interval_history history;
 } interval_control;
 
@@ -42,7 +43,8 @@ void interval_reset(interval_control *control);
 /* `fixed_interval` is as in tenure_options. Keeps the history. */
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent);
 
-void interval_count_sample(interval_control *control, int64_t now_ns);
+/* `sample_ns` is how long a sample takes these days. */
+void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t now_ns);
 
 /* The live samples were thinned as if they had been taken at `interval`. */
 void interval_note_thinning(interval_control *control, double interval, int64_t now_ns);

@@ -154,7 +154,7 @@ static bool record(sampler *self, sampling_thread thread, const sampled_object *
     now_ns = now_ns > self->earliest_birth_ns ? now_ns : self->earliest_birth_ns;
     self->earliest_birth_ns = now_ns;
     interval_count_sample(object->kind == SAMPLE_OBJECT ? &self->control : &self->mapping_control,
-                          now_ns);
+                          self->latest_sample_ns, now_ns);
     *thread.id = thread_registry_note(&self->threads, *thread.id, now_ns);
     note_survivors(self, object->heap);
     sample_details details = {

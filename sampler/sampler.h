@@ -19,6 +19,7 @@ typedef struct sampler {
     bool is_open;
     sample_table table;
     _Atomic uint64_t dropped_samples;
+    _Atomic int64_t latest_sample_ns; /* how long it took; set by the caller, who has the clock */
     interval_control control;
     interval_control mapping_control; /* apart, so that large mappings do not starve the objects */
     mapping_index mappings;

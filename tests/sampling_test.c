@@ -17,7 +17,7 @@ typedef struct simulation {
     byte_gap gap;
     uint64_t countdown;
     uintptr_t next_address;
-    int64_t now_ns;
+    int64_t now_ns, sample_ns;
 } simulation;
 
 static simulation sim;
@@ -26,7 +26,7 @@ static void begin(size_t capacity, uint64_t interval, uint64_t seed) {
     if (sim.table.index.buckets) {
         os_unmap(sim.table.index.buckets, sim.table.mapped_size);
     }
-    sim = (simulation){.gap.random = seed, .next_address = 0x10000};
+    sim = (simulation){.gap.random = seed, .next_address = 0x10000, .sample_ns = 5000};
     assert_true(sample_table_init(&sim.table, capacity, sim.filter));
     interval_configure(&sim.control, interval, 0.5);
 }
@@ -49,7 +49,7 @@ static uintptr_t offer(size_t size, uint32_t site) {
     sim.countdown =
         gap_draw(&sim.gap, sim.control.interval, address % 7 ? BUSY_COUNTDOWN : CALM_COUNTDOWN);
     if (odds.probability > 0) {
-        interval_count_sample(&sim.control, sim.now_ns);
+        interval_count_sample(&sim.control, sim.sample_ns, sim.now_ns);
         sample_details details = {.size = size, .odds = odds, .thread_id = site};
         assert_true(sample_table_insert(&sim.table, heaps, address, &details) != NO_SLOT);
         if (sim.table.count == sim.table.capacity) {
@@ -196,6 +196,29 @@ static void the_interval_follows_the_budget_up_and_slowly_down(void **state) {
     assert_between(run_for(50, 10000), 350, 720);
 }
 
+static void cheaper_samples_are_taken_more_often(void **state) {
+    const struct {
+        int64_t sample_ns;
+        double affordable; /* with 5 ms a second, at 2 us more than each is timed at */
+    } cases[] = {{0, 1429}, {1500, 1429}, {3000, 1000}, {18000, 250}, {NS_PER_S, 179}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        begin(20000, 0, 5);
+        sim.sample_ns = cases[i].sample_ns;
+        run_for(10, 1000000);
+        assert_between(run_for(100, 1000000) / cases[i].affordable, 0.6, 1.02);
+    }
+}
+
+static void a_small_program_is_exact_however_slow_its_samples(void **state) {
+    begin(20000, 0, 5);
+    sim.sample_ns = NS_PER_S;
+    for (int i = 0; i < 2000; i++) {
+        offer(8, 0);
+    }
+    assert_int_equal(sim.table.live_bytes, 2000 * 8);
+    assert_true(sim.control.interval == 0);
+}
+
 static void time_spent_waiting_for_a_core_earns_no_budget(void **state) {
     begin(20000, 0, 5);
     const struct {
@@ -278,6 +301,8 @@ int main(void) {
         cmocka_unit_test(intervals_cover_the_truth_as_the_interval_rises),
         cmocka_unit_test(intervals_cover_the_truth_as_the_interval_rises_and_falls),
         cmocka_unit_test(the_interval_follows_the_budget_up_and_slowly_down),
+        cmocka_unit_test(cheaper_samples_are_taken_more_often),
+        cmocka_unit_test(a_small_program_is_exact_however_slow_its_samples),
         cmocka_unit_test(time_spent_waiting_for_a_core_earns_no_budget),
         cmocka_unit_test(thinning_keeps_about_three_quarters),
         cmocka_unit_test(the_table_agrees_with_a_plain_array),

@@ -66,17 +66,25 @@ typedef struct lock_call {
 } lock_call;
 
 /* `arguments` come from a lock_call named `call`. */
-#define DEFINE_LOCK(name, kind, try, parameters, clock, limit, arguments)                          \
-    static int wait_in_##name(void *context) {                                                     \
-        const lock_call call = *(const lock_call *)context;                                        \
-        return NEXT(name) arguments;                                                               \
-    }                                                                                              \
-    INTERPOSED int pthread_##name parameters {                                                     \
-        const lock_call call = {lock, clock, limit};                                               \
-        int result = tenure_locks_are_watched() && is_valid(clock, limit) ? try(lock) : NOT_TRIED; \
-        return result == NOT_TRIED ? NEXT(name) arguments                                          \
-               : result == EBUSY   ? timed(lock, clock, limit, kind, wait_in_##name, CALLER)       \
-                                   : result;                                                         \
+#define DEFINE_LOCK(name, kind, try, parameters, clock, limit, arguments)                       \
+    static int wait_in_##name(void *context) {                                                  \
+        const lock_call call = *(const lock_call *)context;                                     \
+        return NEXT(name) arguments;                                                            \
+    }                                                                                           \
+    __attribute__((noinline)) static int watch_##name(void *lock, clockid_t clock_id,           \
+                                                      time_limit until, const void *caller) {   \
+        const lock_call call = {lock, clock_id, until};                                         \
+        int result =                                                                            \
+            tenure_locks_are_watched() && is_valid(clock_id, until) ? try(lock) : NOT_TRIED;    \
+        return result == NOT_TRIED ? NEXT(name) arguments                                       \
+               : result == EBUSY   ? timed(lock, clock_id, until, kind, wait_in_##name, caller) \
+                                   : result;                                                      \
+    }                                                                                           \
+    INTERPOSED int pthread_##name parameters {                                                  \
+        const lock_call call = {lock, clock, limit};                                            \
+        return next.name && !tenure_locks_are_watched()                                         \
+                   ? next.name arguments                                                        \
+                   : watch_##name(lock, clock, limit, CALLER);                                  \
     }
 
 __attribute__((noinline, cold)) static int timed(void *lock, clockid_t clock, time_limit limit,
