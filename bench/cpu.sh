@@ -48,6 +48,13 @@ bench_python() {
     PYTHONMALLOC=malloc beside_peers "$python 400" "$python 40"
 }
 
+# Ten times as long, since a recording's first seconds have the most samples and chunks.
+bench_python_long() {
+    local python="/usr/bin/python3 $workloads/records.py 4000"
+    local floor="exec env LD_PRELOAD=$bin/floor.so $python"
+    PYTHONMALLOC=malloc ROUNDS=3 compare 0 floor "$floor" control "$floor" tenure "exec $record $python"
+}
+
 bench_sqlite() {
     local sqlite="sqlite3 :memory: < $workloads/rows.sql"
     beside_peers "$sqlite" "$sqlite"
