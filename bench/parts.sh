@@ -45,10 +45,10 @@ bench_memory() {
 
 # A program with one thread is not woken at all. This has the thread that one with more would get.
 bench_idle() {
-    local seconds=${IDLE_SECONDS:-60}
+    local seconds=${IDLE_SECONDS:-120}
     ${record% --} --background always -- "$bin/hoard" 100 "$seconds" | awk -v seconds="$seconds" \
-        '{ printf "  %d s after filling 100 MB: %.3f%% of a core, %.1f kB written a second\n",
-            seconds, $2 / 1e4 / seconds, $3 / 1e3 / seconds }'
+        '{ printf "  from %d s to %d s after filling 100 MB: %.3f%% of a core, %.1f kB written a second\n",
+            seconds, 2 * seconds, $2 / 1e4 / seconds, $3 / 1e3 / seconds }'
 }
 
 bench_start() {

@@ -80,6 +80,15 @@ static usage_log take_unwritten(void) {
     return taken;
 }
 
+bool profilers_have_unwritten(void) {
+    if (!lock_try(&unwritten.lock)) {
+        return true;
+    }
+    bool has_any = unwritten.log.added > 0;
+    lock_release(&unwritten.lock);
+    return has_any;
+}
+
 uint64_t profilers_write_unwritten(chunk_writer *writer) {
     usage_log taken = take_unwritten();
     write_logged_usage(&taken, recorder.start_ns, writer);

@@ -3,6 +3,8 @@
 
 #include "writer/chunk_writer.h"
 
+bool profilers_have_unwritten(void);
+
 /* Returns how many have not fitted since the recording began. */
 uint64_t profilers_write_unwritten(chunk_writer *writer);
 

@@ -1,6 +1,7 @@
 #include "runtime/rotation.h"
 
 #include <errno.h>
+#include <tenure_probes.h>
 
 #include "runtime/background.h"
 #include "runtime/delivery.h"
@@ -112,6 +113,20 @@ static void search_if_requested(search_occasion *occasion) {
     }
 }
 
+static signs_of_life look_for_life(void) {
+    cpu_times used = os_cpu_times(false);
+    return (signs_of_life){.time_ns = recorder_age_ns(),
+                           .live_bytes = sampler_reportable_bytes(&recorder.sampler),
+                           .anonymous_bytes = (int64_t)process_own_memory().anonymous_bytes,
+                           .cpu_seconds = used.user_s + used.system_s};
+}
+
+static bool is_due_by_schedule(int64_t now_ns) {
+    return now_ns >= recorder.schedule.due_ns &&
+           (tenure_locks_are_watched() || profilers_have_unwritten() ||
+            !schedule_skip_if_idle(&recorder.schedule, look_for_life()));
+}
+
 static void carry_out(void *argument) {
     rotation_order *order = argument;
     if (order->only_if_due) {
@@ -121,8 +136,8 @@ static void carry_out(void *argument) {
     int64_t now_ns = recorder_age_ns();
     bool is_requested = has_request(REQUEST_CHUNK);
     recorder.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
-    order->was_due = !order->only_if_due || is_requested || order->search ||
-                     now_ns >= recorder.schedule.due_ns || rotation_sees_jump();
+    order->was_due = !order->only_if_due || is_requested || order->search || rotation_sees_jump() ||
+                     is_due_by_schedule(now_ns);
     if (!order->was_due) {
         return;
     }
@@ -133,6 +148,8 @@ static void carry_out(void *argument) {
     double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns);
     schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
                         cost_ns / recorder.sampler.control.core_share);
+    recorder.schedule.at_last_chunk = order->error ? (signs_of_life){0} : look_for_life();
+    recorder.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
     if (is_requested) {
         recording_folder_remove_request(&recorder.folder, REQUEST_CHUNK);
     }

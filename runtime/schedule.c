@@ -1,8 +1,11 @@
 #include "runtime/schedule.h"
 
+#include <stdlib.h>
+
 #include "base/chance.h"
 
 enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
+enum { IDLE_CHUNKS_PER_AGE = 4, LONGEST_IDLE_SECONDS = 300, IDLE_RESIDENT_DRIFT = 256 << 10 };
 
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
@@ -23,6 +26,7 @@ void schedule_start(schedule *plan, double rotate_seconds, double budget_percent
     plan->budget_share = budget_percent / 100 / 2; /* the other half is for samples */
     plan->random = seed;
     plan->high_water = 0;
+    plan->at_last_chunk = (signs_of_life){0};
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
 }
@@ -32,6 +36,22 @@ void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, dou
     int64_t sunk = plan->high_water - plan->high_water / 16;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;
     plan_next(plan, now_ns, cost_ns);
+}
+
+bool schedule_skip_if_idle(schedule *plan, signs_of_life now) {
+    const double idle_core_share = 0.01;
+    const signs_of_life *last = &plan->at_last_chunk;
+    double age = (double)now.time_ns / NS_PER_S;
+    double seconds = (double)(now.time_ns - last->time_ns) / NS_PER_S;
+    bool skips = plan->fixed_seconds == 0 &&
+                 seconds < least(age / IDLE_CHUNKS_PER_AGE, LONGEST_IDLE_SECONDS) &&
+                 now.cpu_seconds - last->cpu_seconds < idle_core_share * seconds &&
+                 now.live_bytes == last->live_bytes &&
+                 llabs(now.anonymous_bytes - last->anonymous_bytes) < IDLE_RESIDENT_DRIFT;
+    if (skips) {
+        plan_next(plan, now.time_ns, 0);
+    }
+    return skips;
 }
 
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {

@@ -9,6 +9,12 @@
 
 #define REQUEST_CHECK_NS (250 * NS_PER_MS)
 
+/* What tells an idle process from one with news. */
+typedef struct signs_of_life {
+    int64_t time_ns, live_bytes, anonymous_bytes;
+    double cpu_seconds; /* NaN if unknown */
+} signs_of_life;
+
 typedef struct schedule {
     _Atomic int64_t due_ns;
     _Atomic int64_t request_check_ns;
@@ -17,12 +23,17 @@ typedef struct schedule {
     double shortest_seconds;
     double budget_share; /* of one core */
     uint64_t random;
+    signs_of_life at_last_chunk; /* all zero before the first, and after one that failed */
 } schedule;
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
 
 /* Dear chunks come later, up to four times. */
 void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns);
+
+/* Whether the chunk that is due would only repeat the last one, and so has been put off. One still
+ * comes at a quarter of the age, or five minutes, which is enough for a verdict. */
+bool schedule_skip_if_idle(schedule *plan, signs_of_life now);
 
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */

@@ -1,5 +1,6 @@
 /* What the recorder keeps between chunks, and what it sheds. */
 #include <dlfcn.h>
+#include <math.h>
 
 #include "runtime/recorder.h"
 #include "tests/support/recording.h"
@@ -138,6 +139,32 @@ static void dear_chunks_come_later_but_still_come(void **state) {
     }
 }
 
+static bool is_skipped(double rotate_seconds, signs_of_life last, signs_of_life now) {
+    schedule plan;
+    schedule_start(&plan, rotate_seconds, 0.5, 1);
+    plan.at_last_chunk = last;
+    bool skips = schedule_skip_if_idle(&plan, now);
+    assert_int_equal(plan.due_ns > now.time_ns, skips);
+    return skips;
+}
+
+static void only_an_idle_process_skips_chunks_and_not_for_long(void **state) {
+    const int64_t s = NS_PER_S;
+    const signs_of_life last = {3000 * s, 5000, 1 << 20, 7};
+    assert_true(is_skipped(0, last, (signs_of_life){3290 * s, 5000, (1 << 20) + 4096, 9}));
+    assert_false(is_skipped(0, last, (signs_of_life){3310 * s, 5000, 1 << 20, 7}));
+    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5001, 1 << 20, 7}));
+    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 2 << 20, 7}));
+    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 1 << 20, 7.2}));
+    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 1 << 20, NAN}));
+    assert_false(is_skipped(5, last, (signs_of_life){3010 * s, 5000, 1 << 20, 7}));
+
+    const signs_of_life young = {.time_ns = 30 * s};
+    assert_true(is_skipped(0, young, (signs_of_life){.time_ns = 39 * s}));
+    assert_false(is_skipped(0, young, (signs_of_life){.time_ns = 41 * s}));
+    assert_false(is_skipped(0, (signs_of_life){0}, (signs_of_life){.time_ns = s}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(a_stack_is_serialized_once_and_written_once_a_chunk),
@@ -146,6 +173,7 @@ int main(void) {
         RECORDING_TEST(an_unloaded_module_keeps_its_names_while_it_has_samples),
         RECORDING_TEST(at_the_memory_cap_stacks_are_lost_but_bytes_are_not),
         cmocka_unit_test(chunks_are_due_at_a_twentieth_of_the_age_within_limits),
+        TEST(only_an_idle_process_skips_chunks_and_not_for_long),
         TEST(dear_chunks_come_later_but_still_come),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,6 +56,25 @@ SITE void cache(size_t slot) {
     NO_TAIL_CALL();
 }
 
+static json_t *poll_for(long seconds) {
+    enum { STEP_S = 15 }; /* by which a chunk is always due */
+    for (long passed_s = 0; passed_s < seconds; passed_s += STEP_S) {
+        monotonic_ahead_s += STEP_S;
+        tenure_poll();
+    }
+    return only_process_in("recording");
+}
+
+static void an_idle_process_writes_little_and_misses_nothing(void **state) {
+    heap = start_recording((tenure_options){.interval = 1, .list = "rotate=auto"});
+    cache(0);
+    json_t *process = poll_for(3600);
+    assert_between(number_of(process, "chunks"), 18, 30); /* of 240 that were due */
+    assert_string_equal(string_of(site_in(process, "cache"), "verdict"), "steady");
+    cache(1);
+    assert_int_equal(number_of(site_in(poll_for(1), "cache"), "live_objects"), 2);
+}
+
 static void allocate_briefly(void) {
     tenure_alloc(heap, object_number(999), 1 << 20);
     tenure_record_wait(heap, "latch", 10, NULL);
@@ -106,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(the_wall_clock_may_jump_either_way),
         RECORDING_TEST(a_pause_of_days_is_followed_by_one_chunk),
+        RECORDING_TEST(an_idle_process_writes_little_and_misses_nothing),
         RECORDING_TEST(a_month_stays_under_the_caps_and_its_trend_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
-/* Fills a heap, and then leaves it alone. Prints its resident kB, and the microseconds of CPU time
- * and the bytes of writes in the idle time, of all its threads.
- * Usage: hoard MEGABYTES IDLE_SECONDS */
+/* Fills a heap, and then leaves it alone for two spells. Prints its resident kB, and the
+ * microseconds of CPU time and the bytes of writes in the second spell, of all its threads.
+ * Usage: hoard MEGABYTES SECONDS_A_SPELL */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static long number_in(const char *path, const char *label) {
 
 int main(int argc, char **argv) {
     if (argc != 3) {
-        fputs("Usage: hoard MEGABYTES IDLE_SECONDS\n", stderr);
+        fputs("Usage: hoard MEGABYTES SECONDS_A_SPELL\n", stderr);
         return 2;
     }
     for (long left = strtol(argv[1], NULL, 10) * 1000000 / BLOCK_SIZE; left > 0; left--) {
@@ -39,9 +39,11 @@ int main(int argc, char **argv) {
         *block = list;
         list = block;
     }
+    unsigned seconds = (unsigned)strtoul(argv[2], NULL, 10);
+    sleep(seconds);
     long written = number_in("/proc/self/io", "wchar:");
     clock_t busy = clock();
-    sleep((unsigned)strtoul(argv[2], NULL, 10));
+    sleep(seconds);
     busy = clock() - busy;
     written = number_in("/proc/self/io", "wchar:") - written;
     printf("%ld %ld %ld\n", number_in("/proc/self/smaps_rollup", "Rss:"), (long)busy, written);
