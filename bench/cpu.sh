@@ -40,7 +40,7 @@ embedded() {
 }
 
 bench_lua() {
-    beside_peers "lua5.4 $workloads/trees.lua 800" "lua5.4 $workloads/trees.lua 200"
+    beside_peers "lua5.4 $workloads/trees.lua 1500" "lua5.4 $workloads/trees.lua 200"
 }
 
 bench_python() {
@@ -94,7 +94,7 @@ bench_collector() {
 }
 
 bench_lua_module() {
-    local trees="$workloads/trees.lua 800"
+    local trees="$workloads/trees.lua 1500"
     LUA_CPATH="bazel-bin/dist/lib/lua/5.4/?.so" \
         embedded "lua5.4 $trees" "lua5.4 -e 'require(\"tenure\").start()' $trees"
 }

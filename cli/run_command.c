@@ -17,7 +17,7 @@ static const char help[] =
     "Records the program and its children, then prints the report on standard error.\n\n"
     "  -o, --output DIR      where the recording goes (tenure-PROGRAM-PID)\n"
     "  --no-report           for production: become the program, keeping the process id\n"
-    "  --budget PERCENT      of one core, for sampling (5; with --no-report, 0.5)\n"
+    "  --budget PERCENT      of one core, for recording (5; with --no-report, 0.5)\n"
     "  --interval SIZE|auto  mean bytes between samples; 1 takes all (auto: follow the budget)\n"
     "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, 10s at most)\n"
     "  --max-disk SIZE       for the recording; old chunks are thinned (64M)\n"

@@ -146,8 +146,9 @@ static void carry_out(void *argument) {
     order->error = has_sink() ? write_for_sink(order) : write_to_folder(order);
     recorder.has_ended = order->end != END_NONE;
     double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns);
-    schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
-                        cost_ns / recorder.sampler.control.core_share);
+    recorder.sampler.control.budget_left =
+        schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
+                            cost_ns / recorder.sampler.control.core_share);
     recorder.schedule.at_last_chunk = order->error ? (signs_of_life){0} : look_for_life();
     recorder.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
     if (is_requested) {

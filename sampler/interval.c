@@ -26,11 +26,12 @@ static bool follows_budget(const interval_control *control) {
 }
 
 static double affordable_rate(const interval_control *control) {
-    return control->full_rate * control->core_share;
+    return control->full_rate * control->core_share * control->budget_left;
 }
 
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent) {
     control->core_share = 1;
+    control->budget_left = 1;
     control->full_rate = budget_percent / 100 * NS_PER_S / CREDIT_NS;
     control->credits = BUCKET_SIZE;
     control->fixed_interval = -1;

@@ -28,8 +28,9 @@ typedef struct interval_control {
     _Atomic double interval;
     double fixed_interval; /* the user's; negative to follow the budget */
     double full_rate;      /* credits a second, for a process that gets a core when it wants one */
-    _Atomic double core_share; /* of the time, in which this one gets it */
-    int64_t run_delay_ns;      /* at the last rotation; 0 before the first */
+    _Atomic double core_share;  /* of the time, in which this one gets it */
+    _Atomic double budget_left; /* the part that chunks do not take */
+    int64_t run_delay_ns;       /* at the last rotation; 0 before the first */
     double credits;
     int64_t updated_ns;
     int64_t relaxed_ns;

@@ -139,6 +139,15 @@ static void dear_chunks_come_later_but_still_come(void **state) {
     }
 }
 
+static void samples_get_the_budget_that_chunks_leave_and_half_at_least(void **state) {
+    const double cases[][2] = {{0, 1}, {5e6, 0.9}, {20e6, 0.6}, {1e9, 0.5}}; /* of 50 ms */
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        schedule plan;
+        schedule_start(&plan, 10, 0.5, i);
+        assert_near(schedule_note_chunk(&plan, 0, 0, cases[i][0]), cases[i][1], 1e-9);
+    }
+}
+
 static bool is_skipped(double rotate_seconds, signs_of_life last, signs_of_life now) {
     schedule plan;
     schedule_start(&plan, rotate_seconds, 0.5, 1);
@@ -173,6 +182,7 @@ int main(void) {
         RECORDING_TEST(an_unloaded_module_keeps_its_names_while_it_has_samples),
         RECORDING_TEST(at_the_memory_cap_stacks_are_lost_but_bytes_are_not),
         cmocka_unit_test(chunks_are_due_at_a_twentieth_of_the_age_within_limits),
+        TEST(samples_get_the_budget_that_chunks_leave_and_half_at_least),
         TEST(only_an_idle_process_skips_chunks_and_not_for_long),
         TEST(dear_chunks_come_later_but_still_come),
     };

@@ -2,5 +2,5 @@
 (define (round n)
   (length (map (lambda (i) (cons (number->string i) (make-vector 4 i))) (iota n))))
 
-(display (apply + (map (lambda (_) (round 5000)) (iota 1200))))
+(display (apply + (map (lambda (_) (round 5000)) (iota 2400))))
 (newline)
