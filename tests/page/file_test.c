@@ -116,7 +116,7 @@ static void the_file_is_written_whole_or_not_at_all(void **state) {
 
     output_of("ln -s out/page.html link && $TENURE report recording --html link && test -L link");
     assert_contains(output_of("cat out/page.html"), "</html>");
-    assert_contains(output_of("$TENURE report recording --html >(cat)"), "</html>");
+    assert_contains(output_of("$TENURE report recording --html >(cat) && wait"), "</html>");
 }
 
 static void a_full_recording_makes_a_small_page_that_still_adds_up(void **state) {
