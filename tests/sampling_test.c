@@ -307,5 +307,9 @@ int main(void) {
         cmocka_unit_test(thinning_keeps_about_three_quarters),
         cmocka_unit_test(the_table_agrees_with_a_plain_array),
     };
+#ifdef __SANITIZE_ADDRESS__
+    /* A minute of trials, in code that the other tests take ASan through. */
+    cmocka_set_skip_filter("intervals_cover_the_truth_as_*");
+#endif
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 
 static double lost_by_valgrind(const char *command) {
     output_of("valgrind --leak-check=summary --child-silent-after-fork=yes "
-              "--log-file=log %s",
+              "--undef-value-errors=no --read-inline-info=no --log-file=log %s",
               command);
     assert_contains(output_of("cat log"), "HEAP SUMMARY");
     return strtod(output_of("tr -d , < log | awk '/(definitely|indirectly) lost/ { sum += $4 } END "

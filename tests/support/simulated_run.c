@@ -79,18 +79,29 @@ double at_fixed_moment(simulated_run *run, double born, double parameter) {
     return parameter;
 }
 
+static float probability_at(const simulated_run *run, const tenure_sample *sample, double time) {
+    return (float)sampling_probability((double)sample->size, interval_at(run, time));
+}
+
 /* The object is sampled if its ticket is below its probability at the time. */
 static void offer(simulated_run *run, trend *target, tenure_sample sample, double born,
                   double dies) {
     sample.born_s = born * run->duration_s;
+    sample.probability = probability_at(run, &sample, born);
+    double gone = fmin(dies, run->frees_all_at);
     for (int pick = 0; pick < run->line.count; pick++) {
         double time = run->line.time_s[pick] / run->duration_s;
-        if (born <= time && time < fmin(dies, run->frees_all_at)) {
-            double interval = interval_at(run, run->course == THINNED_TWICE ? time : born);
-            sample.probability = (float)sampling_probability((double)sample.size, interval);
-            if (sample.ticket < sample.probability) {
-                trend_add_sample(target, &run->line, pick, &sample, false);
-            }
+        if (time >= gone) {
+            break;
+        }
+        if (time < born) {
+            continue;
+        }
+        if (run->course == THINNED_TWICE) {
+            sample.probability = probability_at(run, &sample, time);
+        }
+        if (sample.ticket < sample.probability) {
+            trend_add_sample(target, &run->line, pick, &sample, false);
         }
     }
 }
