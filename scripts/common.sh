@@ -10,6 +10,8 @@ build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev
     protobuf-c-compiler zlib1g-dev python3)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq)
+# shellcheck disable=SC2034
+lint_packages=(clang-format clang-tidy shellcheck mypy)
 
 die() {
     echo "$*" >&2

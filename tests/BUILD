@@ -199,7 +199,7 @@ tenure_test(
     ],
 )
 
-# These judge a real program's growth over time, so they get the machine to themselves.
+# These judge a real program's growth over time, so no other test runs beside them.
 
 tenure_test(
     name = "installation_test",

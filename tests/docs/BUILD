@@ -26,7 +26,7 @@ tenure_test(
     deps = [":manual"],
 )
 
-# The tutorial judges a real program's growth over time, so this gets the machine to itself.
+# The tutorial judges a real program's growth over time, so no other test runs beside this.
 tenure_test(
     name = "commands_test",
     data = [

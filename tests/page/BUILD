@@ -22,7 +22,7 @@ tenure_test(
     deps = [":recordings"],
 )
 
-# Needs scripts/page-tools. It judges a real program's growth, so it gets the machine to itself.
+# Needs scripts/page-tools. It judges a real program's growth, so no other test runs beside it.
 tenure_test(
     name = "browser_test",
     data = glob(["*.js"]) + [
