@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS")
+load("//tests:rules.bzl", "TEST_COPTS", "test_program")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
@@ -23,3 +23,8 @@ package(default_visibility = ["//tests:__subpackages__"])
     ],
     "simulated_run": ["//analysis"],
 }.items()]
+
+test_program(
+    name = "driven_clock.so",
+    src = "driven_clock.c",
+)
