@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/offline/text.h"
-#include "base/text_file.h"
+#include "platform/text_file.h"
 
 #define SPACES " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

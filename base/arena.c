@@ -3,9 +3,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/rounding.h"
 #include "base/sort.h"
+#include "platform/os.h"
 
 enum { ALIGNMENT = 16, SLAB_SIZE = 128 * 1024, LARGEST_BLOCK = 1 << 30 };
 

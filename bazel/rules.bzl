@@ -22,8 +22,11 @@ SOURCE_COPTS = LANGUAGE + _STRICT + ["-O2", "-fvisibility=hidden", "-fomit-frame
 # Bazel's toolchain adds libstdc++ and libm to every link.
 LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id"]
 
-def tenure_library(name, copts = [], **kwargs):
-    cc_library(name = name, copts = SOURCE_COPTS + copts, linkstatic = True, **kwargs)
+def tenure_library(name, **kwargs):
+    """A static library: of its package's C files, unless it names its `hdrs`."""
+    if "hdrs" not in kwargs:
+        kwargs.update(srcs = native.glob(["*.c"]), hdrs = native.glob(["*.h"]))
+    cc_library(name = name, copts = SOURCE_COPTS, linkstatic = True, **kwargs)
 
 def tenure_program(name, linkopts = [], **kwargs):
     cc_binary(name = name, copts = SOURCE_COPTS, linkopts = LINKOPTS + linkopts, **kwargs)

@@ -8,8 +8,8 @@
 #include <tenure.h>
 
 #include "base/chance.h"
-#include "base/os.h"
 #include "bench/median.h"
+#include "platform/os.h"
 
 /* Besides descend, a stack has relay, its two neighbours, and the three that start a thread. */
 enum { ROUNDS = 21, OTHER_FRAMES = 6, OBJECT_SIZE = 208 };

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <tenure_paths.h>
 
-#include "base/os.h"
+#include "platform/os.h"
 
 enum { OBJECT_SIZE = 64 };
 

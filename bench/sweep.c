@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/chance.h"
-#include "base/os.h"
+#include "platform/os.h"
 #include "sampler/sweep.h"
 
 enum { SAMPLES = 1000000, MOST_WORKERS = 10, ROUNDS = 21, SPACING = 48, SPACE = 1 << 30 };

@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "checkpoint",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//runtime:__pkg__",
         "//tests:__subpackages__",
@@ -11,8 +9,10 @@ tenure_library(
     deps = [
         "//base",
         "//format",
+        "//holders",
         "//probes",
-        "//roots",
+        "//probes/locks",
+        "//probes/usage",
         "//sampler",
         "//stacks",
         "//writer",

@@ -1,9 +1,9 @@
 #include "checkpoint/checkpoint.h"
 
 #include "base/chance.h"
-#include "base/process.h"
 #include "base/rounding.h"
 #include "checkpoint/keys.h"
+#include "platform/process.h"
 
 #define NOT_AN_ARRAY UINT64_C(0x80000000)
 

@@ -1,7 +1,7 @@
 /* Writes a search's answer into the one chunk that follows it, as JFR's own references. */
 #pragma once
 
-#include "roots/search_clone.h"
+#include "holders/search_clone.h"
 #include "sampler/sample_table.h"
 #include "writer/chunk_writer.h"
 

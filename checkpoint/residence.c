@@ -1,8 +1,8 @@
 #include "checkpoint/residence.h"
 
 #include "base/chance.h"
-#include "base/memory_limit.h"
 #include "base/rounding.h"
+#include "platform/memory_limit.h"
 
 /* A smaller block is taken to be resident. A smaller mapping is measured as soon as it is seen. */
 enum { SMALLEST_MEASURED_OBJECT = 256 * 1024, SMALLEST_DEFERRED = 8 << 20 };

@@ -1,8 +1,8 @@
 /* Where the resident memory is, from the samples and the kernel's page tables. */
 #pragma once
 
-#include "base/process.h"
 #include "format/records.h"
+#include "platform/process.h"
 #include "probes/memory_map.h"
 #include "sampler/sampler.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/process.h"
-#include "probes/usage_log.h"
-#include "probes/usage_meter.h"
+#include "platform/process.h"
+#include "probes/usage/log.h"
+#include "probes/usage/meter.h"
 #include "writer/chunk_writer.h"
 
 /* Takes the checkpoint's own snapshot. */

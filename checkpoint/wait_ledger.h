@@ -3,7 +3,7 @@
 #pragma once
 
 #include "checkpoint/stack_blobs.h"
-#include "probes/wait_table.h"
+#include "probes/locks/wait_table.h"
 
 enum { MAX_WAITING_STACKS = 2048 };
 

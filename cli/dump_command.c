@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "base/offline/memory.h"
-#include "base/os.h"
-#include "base/text_file.h"
 #include "cli/commands.h"
 #include "cli/terminal/arguments.h"
 #include "cli/terminal/terminal.h"
 #include "format/layout.h"
+#include "platform/os.h"
+#include "platform/text_file.h"
 
 enum { PATIENCE_S = 5, SEARCH_PATIENCE_S = 65, PATHS = 256 };
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/offline/text.h"
-#include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/report/gate.h"
 #include "cli/report/report.h"
@@ -11,6 +10,7 @@
 #include "cli/run/program_obstacle.h"
 #include "cli/terminal/arguments.h"
 #include "cli/terminal/terminal.h"
+#include "options/settings.h"
 
 static const char help[] =
     "Usage: tenure run [-o DIR] [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"

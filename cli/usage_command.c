@@ -1,10 +1,10 @@
 #include <strings.h>
 
-#include "base/usage_chart.h"
 #include "cli/commands.h"
 #include "cli/terminal/terminal.h"
 #include "cli/usage/usage_report.h"
 #include "cli/view/nothing.h"
+#include "probes/usage/chart.h"
 
 static const char help[] =
     "Usage: tenure usage PATH [OPTION...]\n\n"

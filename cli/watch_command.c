@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/report/report.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/json.h"
 #include "cli/view/nothing.h"
+#include "platform/process.h"
 
 static const char help[] =
     "Usage: tenure watch PATH [OPTION...]\n\n"

@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library", "tenure_shared_library")
 
 tenure_library(
     name = "decoder",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//:__pkg__",
         "//analysis:__pkg__",

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/offline/text.h"
-#include "base/text_file.h"
 #include "decoder/limits.h"
+#include "platform/text_file.h"
 
 enum { MOST_DIMENSIONS = 255 }; /* the JVM's own limit */
 

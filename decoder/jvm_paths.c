@@ -2,9 +2,9 @@
  * says why the class is loaded. */
 #include "decoder/jvm_paths.h"
 
-#include "base/text_file.h"
 #include "decoder/jvm_names.h"
 #include "decoder/limits.h"
+#include "platform/text_file.h"
 
 enum { STATIC_MODIFIER = 8 };
 

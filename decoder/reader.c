@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/process.h"
 #include "decoder/chunk_listing.h"
+#include "platform/process.h"
 
 static int compare_owners(const process_key *a, const process_key *b) {
     return a->start_unix_ns != b->start_unix_ns ? ORDER(a->start_unix_ns, b->start_unix_ns)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/os.h"
 #include "decoder/limits.h"
+#include "platform/os.h"
 
 typedef struct event_reader {
     raw_chunk *raw;

@@ -2,16 +2,17 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "format",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//checkpoint:__pkg__",
         "//cli:__subpackages__",
         "//decoder:__pkg__",
-        "//roots:__pkg__",
+        "//holders:__pkg__",
         "//runtime:__pkg__",
         "//tests:__subpackages__",
         "//writer:__pkg__",
     ],
-    deps = ["//base"],
+    deps = [
+        "//include:tenure",
+        "//platform",
+    ],
 )

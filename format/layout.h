@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/process.h"
+#include "platform/process.h"
 
 #define LEDGER_PREFIX ".tenure-"
 #define CHUNK_SUFFIX ".jfr"

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocators/glibc/layout.h"
 #include "base/chance.h"
-#include "base/os.h"
 #include "base/rounding.h"
-#include "base/text_file.h"
-#include "glibc/layout.h"
+#include "platform/os.h"
+#include "platform/text_file.h"
 
 enum {
     EXACT_BYTES = 512 << 20,

@@ -4,8 +4,6 @@ package(default_visibility = ["//:__subpackages__"])
 
 tenure_library(
     name = "runtime",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//:__pkg__",
         "//tests:__subpackages__",
@@ -14,9 +12,9 @@ tenure_library(
         "//base",
         "//checkpoint",
         "//format",
+        "//holders",
         "//include:tenure",
-        "//probes",
-        "//roots",
+        "//options",
         "//sampler",
         "//writer",
     ],

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/lock.h"
+#include "platform/lock.h"
 
 static char message[512];
 static timed_lock writing;

@@ -8,7 +8,7 @@
 #include <tenure_host.h>
 
 #include "base/chance.h"
-#include "roots/search.h"
+#include "holders/search.h"
 #include "runtime/background.h"
 #include "runtime/delivery.h"
 #include "runtime/heaps.h"

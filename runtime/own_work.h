@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "base/lock.h"
+#include "platform/lock.h"
 
 typedef struct own_work {
     timed_lock *lock;

@@ -3,7 +3,7 @@
 #include <tenure_paths.h>
 
 #include "base/rounding.h"
-#include "roots/search.h"
+#include "holders/search.h"
 #include "runtime/background.h"
 #include "runtime/heaps.h"
 

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <tenure.h>
 
-#include "base/settings.h"
 #include "checkpoint/checkpoint.h"
+#include "options/settings.h"
 #include "runtime/schedule.h"
 #include "writer/recording_folder.h"
 

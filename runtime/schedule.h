@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/os.h"
+#include "platform/os.h"
 
 #define REQUEST_CHECK_NS (250 * NS_PER_MS)
 

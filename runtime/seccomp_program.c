@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "base/os.h"
+#include "platform/os.h"
 
 typedef struct own_call {
     uint32_t number;

@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "sampler",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__pkg__",
         "//checkpoint:__pkg__",

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/chance.h"
-#include "base/os.h"
+#include "platform/os.h"
 
 enum {
     BUCKET_SIZE = 2000,

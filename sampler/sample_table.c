@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 
 #include "base/chance.h"
-#include "base/os.h"
 #include "base/rounding.h"
+#include "platform/os.h"
 
 static size_t lowest_bit(uint64_t mask) {
     return (size_t)__builtin_ctzll(mask);

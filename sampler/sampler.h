@@ -2,7 +2,7 @@
  * so the lock is rarely held; no free waits for it, nor any allocation that is not sampled. */
 #pragma once
 
-#include "base/lock.h"
+#include "platform/lock.h"
 #include "sampler/interval.h"
 #include "sampler/mapping_index.h"
 #include "stacks/language_stack.h"

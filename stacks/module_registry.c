@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "base/os.h"
+#include "platform/os.h"
 
 static char *copy_path(arena *memory, const char *loader_name) {
     char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */

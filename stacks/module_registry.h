@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena_hash.h"
-#include "base/code_object.h"
+#include "platform/code_object.h"
 
 /* A source file of a language counts as a module too. Those have the odd ids. */
 static inline bool is_source_module(uint32_t module_id) {

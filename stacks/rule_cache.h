@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "base/lock.h"
-#include "base/side_stack.h"
+#include "platform/lock.h"
+#include "platform/side_stack.h"
 #include "stacks/rule_learner.h"
 
 enum { MAX_RULES = 16384, RULE_CACHE_SETS = 8192, RULE_CACHE_WAYS = 4 };

@@ -8,7 +8,7 @@
 #include <sys/single_threaded.h>
 
 #include "base/chance.h"
-#include "base/os.h"
+#include "platform/os.h"
 
 struct rule_learner {
     unw_addr_space_t machine;

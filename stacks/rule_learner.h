@@ -3,7 +3,7 @@
  * up is the rule. That keeps libunwind's locks, descriptors and crashes away from the host. */
 #pragma once
 
-#include "base/code_object.h"
+#include "platform/code_object.h"
 #include "stacks/unwind_rule.h"
 
 typedef struct rule_learner rule_learner;

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "base/os.h"
+#include "platform/os.h"
 
 extern void *__libc_stack_end; /* NOLINT: glibc's name */
 

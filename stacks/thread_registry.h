@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena_hash.h"
-#include "base/os.h"
+#include "platform/os.h"
 
 enum { THREAD_NAME_MAX = 48 };
 

@@ -11,9 +11,13 @@ exports_files(RECORDINGS)
 tenure_test(
     name = "base_test",
     tags = ["threads"],
+    deps = ["//platform"],
 )
 
-tenure_test(name = "settings_test")
+tenure_test(
+    name = "settings_test",
+    deps = ["//options"],
+)
 
 tenure_test(
     name = "unwinder_test",

@@ -3,10 +3,10 @@
 
 #include "base/arena.h"
 #include "base/chance.h"
-#include "base/lock.h"
 #include "base/offline/memory.h"
 #include "base/offline/text.h"
-#include "base/process.h"
+#include "platform/lock.h"
+#include "platform/process.h"
 #include "tests/support/harness.h"
 
 static void the_exponential_functions_agree_with_libm(void **state) {

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/process.h"
+#include "platform/process.h"
 #include "tests/support/recording.h"
 
 SITE void make_rows(tenure_heap *heap, size_t first, size_t count, size_t size) {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/chance.h"
-#include "base/os.h"
+#include "platform/os.h"
 #include "tests/support/recording.h"
 
 enum { OBJECTS = 300, SIZE = 100, ROTATIONS = 3 };

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/chance.h"
-#include "base/process.h"
+#include "platform/process.h"
 #include "tests/support/recording.h"
 
 /* As a bump allocator does it: one call for each object that crosses the limit. */

@@ -5,7 +5,7 @@
 
 #include "analysis/estimate.h"
 #include "base/chance.h"
-#include "base/os.h"
+#include "platform/os.h"
 #include "sampler/interval.h"
 #include "sampler/thinning.h"
 #include "tests/support/harness.h"

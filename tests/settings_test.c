@@ -1,4 +1,4 @@
-#include "base/settings.h"
+#include "options/settings.h"
 #include "tests/support/harness.h"
 
 static settings parsed;

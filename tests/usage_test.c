@@ -10,7 +10,7 @@
 #include <tenure_probes.h>
 #include <unistd.h>
 
-#include "base/bars.h"
+#include "probes/usage/bars.h"
 #include "tests/support/recording.h"
 
 #define OPEN_PROFILER(name, ...)                           \

@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "writer",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//checkpoint:__pkg__",
         "//cli/export:__pkg__",

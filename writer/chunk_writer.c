@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/os.h"
 #include "format/checksum.h"
+#include "platform/os.h"
 #include "writer/metadata.h"
 
 enum { PADDED_SIZE = 4, LARGEST_ONE_BYTE_SIZE = 127, FRAMING_ROOM = 128 };

@@ -2,8 +2,8 @@
  * errno values. */
 #pragma once
 
-#include "base/os.h"
 #include "format/layout.h"
+#include "platform/os.h"
 
 typedef struct recording_folder {
     char root[OS_PATH_MAX];

@@ -3,8 +3,7 @@ load("//bazel:rules.bzl", "adapter_library")
 adapter_library(
     name = "libtenure_boehm.so.0",
     deps = [
-        "//base",
-        "//base/clone",
+        "//holders/clone",
         "//include:tenure_boehm",
     ],
 )

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <tenure_paths.h>
 
-#include "base/clone/scratch.h"
+#include "holders/clone/scratch.h"
 
 enum { KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE = 3, MOST_KINDS = 64, MOST_RANGES = 2048 };
 

@@ -3,8 +3,7 @@ load("//bazel:rules.bzl", "adapter_library")
 adapter_library(
     name = "libtenure_preload.so",
     deps = [
-        "//base",
-        "//glibc:heap",
+        "//allocators/glibc",
         "//include:tenure",
     ],
 )

@@ -10,7 +10,7 @@
 
 #include "adapters/malloc/interpose.h"
 #include "adapters/malloc/silence.h"
-#include "glibc/tracer.h"
+#include "allocators/glibc/tracer.h"
 
 extern void __asan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));

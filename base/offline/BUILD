@@ -3,8 +3,6 @@ load("//bazel:rules.bzl", "tenure_library")
 # These call malloc, so nothing that runs inside a host may use them.
 tenure_library(
     name = "offline",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//analysis:__pkg__",
         "//bench:__pkg__",

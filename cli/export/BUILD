@@ -22,8 +22,6 @@ cc_library(
 
 tenure_library(
     name = "export",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = ["//cli:__pkg__"],
     deps = [
         ":profile",

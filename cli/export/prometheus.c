@@ -3,13 +3,13 @@
  * Such sums fall when a process leaves them, which is why none is a counter. */
 #include <math.h>
 
-#include "base/os.h"
 #include "cli/export/formats.h"
 #include "cli/export/series.h"
 #include "cli/locks/lock_report.h"
 #include "cli/report/report.h"
 #include "cli/terminal/status.h"
 #include "cli/view/nothing.h"
+#include "platform/os.h"
 
 enum { MOST_PROGRAMS = 10, MOST_SITES = 50, MOST_LOCK_SITES = 20 };
 

@@ -1,8 +1,8 @@
 #include "cli/page/probes.h"
 
-#include "base/usage_chart.h"
 #include "cli/locks/lock_report.h"
 #include "cli/usage/usage_report.h"
+#include "probes/usage/chart.h"
 
 enum { MOST_LOCK_SITES = 30, MOST_SERIES = 6, MOST_SNAPSHOTS = 150 };
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/offline/text.h"
-#include "base/text_file.h"
 #include "cli/page/parts.h"
+#include "platform/text_file.h"
 
 enum { LINES_AROUND = 3, LARGEST_SOURCE = 16 << 20 };
 

@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "print",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = ["//cli:__pkg__"],
     deps = [
         "//cli/terminal",

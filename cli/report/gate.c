@@ -3,8 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/settings.h"
 #include "cli/terminal/terminal.h"
+#include "options/settings.h"
 
 enum { MOST_NAMED = 10 };
 

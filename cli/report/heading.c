@@ -3,9 +3,9 @@
 #include <math.h>
 #include <sys/wait.h>
 
-#include "base/text_file.h"
 #include "cli/terminal/line_writer.h"
 #include "cli/view/jvm.h"
+#include "platform/text_file.h"
 
 enum { MOST_HEAPS = 4, LEAST_RESERVED_SHOWN = 1 << 30 };
 

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/offline/memory.h"
-#include "base/settings.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
+#include "options/settings.h"
 
 #define PRELOAD_NAME "libtenure_preload.so"
 #define BOEHM_NAME "libtenure_boehm.so.0"

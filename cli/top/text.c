@@ -1,10 +1,10 @@
 /* `top` for people. */
 #include <inttypes.h>
 
-#include "base/text_file.h"
 #include "cli/terminal/line_writer.h"
 #include "cli/top/function_report.h"
 #include "cli/view/jvm.h"
+#include "platform/text_file.h"
 
 enum { SHARE_WIDTH = 16, ERRORS_WIDTH = 8 };
 enum {

@@ -2,11 +2,12 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "usage",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//cli:__pkg__",
         "//cli/page:__pkg__",
     ],
-    deps = ["//cli/view"],
+    deps = [
+        "//cli/view",
+        "//probes/usage:chart",
+    ],
 )

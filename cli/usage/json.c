@@ -1,6 +1,6 @@
 /* `usage --json`. */
-#include "base/usage_chart.h"
 #include "cli/usage/usage_report.h"
+#include "probes/usage/chart.h"
 
 json_t *metric_json(int metric, double value) {
     return metric >= TENURE_METRIC_RESIDENT ? whole_or_null(value) : real_or_null(value);

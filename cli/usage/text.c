@@ -1,9 +1,9 @@
 /* `usage` for people. */
 #include <math.h>
 
-#include "base/usage_chart.h"
 #include "cli/terminal/terminal.h"
 #include "cli/usage/usage_report.h"
+#include "probes/usage/chart.h"
 
 enum { MOST_PROCESSES = 3, MOST_CHECKPOINTS = 10, MOST_SNAPSHOTS = 40 };
 

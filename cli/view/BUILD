@@ -2,8 +2,6 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "view",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = ["//cli:__subpackages__"],
     deps = [
         "//analysis",

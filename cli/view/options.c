@@ -3,9 +3,9 @@
 #include <strings.h>
 #include <time.h>
 
-#include "base/settings.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
+#include "options/settings.h"
 
 static void add_word(word_list *list, const char *word) {
     list->count -= list->count > 0;

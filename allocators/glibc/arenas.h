@@ -1,0 +1,11 @@
+/* Finding malloc's arenas, and holding them still. One thread at a time may use these. */
+#pragma once
+
+#include "allocators/glibc/layout.h"
+
+/* Locks every arena, as fork does. Returns NULL, or why it could not, and then holds no lock. */
+const char *arenas_lock(void);
+void arenas_unlock(void);
+
+/* While they are locked. NULL if an arena has joined the ring since, and may be half changed. */
+const malloc_arena *arenas_first(void);

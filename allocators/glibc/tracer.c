@@ -1,0 +1,78 @@
+#include "allocators/glibc/tracer.h"
+
+#include "allocators/glibc/arenas.h"
+#include "allocators/glibc/heap_walk.h"
+#include "allocators/glibc/mapped_blocks.h"
+
+/* Filled in the clone alone. */
+static block_index blocks;
+
+static const char *freeze(void *unused) {
+    (void)unused;
+    return arenas_lock();
+}
+
+static void thaw(void *unused) {
+    (void)unused;
+    arenas_unlock();
+}
+
+static void list_roots(void *unused, tenure_search *search) {
+    (void)unused;
+    const malloc_arena *first = arenas_first();
+    const char *fault = first ? walk_arenas(&blocks, first, search)
+                              : "a thread made a new arena at that very moment";
+    if (fault) {
+        tenure_search_give_up(search, fault);
+        return;
+    }
+    arenas_unlock();
+    add_mapped_blocks(&blocks, search);
+    tenure_search_exclude(search, &blocks, sizeof blocks);
+    tenure_search_process(search,
+                          TENURE_ROOTS_GLOBALS | TENURE_ROOTS_THREADS | TENURE_ROOTS_MAPPINGS);
+}
+
+static size_t measure(void *unused, const void *block, const char **type) {
+    (void)unused;
+    (void)type;
+    const chunk *header = (const chunk *)((const char *)block - CHUNK_HEADER);
+    return chunk_size(header) -
+           (header->size_and_flags & IS_MAPPED ? CHUNK_HEADER : sizeof(size_t));
+}
+
+static void list_references(void *unused, tenure_search *search, const void *block) {
+    tenure_search_scan(search, block, measure(unused, block, NULL));
+}
+
+/* A block's last word has the address of the next chunk. The links of free lists have that value
+ * too, and linger in memory that is used again. */
+static const void *find_object(void *unused, const void *address, bool *is_doubtful) {
+    (void)unused;
+    const chunk *owner = block_index_find(&blocks, (uintptr_t)address - CHUNK_HEADER);
+    if (!owner) {
+        return NULL;
+    }
+    *is_doubtful = (uintptr_t)address >= (uintptr_t)owner + chunk_size(owner);
+    return &owner->link;
+}
+
+static void list_block(void *search, const chunk *in_use) {
+    tenure_search_reference(search, NULL, &in_use->link);
+}
+
+static void list_objects(void *unused, tenure_search *search) {
+    (void)unused;
+    block_index_visit(&blocks, list_block, search);
+}
+
+const tenure_tracer glibc_tracer = {
+    .struct_size = sizeof(tenure_tracer),
+    .list_roots = list_roots,
+    .list_references = list_references,
+    .measure = measure,
+    .find_object = find_object,
+    .list_objects = list_objects,
+    .freeze = freeze,
+    .thaw = thaw,
+};

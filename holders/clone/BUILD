@@ -1,0 +1,14 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+# For code that runs in the search's clone of the host.
+tenure_library(
+    name = "clone",
+    visibility = [
+        "//adapters/boehm:__pkg__",
+        "//allocators:__subpackages__",
+        "//holders:__pkg__",
+        "//platform:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//platform"],
+)

@@ -1,0 +1,28 @@
+/* A copy-on-write clone of the host, which the host cannot notice: it runs no fork handlers, sends
+ * no SIGCHLD, is invisible to wait(), keeps no descriptor and dumps no core. Only the calling
+ * thread exists in it, and every lock stays as it was. One thread at a time may use these. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "holders/answer.h"
+
+/* All zero while there is no search. */
+typedef struct search_clone {
+    int pid; /* 0 once it has ended */
+    int64_t pause_ns;
+    int64_t give_up_ns;
+    uint64_t host_virtual_bytes;
+    search_answer *answer; /* NULL if there was no memory for one */
+    const char *problem;   /* of the heaps that have no outcome in the answer */
+} search_clone;
+
+/* Returns NULL, or why a clone could harm the host now. */
+const char *clone_objection(void);
+
+/* Call with signals blocked. The clone runs `work` for `seconds` at most. */
+void clone_start(search_clone *clone, double seconds, void (*work)(void *context), void *context);
+
+/* Whether it has ended by now. */
+bool clone_has_ended(search_clone *clone);
+void clone_await(search_clone *clone);

@@ -1,0 +1,14 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "options",
+    visibility = [
+        "//cli:__subpackages__",
+        "//runtime:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//include:tenure",
+        "//platform:os",
+    ],
+)

@@ -1,0 +1,83 @@
+#include "platform/code_object.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "base/hash.h"
+#include "platform/os.h"
+
+static void find_segments(code_object *object) {
+    if (object->loader_name[0] == '\0') {
+        object->segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
+        object->segment_count = getauxval(AT_PHNUM);
+        return;
+    }
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->start;
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) <= OS_PAGE) {
+        object->segments = (const Elf64_Phdr *)(object->start + header->e_phoff);
+        object->segment_count = header->e_phnum;
+    }
+}
+
+static void find_build_id(code_object *object) {
+    for (size_t i = 0; i < object->segment_count && !object->build.bytes; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        uintptr_t notes = object->bias + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE && code_object_can_read(object, notes, segment->p_filesz)) {
+            object->build = elf_find_build_id((const uint8_t *)notes, segment);
+        }
+    }
+}
+
+/* The loader reuses both the address and the link_map, so only the contents can tell. */
+static uint64_t tag_of(const code_object *object) {
+    if (object->build.bytes) {
+        return XXH3_64bits_withSeed(object->build.bytes, object->build.size, object->start);
+    }
+    uint64_t layout =
+        XXH64(object->segments, object->segment_count * sizeof(Elf64_Phdr), object->start);
+    return XXH64(object->loader_name, strlen(object->loader_name), layout);
+}
+
+bool code_object_find(uintptr_t address, code_object *object) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map) {
+        *object = (code_object){0};
+        return false;
+    }
+    *object = (code_object){
+        .start = (uintptr_t)found.dlfo_map_start,
+        .end = (uintptr_t)found.dlfo_map_end,
+        .bias = found.dlfo_link_map->l_addr,
+        .eh_frame_header = found.dlfo_eh_frame,
+        .loader_name = found.dlfo_link_map->l_name,
+    };
+    find_segments(object);
+    find_build_id(object);
+    object->tag = tag_of(object);
+    return true;
+}
+
+void code_object_path(const char *loader_name, char path[OS_PATH_MAX]) {
+    if (!loader_name[0]) {
+        os_read_link("/proc/thread-self/exe", path);
+    } else if (strchr(loader_name, '/')) {
+        os_absolute_path(loader_name, path);
+    } else {
+        os_join_path(path, "", loader_name);
+    }
+}
+
+bool code_object_can_read(const code_object *object, uintptr_t address, size_t size) {
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        uintptr_t offset = address - (object->bias + segment->p_vaddr);
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) && offset < segment->p_memsz &&
+            size <= segment->p_memsz - offset) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,92 @@
+#include "platform/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "platform/os.h"
+#include "platform/text_file.h"
+
+/* Field numbers of /proc/PID/stat, as proc(5) counts them. */
+enum { STATE = 3, THREAD_COUNT = 20, START_TIME = 22 };
+
+typedef struct process_status {
+    bool alive;
+    unsigned threads;
+    uint64_t start_ticks;
+} process_status;
+
+static uint64_t number_after_spaces(const char *text, int spaces) {
+    for (; text && spaces > 0; spaces--) {
+        text = strchr(text + 1, ' ');
+    }
+    return text ? strtoull(text, NULL, 10) : 0;
+}
+
+static process_status read_status(const char *path) {
+    char text[1024];
+    os_read_text(path, text, sizeof text);
+    const char *name_end = strrchr(text, ')'); /* the name itself can hold anything */
+    if (!name_end || name_end[1] != ' ') {
+        return (process_status){0};
+    }
+    const char *state = name_end + 2;
+    unsigned threads = (unsigned)number_after_spaces(state, THREAD_COUNT - STATE);
+    return (process_status){
+        .alive = *state != 'Z' || threads > 1, /* the main thread may have left before the others */
+        .threads = threads,
+        .start_ticks = number_after_spaces(state, START_TIME - STATE),
+    };
+}
+
+static process_status status_of(int pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    return read_status(path);
+}
+
+process_identity process_identify(int pid) {
+    return (process_identity){.pid = pid, .start_ticks = status_of(pid).start_ticks};
+}
+
+process_identity process_identify_self(void) {
+    return (process_identity){.pid = os_process_id(),
+                              .start_ticks = read_status("/proc/self/stat").start_ticks};
+}
+
+bool process_is_running(process_identity process) {
+    process_status status = status_of(process.pid);
+    return status.alive && status.start_ticks == process.start_ticks;
+}
+
+process_memory process_own_memory(void) {
+    static const char *const labels[] = {
+        "VmSize:", "VmData:", "VmHWM:", "VmRSS:", "RssAnon:", "RssFile:", "RssShmem:"};
+    uint64_t kib[sizeof labels / sizeof *labels] = {0};
+    read_labelled_numbers("/proc/thread-self/status", labels, kib, sizeof kib / sizeof *kib);
+    return (process_memory){kib[0] << 10, kib[1] << 10, kib[2] << 10, kib[3] << 10,
+                            kib[4] << 10, kib[5] << 10, kib[6] << 10};
+}
+
+unsigned process_own_thread_count(void) {
+    /* One link for each thread, besides "." and "..". This takes no descriptor from the host. */
+    struct stat tasks;
+    return os_stat("/proc/self/task", &tasks) == 0 ? (unsigned)tasks.st_nlink - 2 : 0;
+}
+
+unsigned process_own_seccomp_filters(void) {
+    uint64_t count = 0;
+    read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp_filters:"}, &count,
+                          1);
+    return (unsigned)count;
+}
+
+int64_t process_own_run_delay_ns(void) {
+    char text[64];
+    os_read_text("/proc/self/schedstat", text, sizeof text);
+    return text[0] ? (int64_t)number_after_spaces(text, 1) : 0;
+}
+
+void process_boot_id(char id[BOOT_ID_SIZE]) {
+    os_read_text("/proc/sys/kernel/random/boot_id", id, BOOT_ID_SIZE);
+}

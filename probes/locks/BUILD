@@ -1,0 +1,11 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "locks",
+    visibility = [
+        "//checkpoint:__pkg__",
+        "//runtime:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//stacks"],
+)
