@@ -40,11 +40,11 @@ static char *add_slab(arena *memory, size_t size) {
 
 static void *carve(arena *memory, size_t size) {
     if (size > SLAB_SIZE / 4) {
-        return add_slab(memory, round_up(size + sizeof(arena_slab), OS_PAGE));
+        return add_slab(memory, round_up(size + sizeof(arena_slab), os_page_size()));
     }
     if (size > memory->unused_size) {
         size_t left = memory->limit > memory->mapped
-                          ? (memory->limit - memory->mapped) / OS_PAGE * OS_PAGE
+                          ? (memory->limit - memory->mapped) / os_page_size() * os_page_size()
                           : 0;
         size_t slab_size = left < SLAB_SIZE && left >= size + sizeof(arena_slab) ? left : SLAB_SIZE;
         char *fresh = add_slab(memory, slab_size);

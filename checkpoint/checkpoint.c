@@ -127,7 +127,7 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
 
 /* A mapping is an array of pages. */
 static uint64_t elements_of(const sample_details *details) {
-    size_t pages = units_for(details->size, OS_PAGE);
+    size_t pages = units_for(details->size, FORMAT_PAGE_SIZE);
     return details->kind == SAMPLE_OBJECT ? NOT_AN_ARRAY : pages < INT32_MAX ? pages : INT32_MAX;
 }
 

@@ -26,7 +26,7 @@ static double last_measured(const residence_tally *tally, const sample_copy *liv
                                   ? arena_array_at(&tally->measurements, live->slot)
                                   : NULL;
     return last && last->key == live->copy.key
-               ? least(last->bytes, (double)round_up(live->copy.details.size, OS_PAGE))
+               ? least(last->bytes, (double)round_up(live->copy.details.size, os_page_size()))
                : otherwise;
 }
 
@@ -67,7 +67,8 @@ static bool is_shared(const residence_tally *tally, const sample *live) {
 static void add_mapping(residence_tally *tally, sampler *source, const sample_copy *live) {
     const sample *each = &live->copy;
     bool is_stack = each->details.kind == SAMPLE_THREAD_STACK;
-    if (is_stack && !is_thread_descriptor(each->address + each->details.size - sizeof(uintptr_t))) {
+    if (is_stack &&
+        !libc_is_thread_descriptor(each->address + each->details.size - sizeof(uintptr_t))) {
         sample_table_kill(&source->table, live->slot, each->address);
         return;
     }
@@ -187,8 +188,4 @@ residence_record residence_end(const residence_tally *tally, bool sees_whole_pro
         .group_limit = number_if(group.limit, (double)group.limit),
         .group_used = number_if(group.limit, (double)group.used),
     };
-}
-
-bool is_thread_descriptor(uintptr_t address) {
-    return os_word_equals((const uint32_t *)address, (uint32_t)address);
 }

@@ -47,7 +47,3 @@ static inline bool backs_a_heap(const sampler *source, const sample *live) {
     return live->details.kind == SAMPLE_MAPPING &&
            mapping_backs_heap(&source->mappings, live->details.stack);
 }
-
-/* Its first word points at itself. A stack's sample ends with that word, which tells when glibc has
- * freed the stack, by a call that cannot be seen. */
-bool is_thread_descriptor(uintptr_t address);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "decoder/limits.h"
-#include "platform/os.h"
 
 typedef struct event_reader {
     raw_chunk *raw;
@@ -168,7 +167,7 @@ static bool take_sample(event_reader *in, const any_record *record) {
         .object_size = source->size,
     };
     if ((int64_t)source->array_elements > 0) {
-        sample.mapped_size = source->array_elements * OS_PAGE;
+        sample.mapped_size = source->array_elements * FORMAT_PAGE_SIZE;
     }
     if (sample.reach == TENURE_REACH_HELD) {
         sample.root = catalog_root(in->names, in->raw, source->root);

@@ -8,6 +8,9 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* The unit in which a mapping's size is written, whatever the machine's own pages are. */
+enum { FORMAT_PAGE_SIZE = 4096 };
+
 /* As JFR has it. */
 #define UNKNOWN_NUMBER (UINT64_C(1) << 63)
 

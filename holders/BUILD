@@ -12,6 +12,5 @@ tenure_library(
         "//format",
         "//holders/clone",
         "//include:tenure",
-        "//platform:threads",
     ],
 )

@@ -1,10 +1,6 @@
 /* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
-#include <gnu/libc-version.h>
-
 #include "holders/search.h"
 #include "platform/text_file.h"
-
-enum { RED_ZONE = 128 };
 
 static void exclude(tenure_search *search, address_range range) {
     tenure_search_exclude(search, (const void *)range.start, range.end - range.start);
@@ -23,7 +19,7 @@ static address_range module_part_of(const written_mapping *mapping) {
  * and is full of stale pointers. */
 static void scan_globals(tenure_search *search) {
     const written_memory *memory = &search->host->memory;
-    address_range libc = module_range_at(gnu_get_libc_version());
+    address_range libc = module_range_at(libc_own_address());
     for (int is_libcs_turn = false; is_libcs_turn <= true; is_libcs_turn++) {
         for (size_t i = 0; i < memory->count; i++) {
             if (range_contains(libc, memory->items[i].range.start) == is_libcs_turn) {
@@ -39,12 +35,12 @@ static void scan_globals(tenure_search *search) {
 
 /* Threads */
 
-static address_range stack_of(const host_image *host, const glibc_thread *thread) {
-    size_t count = SCRATCH_COUNT_UP_TO(host->memory, glibc_main_frames_end());
+static address_range stack_of(const host_image *host, const libc_thread *thread) {
+    size_t count = SCRATCH_COUNT_UP_TO(host->memory, libc_main_frames_end());
     return thread->stack.start || count == 0 ? thread->stack : host->memory.items[count - 1].range;
 }
 
-static uint32_t name_of(tenure_search *search, const glibc_thread *thread) {
+static uint32_t name_of(tenure_search *search, const libc_thread *thread) {
     const counted_thread *counted = census_find(search->host->census, thread->os_id);
     return search_text(search, counted ? counted->name : thread->os_id ? "(new)" : "(exited)");
 }
@@ -61,38 +57,37 @@ __attribute__((no_sanitize_address)) static bool is_inner_stack(const thread_cen
 }
 
 /* A thread that is running, or is on a stack of another kind, may be using all of its own. */
-static void scan_stack(tenure_search *search, const glibc_thread *thread) {
+static void scan_stack(tenure_search *search, const libc_thread *thread) {
     const thread_census *census = search->host->census;
     const counted_thread *counted = census_find(census, thread->os_id);
     uint32_t name = name_of(search, thread);
     address_range stack = stack_of(search->host, thread);
     address_range in_use = stack;
     if (thread->os_id == 0) {
-        in_use.start = thread->stack.start ? stack.end : glibc_main_frames_end();
+        in_use.start = thread->stack.start ? stack.end : libc_main_frames_end();
         if (thread->is_cached && census->was_forked) { /* its thread lives on in the parent */
             search_scan_stale(search, thread->whole);
         }
     } else if (thread->os_id == census->own_id && range_contains(stack, census->stack_pointer)) {
         in_use.start = census->stack_pointer;
-        in_use.start =
-            census->is_exiting ? glibc_start_of_frames_before_exit(in_use) : in_use.start;
+        in_use.start = census->is_exiting ? libc_start_of_frames_before_exit(in_use) : in_use.start;
         if (is_inner_stack(census, in_use)) {
             search_scan_stale(search, (address_range){stack.start, in_use.start});
         }
-    } else if (counted && range_contains(stack, counted->stack_pointer - RED_ZONE)) {
-        in_use.start = counted->stack_pointer - RED_ZONE;
+    } else if (counted && range_contains(stack, counted->stack_pointer - ARCH_RED_ZONE)) {
+        in_use.start = counted->stack_pointer - ARCH_RED_ZONE;
         search_scan_stale(search, (address_range){stack.start, in_use.start});
-        search_scan_roots(search,
-                          (address_range){(uintptr_t)counted->arguments, (uintptr_t)counted->name},
+        uintptr_t arguments = (uintptr_t)counted->arguments;
+        search_scan_roots(search, (address_range){arguments, arguments + sizeof counted->arguments},
                           ROOT_STACK, name);
     }
     search_scan_roots(search, in_use, ROOT_STACK, name);
 }
 
 static void scan_threads(tenure_search *search) {
-    const glibc_thread *first = search->host->threads.items;
-    const glibc_thread *end = first + search->host->threads.count;
-    for (const glibc_thread *thread = first; thread < end; thread++) {
+    const libc_thread *first = search->host->threads.items;
+    const libc_thread *end = first + search->host->threads.count;
+    for (const libc_thread *thread = first; thread < end; thread++) {
         if (thread->os_id) {
             search_scan_roots(search, thread->locals, ROOT_THREAD_LOCAL, name_of(search, thread));
             search_scan_roots(search, thread->module_locals, ROOT_THREAD_LOCAL,
@@ -100,12 +95,12 @@ static void scan_threads(tenure_search *search) {
         }
     }
     tenure_search_follow(search);
-    for (const glibc_thread *thread = first; thread < end; thread++) {
+    for (const libc_thread *thread = first; thread < end; thread++) {
         scan_stack(search, thread);
         search_scan_roots(search, thread->descriptor, ROOT_THREAD_LOCAL, name_of(search, thread));
     }
     tenure_search_follow(search);
-    for (const glibc_thread *thread = first; thread < end; thread++) {
+    for (const libc_thread *thread = first; thread < end; thread++) {
         exclude(search, thread->whole);
         exclude(search, stack_of(search->host, thread));
     }
@@ -113,7 +108,7 @@ static void scan_threads(tenure_search *search) {
 
 void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix) {
     for (size_t i = 0; name_prefix && i < search->host->threads.count; i++) {
-        const glibc_thread *thread = &search->host->threads.items[i];
+        const libc_thread *thread = &search->host->threads.items[i];
         const counted_thread *counted = census_find(search->host->census, thread->os_id);
         if (counted && after_prefix(counted->name, name_prefix)) {
             exclude(search, stack_of(search->host, thread));

@@ -103,7 +103,7 @@ scan_words(void *context, address_range range) {
         uintptr_t value = *(const uintptr_t *)word;
         bool is_doubtful = false;
         const void *object =
-            value >= OS_PAGE
+            value >= ARCH_MIN_PAGE_SIZE
                 ? tracer->find_object(tracer->context, (const void *)value, &is_doubtful)
                 : NULL;
         if (!object) {

@@ -11,7 +11,7 @@
 #include "holders/answer.h"
 #include "holders/census.h"
 #include "holders/clone/written_memory.h"
-#include "platform/glibc/threads.h"
+#include "platform/libc.h"
 
 #define FROM_ROOT UINT32_MAX
 
@@ -48,7 +48,7 @@ typedef struct host_image {
     search_answer *answer;
     const thread_census *census;
     written_memory memory;
-    glibc_threads threads;
+    SCRATCH_LIST(libc_thread) threads;
     bool knows_memory, knows_threads;
     SCRATCH_LIST(address_range) own_memory; /* where tenure keeps the samples' addresses */
     number_map texts;                       /* by their hashes */

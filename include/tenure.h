@@ -192,8 +192,13 @@ extern TENURE_API __thread uint64_t tenure_countdown __attribute__((tls_model("i
 /* Hook. The first half of tenure_alloc, for allocators that want a tail call: counts `size` bytes.
  * If it returns true, the thread's next call must be tenure_record_alloc with the same size. */
 TENURE_INLINE bool tenure_sample_due(size_t size) {
+#ifdef __x86_64__
     bool is_due; /* C has no way to ask for a subtraction in place, with its flags */
     __asm__("sub{q %2, %0| %0, %2}" : "+m"(tenure_countdown), "=@ccbe"(is_due) : "er"(size));
+#else
+    bool is_due = tenure_countdown <= size;
+    tenure_countdown -= size;
+#endif
     if (__builtin_expect(is_due, 0)) {
         tenure_countdown += size;
         return true;

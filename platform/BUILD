@@ -2,26 +2,23 @@ load("//bazel:rules.bzl", "tenure_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
+OS = ["os.c"] + glob(["x86_64/*.c"])
+
 # The part below base/, whose arena maps memory.
 tenure_library(
     name = "os",
-    srcs = ["os.c"],
-    hdrs = ["os.h"],
+    srcs = OS,
+    hdrs = [
+        "arch.h",
+        "os.h",
+        "system_calls.h",
+        "x86_64/arch.h",
+    ],
 )
 
 tenure_library(
     name = "platform",
-    srcs = glob(["*.c"], exclude = ["os.c"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.c"], exclude = OS),
+    hdrs = glob(["**/*.h"]),
     deps = ["//base"],
-)
-
-tenure_library(
-    name = "threads",
-    srcs = ["glibc/threads.c"],
-    hdrs = ["glibc/threads.h"],
-    deps = [
-        "//allocators/glibc:layout",
-        "//holders/clone",
-    ],
 )

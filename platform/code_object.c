@@ -1,11 +1,9 @@
 #include "platform/code_object.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
 
 #include "base/hash.h"
-#include "platform/os.h"
 
 static void find_segments(code_object *object) {
     if (object->loader_name[0] == '\0') {
@@ -15,7 +13,7 @@ static void find_segments(code_object *object) {
     }
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->start;
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) <= OS_PAGE) {
+        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) <= ARCH_MIN_PAGE_SIZE) {
         object->segments = (const Elf64_Phdr *)(object->start + header->e_phoff);
         object->segment_count = header->e_phnum;
     }
@@ -42,17 +40,17 @@ static uint64_t tag_of(const code_object *object) {
 }
 
 bool code_object_find(uintptr_t address, code_object *object) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map) {
+    loaded_module found = libc_module_at((const void *)address);
+    if (!found.link_map) {
         *object = (code_object){0};
         return false;
     }
     *object = (code_object){
-        .start = (uintptr_t)found.dlfo_map_start,
-        .end = (uintptr_t)found.dlfo_map_end,
-        .bias = found.dlfo_link_map->l_addr,
-        .eh_frame_header = found.dlfo_eh_frame,
-        .loader_name = found.dlfo_link_map->l_name,
+        .start = found.range.start,
+        .end = found.range.end,
+        .bias = found.link_map->l_addr,
+        .eh_frame_header = found.eh_frame_header,
+        .loader_name = found.link_map->l_name,
     };
     find_segments(object);
     find_build_id(object);

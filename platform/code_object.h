@@ -1,11 +1,8 @@
 /* A program or library as the loader has mapped it. Finding one takes no lock. */
 #pragma once
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "platform/elf_file.h"
+#include "platform/libc.h"
 #include "platform/os.h"
 
 typedef struct code_object {

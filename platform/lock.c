@@ -22,7 +22,7 @@ bool lock_try_briefly(timed_lock *lock) {
         if (lock_try(lock)) {
             return true;
         }
-        __builtin_ia32_pause();
+        arch_pause();
     }
     return false;
 }
@@ -51,7 +51,7 @@ bool lock_acquire(timed_lock *lock, int64_t patience_ns) {
             return false;
         }
         if (attempt < SPINS) {
-            __builtin_ia32_pause();
+            arch_pause();
         } else if (phase == HELD) {
             change_phase(lock, state, AWAITED);
         } else if (phase == AWAITED) {
@@ -73,6 +73,6 @@ void lock_hand_over(timed_lock *lock) {
     lock_release(lock);
     uint32_t released = lock->state;
     for (int spin = 0; spin < (is_awaited ? BRIEF_SPINS : 2) && lock->state == released; spin++) {
-        __builtin_ia32_pause();
+        arch_pause();
     }
 }

@@ -10,45 +10,24 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
-typedef struct call_arguments {
-    long at[6];
-} call_arguments;
-
-long (*os_fault)(long number);
-
-/* runtime/seccomp_program.c lists the calls that this file makes. */
-
-static long kernel_call(long number, call_arguments arguments) {
-    long error = os_fault ? os_fault(number) : 0;
-    if (error) {
-        return error;
-    }
-    register long fourth __asm__("r10") = arguments.at[3];
-    register long fifth __asm__("r8") = arguments.at[4];
-    register long sixth __asm__("r9") = arguments.at[5];
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(arguments.at[0]), "S"(arguments.at[1]), "d"(arguments.at[2]),
-                       "r"(fourth), "r"(fifth), "r"(sixth)
-                     : "rcx", "r11", "memory");
-    return number;
-}
-
-#define CALL(name, ...) kernel_call(SYS_##name, (call_arguments){{__VA_ARGS__}})
+#include "platform/system_calls.h"
 
 enum { KERNEL_SIGSET_SIZE = sizeof(uint64_t) };
 
+size_t os_page_size(void) {
+    return (size_t)getpagesize();
+}
+
 static void *map(size_t size, int protection, int flags, int file) {
-    long mapped = CALL(mmap, 0, (long)size, protection, flags, file);
+    long mapped = SYSTEM_CALL(mmap, 0, (long)size, protection, flags, file);
     return mapped < 0 ? NULL : (void *)mapped;
 }
 
@@ -65,12 +44,12 @@ void *os_map_shared(size_t size) {
 }
 
 void *os_remap(void *start, size_t size, size_t new_size) {
-    long mapped = CALL(mremap, (long)start, (long)size, (long)new_size, MREMAP_MAYMOVE);
+    long mapped = SYSTEM_CALL(mremap, (long)start, (long)size, (long)new_size, MREMAP_MAYMOVE);
     return mapped < 0 ? NULL : (void *)mapped;
 }
 
 void *os_map_file_unreadable(int file) {
-    return map(OS_PAGE, PROT_NONE, MAP_PRIVATE, file);
+    return map(os_page_size(), PROT_NONE, MAP_PRIVATE, file);
 }
 
 void *os_map_file(int file, size_t size) {
@@ -81,42 +60,44 @@ void os_unmap(void *start, size_t size) {
 #ifdef __SANITIZE_THREAD__ /* which must see it, or the next use of these addresses is a race */
     munmap(start, size);
 #else
-    CALL(munmap, (long)start, (long)size);
+    SYSTEM_CALL(munmap, (long)start, (long)size);
 #endif
 }
 
 void os_zero(void *start, size_t size) {
-    bool whole_pages = ((uintptr_t)start | size) % OS_PAGE == 0;
-    if (!whole_pages || CALL(madvise, (long)start, (long)size, MADV_DONTNEED) != 0) {
+    bool whole_pages = ((uintptr_t)start | size) % os_page_size() == 0;
+    if (!whole_pages || SYSTEM_CALL(madvise, (long)start, (long)size, MADV_DONTNEED) != 0) {
         memset(start, 0, size);
     }
 }
 
 int os_make_readable(uintptr_t start, size_t size) {
-    return (int)CALL(mprotect, (long)start, (long)size, PROT_READ);
+    return (int)SYSTEM_CALL(mprotect, (long)start, (long)size, PROT_READ);
 }
 
 int os_residence(uintptr_t start, size_t size, uint8_t *pages) {
-    return (int)CALL(mincore, (long)start, (long)size, (long)pages);
+    return (int)SYSTEM_CALL(mincore, (long)start, (long)size, (long)pages);
 }
 
 bool os_is_readable(uintptr_t address) {
     /* The kernel reads the new mask before it finds that `how` is invalid. */
     const long invalid_how = -1;
-    return address != 0 &&
-           CALL(rt_sigprocmask, invalid_how, (long)address, 0, KERNEL_SIGSET_SIZE) == -EINVAL;
+    return address != 0 && SYSTEM_CALL(rt_sigprocmask, invalid_how, (long)address, 0,
+                                       KERNEL_SIGSET_SIZE) == -EINVAL;
 }
 
 bool os_read_word(const void *address, uintptr_t *word) {
     struct iovec to = {word, sizeof *word};
     struct iovec from = {(void *)address, sizeof *word};
-    return CALL(process_vm_readv, os_thread_id(), (long)&to, 1, (long)&from, 1) == sizeof *word;
+    return SYSTEM_CALL(process_vm_readv, os_thread_id(), (long)&to, 1, (long)&from, 1) ==
+           sizeof *word;
 }
 
 bool os_word_equals(const uint32_t *address, uint32_t expected) {
     /* A requeue of no waiters does nothing but compare the word. */
     uint32_t other = 0;
-    return CALL(futex, (long)address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, (long)&other, expected) >= 0;
+    return SYSTEM_CALL(futex, (long)address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, (long)&other,
+                       expected) >= 0;
 }
 
 static int64_t read_clock(clockid_t clock) {
@@ -139,13 +120,13 @@ int64_t os_thread_cpu_ns(void) {
 
 uint64_t os_random_seed(void) {
     uint64_t seed = (uint64_t)os_wall_ns();
-    CALL(getrandom, (long)&seed, sizeof seed, GRND_NONBLOCK);
+    SYSTEM_CALL(getrandom, (long)&seed, sizeof seed, GRND_NONBLOCK);
     return seed;
 }
 
 cpu_times os_cpu_times(bool is_for_thread) {
     struct rusage used = {0};
-    if (CALL(getrusage, is_for_thread ? RUSAGE_THREAD : RUSAGE_SELF, (long)&used) != 0) {
+    if (SYSTEM_CALL(getrusage, is_for_thread ? RUSAGE_THREAD : RUSAGE_SELF, (long)&used) != 0) {
         return (cpu_times){NAN, NAN};
     }
     return (cpu_times){(double)used.ru_utime.tv_sec + (double)used.ru_utime.tv_usec / 1e6,
@@ -154,96 +135,96 @@ cpu_times os_cpu_times(bool is_for_thread) {
 
 unsigned os_usable_cores(void) {
     cpu_set_t cores = {0};
-    CALL(sched_getaffinity, 0, sizeof cores, (long)&cores);
+    SYSTEM_CALL(sched_getaffinity, 0, sizeof cores, (long)&cores);
     return (unsigned)CPU_COUNT(&cores);
 }
 
 int os_process_id(void) {
-    return (int)CALL(getpid, 0);
+    return (int)SYSTEM_CALL(getpid, 0);
 }
 
 int os_thread_id(void) {
-    return (int)CALL(gettid, 0);
+    return (int)SYSTEM_CALL(gettid, 0);
 }
 
 uint32_t os_user_id(void) {
-    return (uint32_t)CALL(geteuid, 0);
+    return (uint32_t)SYSTEM_CALL(geteuid, 0);
 }
 
 bool os_thread_exists(int thread_id) {
-    return CALL(tgkill, os_process_id(), thread_id, 0) != -ESRCH;
+    return SYSTEM_CALL(tgkill, os_process_id(), thread_id, 0) != -ESRCH;
 }
 
 void os_thread_name(char name[OS_THREAD_NAME_MAX]) {
     memset(name, 0, OS_THREAD_NAME_MAX);
-    CALL(prctl, PR_GET_NAME, (long)name);
+    SYSTEM_CALL(prctl, PR_GET_NAME, (long)name);
 }
 
 void os_name_thread(const char *name) {
-    CALL(prctl, PR_SET_NAME, (long)name);
+    SYSTEM_CALL(prctl, PR_SET_NAME, (long)name);
 }
 
 void os_yield(void) {
-    CALL(sched_yield, 0);
+    SYSTEM_CALL(sched_yield, 0);
 }
 
 void os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns) {
     struct timespec timeout = {.tv_sec = timeout_ns / NS_PER_S, .tv_nsec = timeout_ns % NS_PER_S};
-    CALL(futex, (long)word, FUTEX_WAIT_PRIVATE, expected, (long)&timeout);
+    SYSTEM_CALL(futex, (long)word, FUTEX_WAIT_PRIVATE, expected, (long)&timeout);
 }
 
 void os_wake_all(_Atomic uint32_t *word) {
-    CALL(futex, (long)word, FUTEX_WAKE_PRIVATE, INT32_MAX);
+    SYSTEM_CALL(futex, (long)word, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
 uint64_t os_block_signals(void) {
     uint64_t all = UINT64_MAX;
     uint64_t before = 0;
-    CALL(rt_sigprocmask, SIG_SETMASK, (long)&all, (long)&before, KERNEL_SIGSET_SIZE);
+    SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, (long)&all, (long)&before, KERNEL_SIGSET_SIZE);
     return before;
 }
 
 void os_restore_signals(uint64_t mask) {
-    CALL(rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, KERNEL_SIGSET_SIZE);
+    SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, KERNEL_SIGSET_SIZE);
 }
 
 bool os_is_on_signal_stack(uintptr_t address) {
     stack_t alternate = {0};
-    CALL(sigaltstack, 0, (long)&alternate);
+    SYSTEM_CALL(sigaltstack, 0, (long)&alternate);
     return address - (uintptr_t)alternate.ss_sp < alternate.ss_size;
 }
 
 void os_leave_descriptor_table(void) {
-    CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
+    SYSTEM_CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
 }
 
 int os_clone_quietly(void) {
-    return (int)CALL(clone, CLONE_FILES);
+    return (int)SYSTEM_CALL(clone, CLONE_FILES);
 }
 
 int os_reap(int pid, int *status) {
-    return (int)CALL(wait4, pid, (long)status, WNOHANG | __WALL);
+    return (int)SYSTEM_CALL(wait4, pid, (long)status, WNOHANG | __WALL);
 }
 
 void os_kill(int pid) {
-    CALL(kill, pid, SIGKILL);
+    SYSTEM_CALL(kill, pid, SIGKILL);
 }
 
 void os_die_after(int64_t ns) {
     const uint64_t default_action[4] = {0};
     struct itimerval timer = {.it_value = {ns / NS_PER_S, ns % NS_PER_S / 1000}};
-    CALL(rt_sigaction, SIGALRM, (long)default_action, 0, KERNEL_SIGSET_SIZE);
+    SYSTEM_CALL(rt_sigaction, SIGALRM, (long)default_action, 0, KERNEL_SIGSET_SIZE);
     os_restore_signals(~(UINT64_C(1) << (SIGALRM - 1)));
-    CALL(setitimer, ITIMER_REAL, (long)&timer);
+    SYSTEM_CALL(setitimer, ITIMER_REAL, (long)&timer);
 }
 
 void os_forbid_core_dump(void) {
-    CALL(prctl, PR_SET_DUMPABLE, 0);
+    SYSTEM_CALL(prctl, PR_SET_DUMPABLE, 0);
 }
 
 void os_exit(int status) {
     for (;;) {
-        CALL(exit_group, status);
+        SYSTEM_CALL(exit_group, status);
     }
 }
 
@@ -252,19 +233,20 @@ int os_open(const char *path, int flags) {
 }
 
 int os_open_in(int folder, const char *name, int flags) {
-    return (int)CALL(openat, folder, (long)name, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
+    return (int)SYSTEM_CALL(openat, folder, (long)name, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                            0600);
 }
 
 int os_open_in_memory(void) {
-    return (int)CALL(memfd_create, (long)"tenure", MFD_CLOEXEC);
+    return (int)SYSTEM_CALL(memfd_create, (long)"tenure", MFD_CLOEXEC);
 }
 
 void os_close(int file) {
-    CALL(close, file);
+    SYSTEM_CALL(close, file);
 }
 
 long os_read_at(int file, void *bytes, size_t size, uint64_t offset) {
-    return CALL(pread64, file, (long)bytes, (long)size, (long)offset);
+    return SYSTEM_CALL(pread64, file, (long)bytes, (long)size, (long)offset);
 }
 
 long os_read_text(const char *path, char *text, size_t capacity) {
@@ -282,15 +264,15 @@ static long without_size_signal(long result) {
     if (result == -EFBIG) {
         uint64_t signals = UINT64_C(1) << (SIGXFSZ - 1);
         struct timespec no_wait = {0};
-        CALL(rt_sigtimedwait, (long)&signals, 0, (long)&no_wait, KERNEL_SIGSET_SIZE);
+        SYSTEM_CALL(rt_sigtimedwait, (long)&signals, 0, (long)&no_wait, KERNEL_SIGSET_SIZE);
     }
     return result;
 }
 
 int os_write_at(int file, const void *bytes, size_t size, uint64_t offset) {
     for (size_t done = 0; done < size;) {
-        long written = without_size_signal(CALL(pwrite64, file, (long)bytes + (long)done,
-                                                (long)(size - done), (long)(offset + done)));
+        long written = without_size_signal(SYSTEM_CALL(pwrite64, file, (long)bytes + (long)done,
+                                                       (long)(size - done), (long)(offset + done)));
         if (written <= 0) {
             return written < 0 ? (int)written : -EIO;
         }
@@ -300,46 +282,29 @@ int os_write_at(int file, const void *bytes, size_t size, uint64_t offset) {
 }
 
 int os_truncate(int file, uint64_t size) {
-    return (int)without_size_signal(CALL(ftruncate, file, (long)size));
+    return (int)without_size_signal(SYSTEM_CALL(ftruncate, file, (long)size));
 }
 
 int os_flock(int file, int operation) {
-    return (int)CALL(flock, file, operation);
+    return (int)SYSTEM_CALL(flock, file, operation);
 }
 
 int os_stat(const char *path, struct stat *status) {
     *status = (struct stat){0};
-    return (int)CALL(newfstatat, AT_FDCWD, (long)path, (long)status, AT_SYMLINK_NOFOLLOW);
+    return (int)SYSTEM_CALL(newfstatat, AT_FDCWD, (long)path, (long)status, AT_SYMLINK_NOFOLLOW);
 }
 
 int os_fstat(int file, struct stat *status) {
     *status = (struct stat){0};
-    return (int)CALL(newfstatat, file, (long)"", (long)status, AT_EMPTY_PATH);
-}
-
-int os_access(const char *path, int mode) {
-    /* The call goes by the real user, so it has no answer for a set-uid process. */
-    return CALL(getuid, 0) == CALL(geteuid, 0) ? (int)CALL(access, (long)path, mode) : 0;
-}
-
-int os_rename(const char *from, const char *to) {
-    return (int)CALL(rename, (long)from, (long)to);
-}
-
-int os_unlink(const char *path) {
-    return (int)CALL(unlink, (long)path);
+    return (int)SYSTEM_CALL(newfstatat, file, (long)"", (long)status, AT_EMPTY_PATH);
 }
 
 int os_rename_in(int folder, const char *from, const char *to) {
-    return (int)CALL(renameat, folder, (long)from, folder, (long)to);
+    return (int)SYSTEM_CALL(renameat, folder, (long)from, folder, (long)to);
 }
 
 int os_unlink_in(int folder, const char *name) {
-    return (int)CALL(unlinkat, folder, (long)name, 0);
-}
-
-int os_mkdir(const char *path, unsigned mode) {
-    return (int)CALL(mkdir, (long)path, mode);
+    return (int)SYSTEM_CALL(unlinkat, folder, (long)name, 0);
 }
 
 int os_make_writable_folder(char *absolute_path) {
@@ -362,26 +327,8 @@ int os_make_writable_folder(char *absolute_path) {
     return os_access(absolute_path, W_OK | X_OK);
 }
 
-int os_chmod(const char *path, unsigned mode) {
-    return (int)CALL(chmod, (long)path, mode);
-}
-
-int os_rmdir(const char *path) {
-    return (int)CALL(rmdir, (long)path);
-}
-
-int os_chown(const char *path, uint32_t user) {
-    return (int)CALL(lchown, (long)path, user, -1);
-}
-
 int os_fchown(int file, uint32_t user) {
-    return (int)CALL(fchown, file, user, -1);
-}
-
-long os_read_link(const char *path, char target[OS_PATH_MAX]) {
-    long length = CALL(readlink, (long)path, (long)target, OS_PATH_MAX - 1);
-    target[length > 0 ? length : 0] = '\0';
-    return length;
+    return (int)SYSTEM_CALL(fchown, file, user, -1);
 }
 
 int os_join_path(char joined[OS_PATH_MAX], const char *folder, const char *name) {
@@ -401,7 +348,7 @@ int os_join_path(char joined[OS_PATH_MAX], const char *folder, const char *name)
 
 int os_absolute_path(const char *path, char absolute[OS_PATH_MAX]) {
     absolute[0] = '\0';
-    long error = path[0] == '/' ? 0 : CALL(getcwd, (long)absolute, OS_PATH_MAX);
+    long error = path[0] == '/' ? 0 : SYSTEM_CALL(getcwd, (long)absolute, OS_PATH_MAX);
     return error < 0 ? (int)error : os_join_path(absolute, absolute, path);
 }
 
@@ -413,7 +360,7 @@ int os_list_folder(const char *path, void (*visit)(void *context, const char *na
     }
     _Alignas(struct dirent64) char entries[4096] = {0};
     long length = 0;
-    while ((length = CALL(getdents64, folder, (long)entries, sizeof entries)) > 0) {
+    while ((length = SYSTEM_CALL(getdents64, folder, (long)entries, sizeof entries)) > 0) {
         for (long at = 0; at < length; at += ((struct dirent64 *)(entries + at))->d_reclen) {
             visit(context, entries + at + offsetof(struct dirent64, d_name));
         }

@@ -7,21 +7,17 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#if !defined(__x86_64__) || !defined(__linux__)
-#error "tenure supports Linux on x86-64 only"
-#endif
+#include "platform/arch.h"
 
-enum { OS_PAGE = 4096, OS_PATH_MAX = 4096 };
+enum { OS_PATH_MAX = 4096 };
 enum { OS_SHARED_FOLDER = 0755, OS_PRIVATE_FOLDER = 0700 };
 
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 
-/* For tests: if set, it is asked before each call, and an answer other than 0 is the result. */
-extern long (*os_fault)(long number);
-
 /* Memory */
 
+size_t os_page_size(void);
 void *os_map(size_t size);        /* zeroed; NULL on failure */
 void *os_map_sparse(size_t size); /* for what is mostly never touched */
 void *os_map_shared(size_t size); /* the same, shared with children */

@@ -7,7 +7,7 @@ tenure_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        "//allocators/glibc:layout",
+        "//allocators:arena_shape",
         "//platform",
     ],
 )

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "allocators/glibc/layout.h"
+#include "allocators/arena_shape.h"
 #include "base/chance.h"
 #include "base/rounding.h"
 #include "platform/os.h"
@@ -12,7 +12,7 @@
 enum {
     EXACT_BYTES = 512 << 20,
     ALWAYS_EXACT = 8 << 20,
-    PROBE_SIZE = 16 * OS_PAGE,
+    PROBE_SIZE = 64 << 10, /* whole pages of any size */
     MOST_STEPS = 128,
     MOST_REFINEMENTS = 8,
 };
@@ -87,12 +87,13 @@ memory_region *memory_map_find(const memory_map *map, uintptr_t address) {
 /* Counting pages */
 
 static double count_exactly(uintptr_t start, size_t size) {
-    enum { BATCH = OS_PAGE * OS_PAGE };
+    enum { BATCH_PAGES = 4096 };
+    size_t batch = BATCH_PAGES * os_page_size();
     size_t pages = 0;
-    for (size_t done = 0; done < size; done += BATCH) {
-        uint64_t flags[OS_PAGE / sizeof(uint64_t)];
-        size_t length = size - done < BATCH ? size - done : BATCH;
-        size_t words = units_for(length / OS_PAGE, sizeof *flags);
+    for (size_t done = 0; done < size; done += batch) {
+        uint64_t flags[BATCH_PAGES / sizeof(uint64_t)];
+        size_t length = size - done < batch ? size - done : batch;
+        size_t words = units_for(length / os_page_size(), sizeof *flags);
         flags[words - 1] = 0;
         bool is_mapped = os_residence(start + done, length, (uint8_t *)flags) == 0;
         for (size_t i = 0; is_mapped && i < words; i++) {
@@ -101,7 +102,7 @@ static double count_exactly(uintptr_t start, size_t size) {
             pages += (flags[i] & ones) * ones >> 56;
         }
     }
-    return (double)pages * OS_PAGE;
+    return (double)pages * (double)os_page_size();
 }
 
 static double density_at(uintptr_t start) {
@@ -122,7 +123,8 @@ static double count(memory_map *map, uintptr_t start, size_t size, unsigned *ref
         if (length <= PROBE_SIZE) {
             return bytes + count_exactly(at, length);
         }
-        size_t offset = random_next(&(uint64_t){at}) % ((length - PROBE_SIZE) / OS_PAGE) * OS_PAGE;
+        size_t offset = random_next(&(uint64_t){at}) % ((length - PROBE_SIZE) / os_page_size()) *
+                        os_page_size();
         bool has_edge = *refinements_left > 0 &&
                         (density_at(at) > 0) != (density_at(at + length - PROBE_SIZE) > 0);
         *refinements_left -= has_edge;
@@ -133,7 +135,8 @@ static double count(memory_map *map, uintptr_t start, size_t size, unsigned *ref
 }
 
 double memory_map_resident_bytes(memory_map *map, address_range range) {
-    range = (address_range){range.start - range.start % OS_PAGE, round_up(range.end, OS_PAGE)};
+    range = (address_range){range.start - range.start % os_page_size(),
+                            round_up(range.end, os_page_size())};
     double bytes = 0;
     for (size_t i = first_region_from(map, range.start); i < map->regions.count; i++) {
         address_range part = ((const memory_region *)arena_array_at(&map->regions, i))->range;

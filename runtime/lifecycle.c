@@ -8,7 +8,6 @@
 #include <tenure_host.h>
 
 #include "base/chance.h"
-#include "holders/search.h"
 #include "runtime/background.h"
 #include "runtime/delivery.h"
 #include "runtime/heaps.h"
@@ -169,7 +168,7 @@ void prepare_for_stacks(void) {
 static void prepare_process(void) {
     prepare_for_stacks();
     thread_exit_set_up();
-    glibc_threads_prepare();
+    libc_prepare_thread_list();
     process_boot_id(recorder.boot_id);
     snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
     recorder.seccomp_filters = process_own_seccomp_filters();

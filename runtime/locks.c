@@ -240,7 +240,7 @@ void locks_forget_after_fork(void) {
     host_flush = (timed_lock){0};
     listener.version += listener.version % 2;
     if (tables) {
-        os_zero(tables, round_up(sizeof *tables, OS_PAGE));
+        os_zero(tables, round_up(sizeof *tables, os_page_size()));
     }
 }
 

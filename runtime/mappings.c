@@ -56,23 +56,25 @@ static void offer_range(sample_kind kind, const void *object, size_t size, const
 }
 
 void tenure_record_mapping(const void *start, size_t size, const void *caller) {
-    offer_range(SAMPLE_MAPPING, start, round_up(size, OS_PAGE), CALLER_OR_RETURN_ADDRESS(caller));
+    offer_range(SAMPLE_MAPPING, start, round_up(size, os_page_size()),
+                CALLER_OR_RETURN_ADDRESS(caller));
 }
 
 void tenure_record_unmapping(const void *start, size_t size) {
-    forget_range((address_range){(uintptr_t)start, (uintptr_t)start + round_up(size, OS_PAGE)});
+    forget_range(
+        (address_range){(uintptr_t)start, (uintptr_t)start + round_up(size, os_page_size())});
 }
 
-/* A pthread_t is the address of a descriptor in the stack's last page. The new thread may have
- * freed the variable by now, or be gone. */
+/* The new thread may have freed its pthread_t by now, or be gone. The sample ends with the first
+ * word of the thread's descriptor, which later tells whether libc has freed the stack. */
 void tenure_record_thread(const void *thread, size_t stack_size, const void *caller) {
     uintptr_t descriptor = 0;
     if (recorder.phase == PHASE_OFF || this_thread.activity == IN_OWN_WORK ||
         !os_read_word(thread, &descriptor)) {
         return;
     }
-    uintptr_t start = round_up(descriptor + 1, OS_PAGE) - stack_size / OS_PAGE * OS_PAGE;
-    if (start < descriptor && is_thread_descriptor(descriptor)) {
+    uintptr_t start = libc_stack_start(descriptor, stack_size);
+    if (start < descriptor && libc_is_thread_descriptor(descriptor)) {
         offer_range(SAMPLE_THREAD_STACK, (const void *)start,
                     descriptor + sizeof descriptor - start, CALLER_OR_RETURN_ADDRESS(caller));
     }

@@ -62,12 +62,19 @@ static void add_own_memory(host_image *host, const void *start, size_t size) {
     SCRATCH_APPEND(host->own_memory) = (address_range){(uintptr_t)start, (uintptr_t)start + size};
 }
 
+/* tenure's own thread counts as exited, so that its stack is no root. */
+static void add_thread(void *context, libc_thread thread) {
+    host_image *host = context;
+    thread.os_id = thread.descriptor.start == host->census->background ? 0 : thread.os_id;
+    SCRATCH_APPEND(host->threads) = thread;
+}
+
 static void search_heaps(void *census) {
     search_answer *answer = recorder.search.clone.answer;
     host_image host = {.answer = answer, .census = census};
     /* First, so that it lacks the search's own lists. */
     host.knows_memory = written_memory_read(&host.memory);
-    host.knows_threads = glibc_threads_list(&host.threads, host.census->background);
+    host.knows_threads = libc_list_threads(add_thread, &host);
     answer->misses_memory = host.memory.has_wiped_parts;
     add_own_memory(&host, &recorder, sizeof recorder);
     add_own_memory(&host, tenure_filter, sizeof tenure_filter);

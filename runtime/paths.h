@@ -11,12 +11,12 @@ typedef struct search_occasion {
 
 /* For a search_occasion. Puts the host's registers on its stack, and leaves out the frames that are
  * called later, whose gaps hold stale pointers. The function must not end in a tail call. */
-#define HOST_STACK_POINTER()                               \
-    ({                                                     \
-        uintptr_t pointer;                                 \
-        __builtin_unwind_init();                           \
-        __asm__ volatile("mov %%rsp, %0" : "=r"(pointer)); \
-        pointer;                                           \
+#define HOST_STACK_POINTER()              \
+    ({                                    \
+        uintptr_t pointer;                \
+        __builtin_unwind_init();          \
+        ARCH_READ_STACK_POINTER(pointer); \
+        pointer;                          \
     })
 
 /* Call on the rotation's own stack, unless a search is pending. Returns once the clone is made. */

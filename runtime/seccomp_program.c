@@ -3,10 +3,9 @@
 #include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include "platform/os.h"
+#include "platform/system_calls.h"
 
 typedef struct own_call {
     uint32_t number;
@@ -14,30 +13,11 @@ typedef struct own_call {
     uint32_t first_argument; /* 0 if it varies */
 } own_call;
 
-/* clang-format off */
-#define NEEDED(name) {SYS_##name, false, 0}
-#define WANTED(name) {SYS_##name, true, 0}
+#define NEEDED(name) {SYS_##name, false, 0},
+#define WANTED(name, ...) {SYS_##name, true, __VA_ARGS__ + 0},
 
-/* Those of base/os.c, less the search's: none begins under a new filter. */
-static const own_call recording_calls[] = {
-    NEEDED(mmap), NEEDED(mremap), NEEDED(munmap), NEEDED(mprotect), NEEDED(futex),
-    NEEDED(rt_sigprocmask), NEEDED(rt_sigtimedwait), NEEDED(clock_gettime), NEEDED(getpid),
-    NEEDED(gettid), NEEDED(getuid), NEEDED(geteuid), NEEDED(openat), NEEDED(close), NEEDED(pread64),
-    NEEDED(pwrite64), NEEDED(ftruncate), NEEDED(flock), NEEDED(newfstatat), NEEDED(access),
-    NEEDED(rename), NEEDED(unlink), NEEDED(mkdir), NEEDED(rmdir), NEEDED(readlink),
-    NEEDED(renameat), NEEDED(unlinkat), WANTED(chmod),
-    NEEDED(getdents64), NEEDED(wait4), WANTED(kill), WANTED(madvise), WANTED(mincore),
-    WANTED(process_vm_readv), WANTED(getrandom), WANTED(getrusage), WANTED(sched_getaffinity),
-    WANTED(sched_yield), WANTED(tgkill), WANTED(sigaltstack), WANTED(memfd_create),
-    WANTED(lchown), WANTED(fchown), WANTED(getcwd), {SYS_prctl, true, PR_GET_NAME},
-};
-
-/* The background thread's, and glibc's on its behalf. */
-static const own_call thread_calls[] = {
-    WANTED(clone3), WANTED(clone), WANTED(brk), NEEDED(rt_sigaction), NEEDED(rseq),
-    NEEDED(set_robust_list), NEEDED(close_range), NEEDED(exit), {SYS_prctl, true, PR_SET_NAME},
-};
-/* clang-format on */
+static const own_call recording_calls[] = {RECORDING_CALLS(NEEDED, WANTED)};
+static const own_call thread_calls[] = {BACKGROUND_THREAD_CALLS(NEEDED, WANTED)};
 
 /* The accumulator before an instruction, over all the ways that lead there. The other registers
  * count as unknown, and so do most arguments: a jump that depends on them goes both ways. */
@@ -53,7 +33,7 @@ static accumulator load(uint32_t offset, const own_call *call) {
     case offsetof(struct seccomp_data, nr):
         return (accumulator){KNOWN, call->number};
     case offsetof(struct seccomp_data, arch):
-        return (accumulator){KNOWN, AUDIT_ARCH_X86_64};
+        return (accumulator){KNOWN, ARCH_AUDIT};
     case offsetof(struct seccomp_data, args):
         return (accumulator){call->first_argument ? KNOWN : UNKNOWN, call->first_argument};
     case offsetof(struct seccomp_data, args) + sizeof(uint32_t):
@@ -150,7 +130,7 @@ static bool allows_all(const struct sock_fprog *program, const own_call *calls, 
 #define ALLOWS_ALL(program, calls) allows_all(program, calls, sizeof(calls) / sizeof *(calls))
 
 static bool is_readable(const void *start, size_t size) {
-    for (size_t offset = 0; offset < size; offset += OS_PAGE) {
+    for (size_t offset = 0; offset < size; offset += ARCH_MIN_PAGE_SIZE) {
         if (!os_is_readable((uintptr_t)start + offset)) {
             return false;
         }

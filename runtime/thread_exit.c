@@ -5,9 +5,6 @@
 #include "runtime/background.h"
 #include "runtime/recorder.h"
 
-/* glibc keeps the first keys' values in the thread's descriptor, and allocates for the others. */
-enum { KEYS_WITHOUT_MALLOC = 32 };
-
 static pthread_key_t key;
 static _Atomic bool has_key;
 
@@ -40,7 +37,7 @@ bool thread_exit_watch(void) {
 }
 
 void thread_exit_watch_in_hook(void) {
-    if (has_key && key < KEYS_WITHOUT_MALLOC) {
+    if (has_key && key < LIBC_KEYS_WITHOUT_MALLOC) {
         thread_exit_watch();
     }
 }

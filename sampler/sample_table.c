@@ -29,7 +29,7 @@ bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter) {
     size_t blocks_at = sample_index_size(slots);
     size_t slots_at = blocks_at + blocks * sizeof(sample_block);
     size_t marks_at = slots_at + slots * sizeof(sample_slot);
-    size_t size = round_up(marks_at + units_for(blocks, 64) * sizeof(uint64_t), OS_PAGE);
+    size_t size = round_up(marks_at + units_for(blocks, 64) * sizeof(uint64_t), os_page_size());
     char *memory = slots <= MAX_INDEXED_SLOTS ? os_map(size) : NULL;
     if (!memory) {
         return false;

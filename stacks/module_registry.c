@@ -1,7 +1,5 @@
 #include "stacks/module_registry.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -112,7 +110,7 @@ void module_registry_unload_source(module_registry *registry, uint16_t heap_id, 
 void module_registry_pin(module_registry *registry) {
     const uintptr_t addresses[PINNED_MODULES] = {
         [PINNED_PROGRAM] = getauxval(AT_ENTRY),
-        [PINNED_LIBC] = (uintptr_t)gnu_get_libc_version(),
+        [PINNED_LIBC] = (uintptr_t)libc_own_address(),
         [PINNED_TENURE] = (uintptr_t)module_registry_pin,
     };
     for (int i = 0; i < PINNED_MODULES; i++) {
@@ -134,14 +132,13 @@ const located_code *module_registry_pinned_at(const module_registry *registry, u
 }
 
 bool module_is_loaded(const module *noted) {
-    struct dl_find_object found;
     if (is_source_module(noted->id)) {
         return !noted->was_unloaded;
     }
     const module_identity *identity = &noted->identity;
-    return identity->is_program || (_dl_find_object((void *)identity->start, &found) == 0 &&
-                                    (uintptr_t)found.dlfo_map_start == identity->start &&
-                                    os_word_equals(identity->witness, identity->witness_value));
+    return identity->is_program ||
+           (module_range_at((const void *)identity->start).start == identity->start &&
+            os_word_equals(identity->witness, identity->witness_value));
 }
 
 void module_registry_remove(module_registry *registry, module *noted) {

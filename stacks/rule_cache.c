@@ -1,21 +1,8 @@
 #include "stacks/rule_cache.h"
 
-#include <stdatomic.h>
-#include <string.h>
-#include <ucontext.h>
-
-static void never_runs(void) {}
-
-static uintptr_t find_coroutine_bottom(void) {
-    uintptr_t stack[32] = {0};
-    ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
-    makecontext(&context, never_runs, 0);
-    return *(const uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
-}
-
 void rule_cache_load_learner(rule_cache *cache) {
     if (!cache->learner) {
-        cache->coroutine_bottom = find_coroutine_bottom();
+        cache->coroutine_bottom = libc_coroutine_bottom();
         cache->learner = rule_learner_load();
     }
 }

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 
 #include "base/chance.h"
+#include "platform/libc.h"
 #include "platform/os.h"
 
 struct rule_learner {
@@ -23,8 +23,8 @@ struct rule_learner {
                                int, void *);
 };
 
-/* Markers 0 to 15 stand for the registers, and the later ones for stack words. */
-enum { REGISTER_MARKERS = 16, WORD_MARKERS = 24, NO_MARKER = -1, MAX_READS = 1 << 20 };
+/* The first markers stand for the registers, and the later ones for stack words. */
+enum { REGISTER_MARKERS = ARCH_UNWIND_PC, WORD_MARKERS = 24, NO_MARKER = -1, MAX_READS = 1 << 20 };
 
 /* The state of one imaginary step. */
 typedef struct lesson {
@@ -59,10 +59,10 @@ static int marker_near(const lesson *current, unw_word_t value) {
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
                            int write, void *context) {
     (void)space;
-    if (write || number < 0 || number > UNW_X86_64_RIP) {
+    if (write || number < 0 || number > ARCH_UNWIND_PC) {
         return -UNW_EBADREG;
     }
-    *value = number == UNW_X86_64_RIP ? ((lesson *)context)->address : marker(number);
+    *value = number == ARCH_UNWIND_PC ? ((lesson *)context)->address : marker(number);
     return 0;
 }
 
@@ -145,7 +145,7 @@ extern void __sanitizer_set_report_path(const char *) __attribute__((weak)); /* 
 static void *open_libunwind(void) {
     /* Without RTLD_DEEPBIND its mutex calls reach any interposer. Sanitizers abort at that flag. */
     int deep = __sanitizer_set_report_path ? 0 : RTLD_DEEPBIND;
-    return dlopen("libunwind-x86_64.so.8", RTLD_NOW | RTLD_LOCAL | deep);
+    return dlopen(ARCH_UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL | deep);
 }
 
 /* The first call makes libunwind open a pipe that we never use, and that would take two of the
@@ -153,7 +153,7 @@ static void *open_libunwind(void) {
 static void initialize_without_pipe(const rule_learner *learner) {
     struct rlimit usual;
     uint64_t mask = os_block_signals();
-    bool lowered = __libc_single_threaded && getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
+    bool lowered = libc_is_single_threaded() && getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
                    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}) == 0;
     learner->set_caching_policy(learner->machine, UNW_CACHE_NONE);
     if (lowered) {
@@ -178,7 +178,7 @@ rule_learner *rule_learner_load(void) {
         return NULL;
     }
     rule_learner loaded = {0};
-#define FIND(name, symbol) (*(void **)&loaded.name = dlsym(library, "_Ux86_64_" symbol))
+#define FIND(name, symbol) (*(void **)&loaded.name = dlsym(library, ARCH_UNWIND_PREFIX symbol))
     bool complete = FIND(create_addr_space, "create_addr_space") &&
                     FIND(set_caching_policy, "set_caching_policy") &&
                     FIND(init_remote, "init_remote") && FIND(step, "step") &&
@@ -197,8 +197,7 @@ rule_learner *rule_learner_load(void) {
 
 /* Reading the result of the step */
 
-static const int register_numbers[FRAME_REGISTERS] = {
-    [FRAME_RSP] = UNW_X86_64_RSP, [FRAME_RBP] = UNW_X86_64_RBP, [FRAME_RBX] = UNW_X86_64_RBX};
+static const int register_numbers[FRAME_REGISTERS] = ARCH_UNWIND_REGISTERS;
 
 static bool read_cfa(const lesson *current, unw_word_t cfa, unwind_rule *rule) {
     int index = marker_near(current, cfa);
@@ -225,8 +224,15 @@ static saved_value saved_at(saved_kind kind, unw_word_t address, unw_word_t orig
                 : (saved_value){.kind = SAVED_LOST};
 }
 
-static saved_value read_saved(unw_save_loc_t place, int number, unw_word_t cfa,
-                              const unwind_rule *rule) {
+static unw_save_loc_t place_of(const rule_learner *learner, unw_cursor_t *cursor, int number) {
+    unw_save_loc_t place = {.type = UNW_SLT_NONE};
+    learner->get_save_loc(cursor, number, &place);
+    return place;
+}
+
+static saved_value read_saved(const rule_learner *learner, unw_cursor_t *cursor, int number,
+                              unw_word_t cfa, const unwind_rule *rule) {
+    unw_save_loc_t place = place_of(learner, cursor, number);
     if (place.type == UNW_SLT_REG && place.u.regnum == number) {
         return (saved_value){.kind = SAVED_UNCHANGED};
     }
@@ -239,28 +245,23 @@ static saved_value read_saved(unw_save_loc_t place, int number, unw_word_t cfa,
                : saved_at(SAVED_AT_BASE, place.u.addr, marker(register_numbers[rule->base]));
 }
 
-static unw_save_loc_t place_of(const rule_learner *learner, unw_cursor_t *cursor, int number) {
-    unw_save_loc_t place = {.type = UNW_SLT_NONE};
-    learner->get_save_loc(cursor, number, &place);
-    return place;
-}
-
 static void read_step(const lesson *current, unw_cursor_t *cursor, unwind_rule *rule) {
     const rule_learner *learner = current->learner;
-    unw_save_loc_t return_place = place_of(learner, cursor, UNW_X86_64_RIP);
+    unw_save_loc_t return_place = place_of(learner, cursor, ARCH_UNWIND_PC);
     unw_word_t cfa = 0;
     if (return_place.type == UNW_SLT_NONE) {
         rule->kind = RULE_END_OF_STACK;
         return;
     }
     if (return_place.type != UNW_SLT_MEMORY ||
-        learner->get_reg(cursor, UNW_X86_64_RSP, &cfa) != 0 || !read_cfa(current, cfa, rule)) {
+        learner->get_reg(cursor, register_numbers[FRAME_SP], &cfa) != 0 ||
+        !read_cfa(current, cfa, rule)) {
         rule->kind = RULE_UNSUPPORTED;
         return;
     }
-    rule->return_address = read_saved(return_place, UNW_X86_64_RIP, cfa, rule);
-    rule->rbp = read_saved(place_of(learner, cursor, UNW_X86_64_RBP), UNW_X86_64_RBP, cfa, rule);
-    rule->rbx = read_saved(place_of(learner, cursor, UNW_X86_64_RBX), UNW_X86_64_RBX, cfa, rule);
+    rule->return_address = read_saved(learner, cursor, ARCH_UNWIND_PC, cfa, rule);
+    rule->frame_pointer = read_saved(learner, cursor, register_numbers[FRAME_FP], cfa, rule);
+    rule->extra = read_saved(learner, cursor, register_numbers[FRAME_EXTRA], cfa, rule);
     rule->is_signal_frame = learner->is_signal_frame(cursor) > 0;
 }
 

@@ -1,30 +1,22 @@
 #include "stacks/stack_memory.h"
 
-#include <pthread.h>
-
+#include "platform/libc.h"
 #include "platform/os.h"
-
-extern void *__libc_stack_end; /* NOLINT: glibc's name */
 
 enum { FLOOR_REACHED = 1, LARGEST_OWN_STACK = 8 << 20 };
 
+/* A step of the smallest page is right for pages of any size. */
 static uintptr_t page_of(uintptr_t address) {
-    return address & ~(uintptr_t)(OS_PAGE - 1);
-}
-
-/* glibc keeps a thread's descriptor at the top of its stack, except for the main thread. */
-static uintptr_t own_stack_top(void) {
-    bool is_main = os_thread_id() == os_process_id();
-    return page_of(is_main ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self()) + OS_PAGE;
+    return address & ~(uintptr_t)(ARCH_MIN_PAGE_SIZE - 1);
 }
 
 stack_memory stack_memory_at(known_stack *known, uintptr_t stack_pointer) {
     if (!known->top) {
-        known->low = known->top = own_stack_top();
+        known->low = known->top = page_of(libc_own_stack_top()) + ARCH_MIN_PAGE_SIZE;
     }
     if (known->top - stack_pointer <= LARGEST_OWN_STACK) {
         while (known->low > stack_pointer && !(known->low & FLOOR_REACHED)) {
-            uintptr_t below = known->low - OS_PAGE;
+            uintptr_t below = known->low - ARCH_MIN_PAGE_SIZE;
             known->low = os_is_readable(below) ? below : known->low | FLOOR_REACHED;
         }
     }

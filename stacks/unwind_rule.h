@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The registers that a rule can start from. The lazy-binding trampoline uses rbx. */
-typedef enum frame_register { FRAME_RSP, FRAME_RBP, FRAME_RBX, FRAME_REGISTERS } frame_register;
+/* What a rule can start from: the stack pointer, the frame pointer, and one more register. */
+typedef enum frame_register { FRAME_SP, FRAME_FP, FRAME_EXTRA, FRAME_REGISTERS } frame_register;
 
 typedef enum rule_kind {
     RULE_UNSUPPORTED,
@@ -25,7 +25,7 @@ typedef struct saved_value {
 typedef struct unwind_rule {
     uint32_t function_start; /* an address in the file; 0 if unknown */
     int32_t cfa_offset;
-    saved_value return_address, rbp, rbx;
+    saved_value return_address, frame_pointer, extra;
     uint8_t kind; /* a rule_kind */
     uint8_t base; /* a frame_register */
     bool is_signal_frame;

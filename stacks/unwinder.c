@@ -13,7 +13,7 @@ typedef struct frame_cursor {
 } frame_cursor;
 
 typedef struct stack_walk {
-    /* Where rbp and rbx have their values, or 0. Few frames need them, so they are read late. */
+    /* Where the registers are saved, or 0. Few frames need their values, so those are read late. */
     uintptr_t saved_at[FRAME_REGISTERS];
     stack_memory memory;
     located_code unpinned;
@@ -29,11 +29,11 @@ typedef struct stack_walk {
 /* For code without unwind data, which mostly keeps a frame pointer. */
 static const unwind_rule frame_pointer_rule = {
     .kind = RULE_CFA_IS_SUM,
-    .base = FRAME_RBP,
+    .base = FRAME_FP,
     .cfa_offset = 16,
     .return_address = {SAVED_AT_CFA, -1},
-    .rbp = {SAVED_AT_CFA, -2},
-    .rbx = {SAVED_LOST, 0},
+    .frame_pointer = {SAVED_AT_CFA, -2},
+    .extra = {SAVED_LOST, 0},
 };
 
 /* Finding a frame's rule */
@@ -77,10 +77,10 @@ IN_THE_LOOP uintptr_t place_of(saved_value saved, uintptr_t before, uintptr_t cf
 }
 
 static const unwind_rule *guess_rule(stack_walk *walk, uintptr_t stack_pointer) {
-    uintptr_t rbp = 0;
+    uintptr_t frame_pointer = 0;
     return walk->rule.kind == RULE_NO_UNWIND_DATA &&
-                   stack_memory_read(&walk->memory, walk->saved_at[FRAME_RBP], &rbp) &&
-                   rbp - stack_pointer < LARGEST_GUESSED_FRAME
+                   stack_memory_read(&walk->memory, walk->saved_at[FRAME_FP], &frame_pointer) &&
+                   frame_pointer - stack_pointer < LARGEST_GUESSED_FRAME
                ? &frame_pointer_rule
                : NULL;
 }
@@ -92,7 +92,7 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
     }
     uintptr_t *saved_at = walk->saved_at;
     uintptr_t base = frame->stack_pointer;
-    if (rule->base != FRAME_RSP && !stack_memory_read(&walk->memory, saved_at[rule->base], &base)) {
+    if (rule->base != FRAME_SP && !stack_memory_read(&walk->memory, saved_at[rule->base], &base)) {
         return false;
     }
     uintptr_t cfa = base + (uintptr_t)(intptr_t)rule->cfa_offset;
@@ -110,8 +110,8 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
     if (!stack_memory_read(&walk->memory, return_place, &frame->pc)) {
         return false;
     }
-    saved_at[FRAME_RBP] = place_of(rule->rbp, saved_at[FRAME_RBP], cfa, base);
-    saved_at[FRAME_RBX] = place_of(rule->rbx, saved_at[FRAME_RBX], cfa, base);
+    saved_at[FRAME_FP] = place_of(rule->frame_pointer, saved_at[FRAME_FP], cfa, base);
+    saved_at[FRAME_EXTRA] = place_of(rule->extra, saved_at[FRAME_EXTRA], cfa, base);
     frame->stack_pointer = cfa;
     frame->code_address = frame->pc - !rule->is_signal_frame;
     return (intptr_t)frame->pc >= LOWEST_CODE;
@@ -153,13 +153,11 @@ walk_from_here(stack_walk *walk, rule_cache *rules, known_stack *known, uintptr_
     uintptr_t registers[FRAME_REGISTERS];
     frame_cursor frame = {.rules = rules};
     uintptr_t coroutine_bottom = rules->coroutine_bottom;
-    __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
-                     : "=r"(frame.pc), "=m"(registers[FRAME_RSP]), "=m"(registers[FRAME_RBP]),
-                       "=m"(registers[FRAME_RBX]));
+    ARCH_READ_REGISTERS(frame.pc, registers);
     frame.code_address = frame.pc;
-    frame.stack_pointer = registers[FRAME_RSP];
-    walk->saved_at[FRAME_RBP] = (uintptr_t)&registers[FRAME_RBP];
-    walk->saved_at[FRAME_RBX] = (uintptr_t)&registers[FRAME_RBX];
+    frame.stack_pointer = registers[FRAME_SP];
+    walk->saved_at[FRAME_FP] = (uintptr_t)&registers[FRAME_FP];
+    walk->saved_at[FRAME_EXTRA] = (uintptr_t)&registers[FRAME_EXTRA];
     walk->memory = stack_memory_at(known, frame.stack_pointer);
     frame.code = locate(walk, frame.code_address);
     bool can_go_on = leave_own_frames(walk, &frame, caller);

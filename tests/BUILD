@@ -81,6 +81,7 @@ tenure_test(
 [tenure_test(
     name = name,
     data = ["//tests/programs:call_first.so"],
+    linkopts = ["-Wl,--wrap=arch_system_call"] if name == "faults_test" else [],
     tags = ["unsanitized"],
     deps = [
         "//decoder",

@@ -113,12 +113,12 @@ static void a_lock_excludes_other_threads(void **state) {
 }
 
 static void unmapped_memory_can_be_probed(void **state) {
-    uint32_t *page = os_map(OS_PAGE);
+    uint32_t *page = os_map(os_page_size());
     *page = 7;
     assert_true(os_is_readable((uintptr_t)page));
     assert_true(os_word_equals(page, 7));
     assert_false(os_word_equals(page, 8));
-    os_unmap(page, OS_PAGE);
+    os_unmap(page, os_page_size());
     assert_false(os_is_readable((uintptr_t)page));
     assert_false(os_word_equals(page, 7));
 }

@@ -16,7 +16,7 @@ enum { OBJECTS = 300, SIZE = 100, ROTATIONS = 3 };
 
 static struct {
     long calls, first_to_fail;
-    bool is_for_good;
+    bool is_in_force, is_for_good;
 } plan;
 
 static long fail_as_planned(long number) {
@@ -31,6 +31,14 @@ static long fail_as_planned(long number) {
     long call = plan.calls++;
     bool fails = call == plan.first_to_fail || (plan.is_for_good && call > plan.first_to_fail);
     return !fails ? 0 : number == SYS_mmap ? -ENOMEM : number == SYS_pwrite64 ? -ENOSPC : -EIO;
+}
+
+/* The linker's --wrap sends each of the recorder's system calls here. */
+long __real_arch_system_call(long number, const long arguments[6]);
+
+long __wrap_arch_system_call(long number, const long arguments[6]) {
+    long error = plan.is_in_force ? fail_as_planned(number) : 0;
+    return error ? error : __real_arch_system_call(number, arguments);
 }
 
 static int open_descriptors(void) {
@@ -78,7 +86,7 @@ static int run_with_faults(const char *folder) {
     tenure_options options = TENURE_OPTIONS_INIT;
     options.directory = folder;
     options.list = "interval=1,rotate=1h,background=never,locks,max-disk=48k";
-    os_fault = fail_as_planned;
+    plan.is_in_force = true;
     errno = EDOM;
     bool has_started = tenure_start(&options) == TENURE_OK;
     tenure_heap *heap = tenure_heap_open("pool", NULL);
@@ -88,7 +96,7 @@ static int run_with_faults(const char *folder) {
         use_every_part(heap, profiler, round);
         failed += tenure_rotate() != TENURE_OK;
     }
-    os_fault = NULL;
+    plan.is_in_force = false;
     if (errno != EDOM || open_descriptors() != descriptors) {
         return WRONG;
     }

@@ -73,7 +73,7 @@ static void a_filter_that_fails_or_allows_enough_does_not_stop_it(void **state) 
     assert_near(allocated_in(report_on("recording")), 8 << 20, 0.5);
 }
 
-/* This fails when tenure makes a call that runtime/seccomp_program.c does not list. */
+/* This fails when libc makes a call for tenure that platform/system_calls.h does not list. */
 static void no_filter_against_a_single_call_kills_the_host(void **state) {
     skip_unless_set_up("seccomp_lenient");
     assert_passes("recording", EVERY_FEATURE " --background always", "seccomp_lenient each");

@@ -21,12 +21,12 @@ def test_program(name, src, copts = [], linkopts = [], **kwargs):
         **kwargs
     )
 
-def tenure_test(name, deps = [], data = [], tags = [], **kwargs):
+def tenure_test(name, deps = [], data = [], tags = [], linkopts = [], **kwargs):
     cc_test(
         name = name,
         srcs = [name + ".c"],
         copts = TEST_COPTS,
-        linkopts = LINKOPTS + ["-lm"],
+        linkopts = LINKOPTS + ["-lm"] + linkopts,
         linkstatic = True,
         data = ["//:dist_tree", "//:dist.tar"] + data,
         # The sandbox's namespaces would hide the users and processes that the tests look at.

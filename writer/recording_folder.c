@@ -21,7 +21,7 @@ static const char *in_own_folder(char path[OS_PATH_MAX], const recording_folder 
 
 void recording_folder_close(recording_folder *folder) {
     if (folder->ledger_mapping) {
-        os_unmap(folder->ledger_mapping, OS_PAGE);
+        os_unmap(folder->ledger_mapping, os_page_size());
         folder->ledger_mapping = NULL;
     }
 }

@@ -12,7 +12,7 @@
 #include <gc/gc_mark.h>
 #include <gc/gc_typed.h>
 
-#include "base/address_range.h"
+#include "platform/libc.h"
 
 #define INTERPOSED __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))

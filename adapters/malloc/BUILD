@@ -3,7 +3,7 @@ load("//bazel:rules.bzl", "adapter_library")
 adapter_library(
     name = "libtenure_preload.so",
     deps = [
-        "//allocators/glibc",
+        "//allocators",
         "//include:tenure",
     ],
 )

@@ -1,17 +1,13 @@
 /* The C allocation functions, on top of whichever allocator comes next in the program. A call that
  * is not sampled ends in a jump to that allocator. */
 #include <errno.h>
-#include <gnu/libc-version.h>
-#include <malloc.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "adapters/malloc/interpose.h"
+#include "adapters/malloc/hooks.h"
 
 tenure_heap *malloc_heap;
 
 /* clang-format off */
-#define FORWARDED(X) \
+#define STAND_INS(X) \
     X(void, free, (void *block), (block)) \
     X(void *, calloc, (size_t count, size_t size), (count, size)) \
     X(void *, realloc, (void *block, size_t size), (block, size)) \
@@ -24,20 +20,17 @@ tenure_heap *malloc_heap;
     X(void *, malloc, (size_t size), (size))
 /* clang-format on */
 
-/* Each pointer starts at a stand-in that finds them all, so that no later call has to check. */
-#define DECLARE_STAND_IN(type, name, parameters, arguments) static type first_##name parameters;
-#define DECLARE_POINTER(type, name, parameters, arguments) __typeof__(name) *name;
-#define POINT_AT_STAND_IN(type, name, parameters, arguments) .name = first_##name,
-#define FIND(type, name, parameters, arguments) FIND_NEXT(next.name, #name);
+/* These pointers start at a stand-in that sets the adapter up, so that no later call has to check.
+ */
 #define DEFINE_STAND_IN(type, name, parameters, arguments) \
     static type first_##name parameters {                  \
         set_up_adapter();                                  \
         return next.name arguments;                        \
     }
+#define POINT_AT_STAND_IN(type, name, parameters, arguments) .name = first_##name,
 
-FORWARDED(DECLARE_STAND_IN)
-static struct { FORWARDED(DECLARE_POINTER) } next = {FORWARDED(POINT_AT_STAND_IN)};
-FORWARDED(DEFINE_STAND_IN)
+STAND_INS(DEFINE_STAND_IN)
+next_functions next = {STAND_INS(POINT_AT_STAND_IN)};
 
 static void *reallocate_nothing(size_t size) {
     return next.realloc(NULL, size);
@@ -50,17 +43,12 @@ static void *(*allocate_for_realloc)(size_t) = reallocate_nothing;
 /* Empty when that is libc, whose other functions are malloc's rightful callers. */
 static address_range allocator_code;
 
-void find_next_allocator(void) {
-    FORWARDED(FIND) /* libc has them all, and a dlsym that succeeds does not allocate */
-    if (!share_a_module(next.malloc, gnu_get_libc_version())) {
+void note_next_allocator(void) {
+    if (!share_a_module(next.malloc, libc_own_address())) {
         allocator_code = module_range_at(next.malloc);
     } else if (share_a_module(next.malloc, next.realloc)) {
         allocate_for_realloc = next.malloc;
     }
-}
-
-bool allocator_is_libc(void) {
-    return allocator_code.end == 0;
 }
 
 bool is_in_allocator(const void *address) {

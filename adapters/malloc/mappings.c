@@ -1,25 +1,9 @@
 /* The program's own mappings. glibc makes its own by an inner name, and so unseen. */
 #include <errno.h>
 #include <stdarg.h>
-#include <sys/mman.h>
 #include <tenure_host.h>
-#include <unistd.h>
 
-#include "adapters/malloc/interpose.h"
-
-static struct {
-    __typeof__(mmap) *mmap;
-    __typeof__(munmap) *munmap;
-    __typeof__(mremap) *mremap;
-} next;
-
-void find_next_mappings(void) {
-    FIND_NEXT(next.mmap, "mmap");
-    FIND_NEXT(next.munmap, "munmap");
-    FIND_NEXT(next.mremap, "mremap");
-}
-
-#define NEXT(name) NEXT_FOUND_BY(find_next_mappings, name)
+#include "adapters/malloc/hooks.h"
 
 static bool starts_a_page(const void *address) {
     return (uintptr_t)address % (size_t)getpagesize() == 0;

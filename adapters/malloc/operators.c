@@ -6,10 +6,8 @@
  * A program without a shared C++ runtime has no next form, yet the C++ plug-ins that it loads are
  * bound to these. Looking into a plug-in would take the loader's lock, so these then do what the
  * standard's defaults do: call the program's basic form if it has one, or else malloc. */
-#include <malloc.h>
-#include <stdlib.h>
 
-#include "adapters/malloc/interpose.h"
+#include "adapters/malloc/hooks.h"
 
 /* A size or a block, and up to two more arguments. All are passed in registers, so one type fits
  * every form. */
@@ -21,33 +19,6 @@ typedef struct operator_form {
     const char *symbol;
     const struct operator_form *basic; /* the form that its default calls, or itself */
 } operator_form;
-
-/* Each with its basic form, which comes before it. */
-/* clang-format off */
-#define NEW_FORMS(X) \
-    X(_Znwm, _Znwm) \
-    X(_Znam, _Znwm) \
-    X(_ZnwmRKSt9nothrow_t, _Znwm) \
-    X(_ZnamRKSt9nothrow_t, _Znwm) \
-    X(_ZnwmSt11align_val_t, _ZnwmSt11align_val_t) \
-    X(_ZnamSt11align_val_t, _ZnwmSt11align_val_t) \
-    X(_ZnwmSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t) \
-    X(_ZnamSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t)
-
-#define DELETE_FORMS(X) \
-    X(_ZdlPv, _ZdlPv) \
-    X(_ZdaPv, _ZdlPv) \
-    X(_ZdlPvm, _ZdlPv) \
-    X(_ZdaPvm, _ZdlPv) \
-    X(_ZdlPvRKSt9nothrow_t, _ZdlPv) \
-    X(_ZdaPvRKSt9nothrow_t, _ZdlPv) \
-    X(_ZdlPvSt11align_val_t, _ZdlPvSt11align_val_t) \
-    X(_ZdaPvSt11align_val_t, _ZdlPvSt11align_val_t) \
-    X(_ZdlPvSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t) \
-    X(_ZdaPvSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t) \
-    X(_ZdlPvmSt11align_val_t, _ZdlPvSt11align_val_t) \
-    X(_ZdaPvmSt11align_val_t, _ZdlPvSt11align_val_t)
-/* clang-format on */
 
 #define DECLARE_FORM(name, basic_name) \
     INTERPOSED cxx_operator name;      \
@@ -64,9 +35,9 @@ static void *delete_without_size(size_t block, size_t size, size_t alignment) {
 static void find_next_form(operator_form *form) {
     const operator_form *basic = form->basic;
     bool has_next_basic = basic->counts_itself || basic->needs_counting;
-    void *next = form == basic || has_next_basic ? dlsym(RTLD_NEXT, form->symbol) : NULL;
-    if (next) {
-        *(is_in_allocator(next) ? &form->needs_counting : &form->counts_itself) = next;
+    void *found = form == basic || has_next_basic ? dlsym(RTLD_NEXT, form->symbol) : NULL;
+    if (found) {
+        *(is_in_allocator(found) ? &form->needs_counting : &form->counts_itself) = found;
     } else if (form != basic) {
         cxx_operator *in_force = dlsym(RTLD_DEFAULT, basic->symbol);
         bool has_size_first =

@@ -2,34 +2,12 @@
 #include <alloca.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <tenure_host.h>
-#include <unistd.h>
 
-#include "adapters/malloc/interpose.h"
+#include "adapters/malloc/hooks.h"
 #include "adapters/malloc/silence.h"
-
-/* clang-format off */
-#define FORWARDED(X) \
-    X(execve) X(execveat) X(fexecve) X(execvpe) X(daemon) X(pthread_create) X(unshare) X(setns) \
-    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
-    X(setgroups) X(initgroups) X(_exit)
-/* clang-format on */
-
-#define DECLARE(name) __typeof__(name) *name;
-static struct { FORWARDED(DECLARE) } next;
-static void (*next_exit)(int); /* not marked as noreturn, so that it is jumped to */
-
-void find_next_process_calls(void) {
-#define FIND(name) FIND_NEXT(next.name, #name);
-    FORWARDED(FIND)
-    FIND_NEXT(next_exit, "exit");
-}
 
 /* Ends. These may run in a signal handler, or in a child of vfork. */
 
@@ -37,7 +15,7 @@ INTERPOSED void interposed_exit(int status) __asm__("exit");
 void interposed_exit(int status) {
     set_up_adapter();
     tenure_process_ending(TENURE_ENDING_SOON);
-    next_exit(status);
+    ((void (*)(int))next.exit)(status); /* not as noreturn, so that it is jumped to */
 }
 
 INTERPOSED void _exit(int status) {

@@ -1,32 +1,11 @@
 /* The calls by which a thread gives up rights. The background thread is started anew after each,
  * and so inherits the loss. libseccomp and libcap come through syscall(). */
-#include <linux/capability.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <tenure_host.h>
-#include <unistd.h>
 
-#include "adapters/malloc/interpose.h"
-
-int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
-
-static struct {
-    __typeof__(syscall) *syscall;
-    __typeof__(prctl) *prctl;
-    __typeof__(capset) *capset;
-    __typeof__(chroot) *chroot;
-} next;
-
-void find_next_restrictions(void) {
-    FIND_NEXT(next.syscall, "syscall");
-    FIND_NEXT(next.prctl, "prctl");
-    FIND_NEXT(next.capset, "capset");
-    FIND_NEXT(next.chroot, "chroot");
-}
-
-#define NEXT(name) NEXT_FOUND_BY(find_next_restrictions, name)
+#include "adapters/malloc/hooks.h"
 
 typedef struct kernel_call {
     long number;

@@ -2,32 +2,23 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <tenure_host.h>
-#include <tenure_paths.h>
-#include <unistd.h>
 
-#include "adapters/malloc/interpose.h"
+#include "adapters/malloc/hooks.h"
 #include "adapters/malloc/silence.h"
-#include "allocators/glibc/tracer.h"
+#include "allocators/allocator.h"
 
 extern void __asan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 extern void __lsan_init(void) __attribute__((weak));
-extern void *__tls_get_addr(void *) __attribute__((weak));
 
 /* These call malloc while they set up, when the libc functions that they intercept still crash. */
 static bool has_sanitizer(void) {
-    /* One that GCC linked in exports none of its own names, but nothing else replaces this one. */
+    /* One that GCC linked in exports none of its own names. */
     return __asan_init || __tsan_init || __msan_init || __lsan_init ||
-           share_a_module(__tls_get_addr, (const void *)getauxval(AT_PHDR));
-}
-
-static const char *refuse_search(void *unused) {
-    (void)unused;
-    return "the program's malloc is not glibc's";
+           share_a_module(LIBC_TLS_LOOKUP, (const void *)getauxval(AT_PHDR));
 }
 
 void begin_sampling(void) {
@@ -38,25 +29,20 @@ void begin_sampling(void) {
     }
 }
 
-static void set_tracer(void) {
-    tenure_tracer tracer = glibc_tracer;
-    tracer.freeze = allocator_is_libc() ? tracer.freeze : refuse_search;
-    tenure_heap_set_tracer(malloc_heap, &tracer);
-}
+#define FIND(name) FIND_NEXT(name);
 
 void set_up_adapter(void) {
     static bool has_begun;
     if (!has_begun) {
         int saved_errno = errno;
         has_begun = true;
-        find_next_allocator();
-        find_next_locks();
-        find_next_mappings();
-        find_next_process_calls();
-        find_next_restrictions();
+        C_HOOKS(FIND)
+        TRY_LOCKS(FIND)
+        note_next_allocator();
         find_next_operators();
         begin_sampling();
-        set_tracer();
+        tenure_tracer tracer = tracer_for_malloc(next.malloc);
+        tenure_heap_set_tracer(malloc_heap, &tracer);
         errno = saved_errno;
     }
 }
@@ -72,9 +58,8 @@ static void note_exit_begins(void *unused) {
 
 /* A return from main reaches exit by an inner name. Its first step is to run these. */
 static void watch_return_from_main(void) {
-    extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *); /* NOLINT: glibc's */
     uint64_t token = tenure_ignore_begin();
-    __cxa_thread_atexit_impl(note_exit_begins, NULL, &malloc_heap);
+    LIBC_AT_THREAD_EXIT(note_exit_begins, &malloc_heap);
     tenure_ignore_end(token);
 }
 

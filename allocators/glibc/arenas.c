@@ -1,9 +1,8 @@
 #include "allocators/glibc/arenas.h"
 
-#include <elf.h>
 #include <stdatomic.h>
 
-#include "base/address_range.h"
+#include "platform/libc.h"
 #include "platform/os.h"
 
 enum { MOST_ARENAS = 4096, FREE = 0, CONTENDED = 2 };
@@ -27,7 +26,7 @@ static bool looks_like_main_arena(const malloc_arena *arena) {
 
 /* It has no symbol, but nothing else in libc's data looks like it. */
 static malloc_arena *find_main_arena(void) {
-    char *base = (char *)module_range_at(gnu_get_libc_version()).start;
+    char *base = (char *)module_range_at(libc_own_address()).start;
     if (!base) {
         return NULL;
     }

@@ -57,8 +57,9 @@ static const char *walk_other_arena(heap_walk *walk, const malloc_arena *arena) 
         (const heap_header *)((uintptr_t)arena->top & ~((uintptr_t)HEAP_RESERVATION - 1));
     size_t total = 0;
     for (const heap_header *heap = newest; heap; heap = heap->older) {
-        if (!os_is_readable((uintptr_t)heap) || heap->arena != arena || heap->size < OS_PAGE ||
-            heap->size > HEAP_RESERVATION || (total += heap->size) > arena->system_bytes) {
+        if (!os_is_readable((uintptr_t)heap) || heap->arena != arena ||
+            heap->size < ARCH_MIN_PAGE_SIZE || heap->size > HEAP_RESERVATION ||
+            (total += heap->size) > arena->system_bytes) {
             return DAMAGED;
         }
         tenure_search_exclude(walk->search, heap, HEAP_RESERVATION);

@@ -1,15 +1,9 @@
-/* The private structures of glibc's malloc on x86-64. To support another release, compare these and
- * threads.c with its source, run the tests on it, and add it to is_tested_glibc. */
+/* The private structures of glibc's malloc on a 64-bit processor. */
 #pragma once
 
-#include <gnu/libc-version.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include <stddef.h>
 
-static inline bool is_tested_glibc(void) {
-    return strcmp(gnu_get_libc_version(), "2.36") == 0;
-}
+#include "allocators/arena_shape.h"
 
 /* A block's last word overlaps the `size_before` of the next chunk, unless it is mapped. */
 typedef struct chunk {
@@ -54,13 +48,6 @@ typedef struct heap_header {
     size_t size;
     size_t unused[3];
 } heap_header;
-
-enum { HEAP_RESERVATION = 64 << 20 };
-
-/* By its mapping alone, with the part that is only reserved. That has held in every release. */
-static inline bool could_be_arena_heap(uintptr_t start, uintptr_t end) {
-    return (start | end) % HEAP_RESERVATION == 0;
-}
 
 enum { CACHE_BINS = 64 };
 

@@ -13,7 +13,7 @@ typedef struct block_hunt {
 } block_hunt;
 
 static bool is_mapped_header(const chunk *header) {
-    return header->size_before == 0 && header->size_and_flags % OS_PAGE == IS_MAPPED &&
+    return header->size_before == 0 && header->size_and_flags % os_page_size() == IS_MAPPED &&
            chunk_size(header) > 0 && os_is_readable((uintptr_t)header + chunk_size(header) - 8);
 }
 
@@ -26,7 +26,7 @@ static void look_at_pages(void *context, address_range range) {
             hunt->bytes += chunk_size(header);
             page = hunt->next = page + chunk_size(header);
         } else {
-            page += OS_PAGE;
+            page += os_page_size();
         }
     }
 }

@@ -1,8 +1,9 @@
-#include "allocators/glibc/tracer.h"
-
+/* Lets the search through glibc's heap. */
+#include "allocators/allocator.h"
 #include "allocators/glibc/arenas.h"
 #include "allocators/glibc/heap_walk.h"
 #include "allocators/glibc/mapped_blocks.h"
+#include "platform/libc.h"
 
 /* Filled in the clone alone. */
 static block_index blocks;
@@ -66,13 +67,16 @@ static void list_objects(void *unused, tenure_search *search) {
     block_index_visit(&blocks, list_block, search);
 }
 
-const tenure_tracer glibc_tracer = {
-    .struct_size = sizeof(tenure_tracer),
-    .list_roots = list_roots,
-    .list_references = list_references,
-    .measure = measure,
-    .find_object = find_object,
-    .list_objects = list_objects,
-    .freeze = freeze,
-    .thaw = thaw,
-};
+static bool serves(const void *malloc_function) {
+    return share_a_module(malloc_function, libc_own_address());
+}
+
+const allocator glibc_allocator = {serves,
+                                   {.struct_size = sizeof(tenure_tracer),
+                                    .list_roots = list_roots,
+                                    .list_references = list_references,
+                                    .measure = measure,
+                                    .find_object = find_object,
+                                    .list_objects = list_objects,
+                                    .freeze = freeze,
+                                    .thaw = thaw}};

@@ -13,6 +13,7 @@
 
 #include "cli/run/program_path.h"
 #include "cli/terminal/terminal.h"
+#include "platform/arch.h"
 
 #define IGNORES_PRELOAD ", so the loader ignores preloaded libraries"
 
@@ -128,8 +129,8 @@ static obstacle obstacle_in_elf(Elf *elf) {
     if (!gelf_getehdr(elf, &header)) {
         return (obstacle){0};
     }
-    if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64) {
-        return (obstacle){RECORDABLE_NOTHING, "is not built for x86-64"};
+    if (header.e_machine != ARCH_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64) {
+        return (obstacle){RECORDABLE_NOTHING, "is not built for " ARCH_NAME};
     }
     if (is_static(elf)) {
         return (obstacle){RECORDABLE_CHILDREN, "is statically linked, so nothing can be preloaded"};

@@ -5,9 +5,8 @@ tenure_library(
     name = "clone",
     visibility = [
         "//adapters/boehm:__pkg__",
-        "//allocators:__subpackages__",
+        "//allocators:__pkg__",
         "//holders:__pkg__",
-        "//platform:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = ["//platform"],

@@ -2,6 +2,8 @@
 
 #include "platform/os.h"
 
+enum { FIRST_LIST_SIZE = 64 << 10 };
+
 static void *or_end(void *mapped) {
     if (!mapped) {
         os_exit(CLONE_OUT_OF_MEMORY);
@@ -15,7 +17,7 @@ void *scratch_map(size_t size) {
 
 void *scratch_grow(void *items, size_t *size) {
     size_t before = *size;
-    *size = before ? 2 * before : 16 * (size_t)OS_PAGE;
+    *size = before ? 2 * before : FIRST_LIST_SIZE;
     return before ? or_end(os_remap(items, before, *size)) : scratch_map(*size);
 }
 
@@ -25,7 +27,7 @@ bool starts_before(const void *first, const void *second) {
 
 /* Sets */
 
-enum { REGION_BITS = 30, REGIONS = 1 << (47 - REGION_BITS), WORD_SPAN = 64 * 8 };
+enum { REGION_BITS = 30, REGIONS = 1 << (ARCH_ADDRESS_BITS - REGION_BITS), WORD_SPAN = 64 * 8 };
 enum { WORDS_IN_A_REGION = (1 << REGION_BITS) / WORD_SPAN };
 
 static size_t region_of(uintptr_t address) {

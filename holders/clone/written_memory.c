@@ -80,20 +80,20 @@ bool written_memory_read(written_memory *memory) {
 static void visit_resident(address_range range, range_visitor *visit, void *context) {
     enum { BATCH = 4096 };
     uint8_t residence[BATCH];
+    size_t page_size = os_page_size();
     uintptr_t run_start = range.start;
-    for (uintptr_t page = range.start - range.start % OS_PAGE, i = 0; page < range.end;
-         page += OS_PAGE, i = (i + 1) % BATCH) {
+    for (uintptr_t page = range.start - range.start % page_size, i = 0; page < range.end;
+         page += page_size, i = (i + 1) % BATCH) {
         size_t left = range.end - page;
-        if (i == 0 &&
-            os_residence(page, left < (size_t)BATCH * OS_PAGE ? left : (size_t)BATCH * OS_PAGE,
-                         residence) != 0) {
+        if (i == 0 && os_residence(page, left < BATCH * page_size ? left : BATCH * page_size,
+                                   residence) != 0) {
             memset(residence, 1, sizeof residence);
         }
         if (!(residence[i] & 1)) {
             if (run_start < page) {
                 visit(context, (address_range){run_start, page});
             }
-            run_start = page + OS_PAGE;
+            run_start = page + page_size;
         }
     }
     if (run_start < range.end) {

@@ -1,9 +1,10 @@
-#include "platform/glibc/threads.h"
-
+/* Where glibc keeps each thread's stack and thread-local data. */
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <ucontext.h>
 
-#include "allocators/glibc/layout.h"
+#include "base/rounding.h"
+#include "platform/libc.h"
 #include "platform/os.h"
 
 extern void *__libc_stack_end; /* NOLINT: glibc's name */
@@ -23,7 +24,7 @@ static struct {
     uintptr_t exit;     /* not an interposed one */
 } layout;
 
-void glibc_threads_prepare(void) {
+void libc_prepare_thread_list(void) {
     enum { OFFSET = 2 }; /* a field is described by its bits, its count and its offset */
     const char *const *loader = dlsym(RTLD_DEFAULT, "__nptl_rtld_global");
     const uint32_t *own = dlsym(RTLD_DEFAULT, "_thread_db_rtld_global__dl_stack_used");
@@ -52,8 +53,9 @@ static address_range block_around(address_range descriptor) {
     for (const uintptr_t *word = (const uintptr_t *)descriptor.end - 2;
          (uintptr_t)word >= descriptor.start; word--) {
         uintptr_t end = word[0] + word[1];
-        if (word[0] >= OS_PAGE && word[0] < descriptor.end - layout.locals_size &&
-            end - descriptor.end < OS_PAGE && word[1] >= OS_PAGE && word[1] < implausible_size) {
+        if (word[0] >= os_page_size() && word[0] < descriptor.end - layout.locals_size &&
+            end - descriptor.end < os_page_size() && word[1] >= os_page_size() &&
+            word[1] < implausible_size) {
             return (address_range){word[0], end};
         }
     }
@@ -68,12 +70,12 @@ static address_range module_locals_of(uintptr_t descriptor) {
     return (address_range){vector, vector + (length < MOST_MODULES ? length + 1 : 0) * PAIR};
 }
 
-static glibc_thread describe(uintptr_t start, bool is_cached) {
+static libc_thread describe(uintptr_t start, bool is_cached) {
     address_range descriptor = {start, start + layout.descriptor_size};
     address_range block = block_around(descriptor);
     uintptr_t locals = descriptor.end - layout.locals_size;
     int os_id = *(const int *)(start + layout.os_id_at);
-    return (glibc_thread){
+    return (libc_thread){
         .os_id = os_id > 0 ? os_id : 0,
         .is_cached = is_cached,
         .module_locals = module_locals_of(start),
@@ -85,41 +87,61 @@ static glibc_thread describe(uintptr_t start, bool is_cached) {
     };
 }
 
-static bool add_list(glibc_threads *threads, const list_link *head, bool is_cached) {
+static bool visit_list(const list_link *head, bool is_cached, libc_thread_visitor *visit,
+                       void *context) {
+    size_t count = 0;
     for (const list_link *link = head->next; link != head; link = link->next) {
         uintptr_t descriptor = (uintptr_t)link - layout.link_at;
-        if (threads->count == MOST_THREADS || !os_is_readable(descriptor) ||
+        if (count++ == MOST_THREADS || !os_is_readable(descriptor) ||
             *(const uintptr_t *)descriptor != descriptor) {
             return false;
         }
-        SCRATCH_APPEND(*threads) = describe(descriptor, is_cached);
+        visit(context, describe(descriptor, is_cached));
     }
     return true;
 }
 
-bool glibc_threads_list(glibc_threads *threads, uintptr_t ignored) {
-    bool is_whole = layout.is_known && add_list(threads, layout.given_stacks, false) &&
-                    add_list(threads, layout.own_stacks, false) &&
-                    (!is_tested_glibc() || add_list(threads, layout.given_stacks + 1, true));
-    for (size_t i = 0; i < threads->count; i++) {
-        glibc_thread *thread = &threads->items[i];
-        thread->os_id = thread->descriptor.start == ignored ? 0 : thread->os_id;
-    }
-    return is_whole;
+bool libc_list_threads(libc_thread_visitor *visit, void *context) {
+    return layout.is_known && visit_list(layout.given_stacks, false, visit, context) &&
+           visit_list(layout.own_stacks, false, visit, context) &&
+           (!is_tested_glibc() || visit_list(layout.given_stacks + 1, true, visit, context));
 }
 
-uintptr_t glibc_main_frames_end(void) {
+/* Its first word points at itself. */
+bool libc_is_thread_descriptor(uintptr_t address) {
+    return os_word_equals((const uint32_t *)address, (uint32_t)address);
+}
+
+/* The descriptor lies in the stack's highest page, except for the main thread. */
+uintptr_t libc_stack_start(uintptr_t descriptor, size_t stack_size) {
+    return round_up(descriptor + 1, os_page_size()) - stack_size / os_page_size() * os_page_size();
+}
+
+uintptr_t libc_own_stack_top(void) {
+    return os_thread_id() == os_process_id() ? libc_main_frames_end() : (uintptr_t)pthread_self();
+}
+
+static void never_runs(void) {}
+
+uintptr_t libc_coroutine_bottom(void) {
+    uintptr_t stack[32] = {0};
+    ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&context, never_runs, 0);
+    return ARCH_RETURN_ADDRESS(context);
+}
+
+uintptr_t libc_main_frames_end(void) {
     return (uintptr_t)__libc_stack_end;
 }
 
 __attribute__((no_sanitize_address)) uintptr_t
-glibc_start_of_frames_before_exit(address_range stack) {
-    /* exit is one call, to a function that begins by saving the six registers that it must keep. */
-    enum { EXIT_SIZE = 32, SAVED_REGISTERS = 6 };
-    for (const uintptr_t *word = (const uintptr_t *)stack.start + SAVED_REGISTERS;
+libc_start_of_frames_before_exit(address_range stack) {
+    /* exit is one call, to a function that begins by saving the registers that it must keep. */
+    enum { EXIT_SIZE = 32 };
+    for (const uintptr_t *word = (const uintptr_t *)stack.start + ARCH_CALLEE_SAVED_REGISTERS;
          is_tested_glibc() && (uintptr_t)word < stack.end; word++) {
         if (*word - layout.exit - 1 < EXIT_SIZE - 1) {
-            return (uintptr_t)(word - SAVED_REGISTERS);
+            return (uintptr_t)(word - ARCH_CALLEE_SAVED_REGISTERS);
         }
     }
     return stack.start;

@@ -1,0 +1,89 @@
+/* The table of hooks: every function that the preloaded library replaces. The replacement is this
+ * library's function of that name, and `next` has the one that the program would otherwise call. */
+#pragma once
+
+#include <dlfcn.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <malloc.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <tenure.h>
+#include <unistd.h>
+
+#include "platform/libc.h"
+
+int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
+
+/* clang-format off */
+#define C_HOOKS(X) \
+    X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) X(posix_memalign) \
+    X(valloc) X(pvalloc) X(malloc_usable_size) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) \
+    X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
+    X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \
+    X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
+    X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(execveat) X(fexecve) X(execvpe) X(execv) \
+    X(execvp) X(execl) X(execle) X(execlp) X(pthread_create) X(unshare) X(setns) X(chroot) \
+    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
+    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset)
+
+/* These are not replaced, but must be the next library's too. */
+#define TRY_LOCKS(X) X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)
+
+/* C++'s operators, each with the basic form that its default calls, which comes before it. They
+ * may have no next one, so operators.c looks them up. */
+#define NEW_FORMS(X) \
+    X(_Znwm, _Znwm) \
+    X(_Znam, _Znwm) \
+    X(_ZnwmRKSt9nothrow_t, _Znwm) \
+    X(_ZnamRKSt9nothrow_t, _Znwm) \
+    X(_ZnwmSt11align_val_t, _ZnwmSt11align_val_t) \
+    X(_ZnamSt11align_val_t, _ZnwmSt11align_val_t) \
+    X(_ZnwmSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t) \
+    X(_ZnamSt11align_val_tRKSt9nothrow_t, _ZnwmSt11align_val_t)
+
+#define DELETE_FORMS(X) \
+    X(_ZdlPv, _ZdlPv) \
+    X(_ZdaPv, _ZdlPv) \
+    X(_ZdlPvm, _ZdlPv) \
+    X(_ZdaPvm, _ZdlPv) \
+    X(_ZdlPvRKSt9nothrow_t, _ZdlPv) \
+    X(_ZdaPvRKSt9nothrow_t, _ZdlPv) \
+    X(_ZdlPvSt11align_val_t, _ZdlPvSt11align_val_t) \
+    X(_ZdaPvSt11align_val_t, _ZdlPvSt11align_val_t) \
+    X(_ZdlPvSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t) \
+    X(_ZdaPvSt11align_val_tRKSt9nothrow_t, _ZdlPvSt11align_val_t) \
+    X(_ZdlPvmSt11align_val_t, _ZdlPvSt11align_val_t) \
+    X(_ZdaPvmSt11align_val_t, _ZdlPvSt11align_val_t)
+/* clang-format on */
+
+#define DECLARE_NEXT(name) __typeof__(name) *name;
+typedef struct next_functions {
+    C_HOOKS(DECLARE_NEXT) TRY_LOCKS(DECLARE_NEXT)
+} next_functions;
+
+extern __attribute__((visibility("hidden"))) next_functions next;
+extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
+
+/* libc has them all, and a look-up that succeeds does not allocate. */
+#define FIND_NEXT(name) (*(void **)&next.name = dlsym(RTLD_NEXT, #name))
+
+/* For what an allocator may call before the adapter is set up. */
+#define NEXT(name) (__builtin_expect(!next.name, 0) ? (void)FIND_NEXT(name) : (void)0, next.name)
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+/* The return address of the interposed function, where a sample's stack starts. */
+#define CALLER __builtin_return_address(0)
+
+/* Fills `next`, and begins sampling. The first call of any hook does this, since dlsym takes the
+ * loader's lock, which is safe only before there are threads. The others are its parts. */
+void set_up_adapter(void);
+void note_next_allocator(void);
+void find_next_operators(void);
+void begin_sampling(void);
+
+/* Whether code is in the module of the next malloc, and that is not libc. */
+bool is_in_allocator(const void *address);
