@@ -8,6 +8,10 @@ typedef struct address_range {
     uintptr_t start, end;
 } address_range;
 
+static inline address_range range_at(const void *start, size_t size) {
+    return (address_range){(uintptr_t)start, (uintptr_t)start + size};
+}
+
 static inline bool range_contains(address_range range, uintptr_t address) {
     return address >= range.start && address < range.end;
 }

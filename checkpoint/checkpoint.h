@@ -1,12 +1,10 @@
-/* Writes all that is live into a chunk that stands alone, and keeps between chunks what need not be
- * worked out again. Samplers run on meanwhile: their lock is taken for short steps only. One thread
- * at a time may use a checkpointer. */
+/* Writes a view of the samples into a chunk that stands alone, and keeps between chunks what need
+ * not be worked out again. One thread at a time may use a checkpointer. */
 #pragma once
 
 #include "checkpoint/path_writer.h"
 #include "checkpoint/residence.h"
 #include "checkpoint/stack_blobs.h"
-#include "checkpoint/thread_roster.h"
 #include "checkpoint/usage_writer.h"
 #include "checkpoint/wait_ledger.h"
 
@@ -19,8 +17,7 @@ typedef struct heap_view {
 
 typedef struct checkpointer {
     arena memory;
-    thread_roster threads;
-    module_roster modules;
+    sample_view view;
     stack_blobs blobs;
     arena_array heaps; /* of heap_view, by id */
     wait_ledger waits;
@@ -39,14 +36,14 @@ typedef struct checkpoint_facts {
     unsigned own_threads;
     uint64_t inherited_bytes; /* that were live at the fork */
     wait_source waits;
-    const path_search *search;            /* one that has just ended, or NULL */
-    tenure_heap *(*heap_with_id)(int id); /* NULL past the last heap */
+    const path_search *search; /* one that has just ended, or NULL */
 } checkpoint_facts;
 
-/* Starts afresh. Whoever resets one of a sampler and its checkpointer must reset the other. */
+/* Starts afresh. Call it whenever the sampler is opened, since it points into the sampler's tables.
+ */
 void checkpointer_reset(checkpointer *self, size_t memory_limit);
 
 /* Samples born after `summary->time` wait for the next chunk. False if the sampler could not be
  * locked. */
-bool checkpoint_write(checkpointer *self, sampler *source, const checkpoint_facts *facts,
-                      chunk_writer *writer, snapshot_record *summary);
+bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_writer *writer,
+                      snapshot_record *summary);

@@ -126,25 +126,16 @@ static void name_from_module(naming *search, const module *owner) {
     }
 }
 
-static void name_language_functions(function_table *table, sampler *source) {
-    for (function *each = table->functions; each; each = each->hh.next) {
-        if (!each->was_looked_up && is_source_module(each->place.module_id) &&
-            sampler_lock(source)) {
-            const interned_name *name = name_table_find(&source->names, each->place.start);
-            each->name = name ? arena_copy_string(table->memory, name->text) : NULL;
-            each->was_looked_up = true;
-            sampler_unlock(source);
-        }
-    }
-}
-
-static void name_new_functions(function_table *table, module_roster *modules) {
+static void name_new_functions(function_table *table, sample_view *view) {
     arena_array unnamed = ARENA_ARRAY(table->memory, unnamed_function);
     for (function *each = table->functions; each; each = each->hh.next) {
-        each->was_looked_up =
-            each->was_looked_up ||
-            arena_array_append(&unnamed,
-                               &(unnamed_function){each->place.module_id, each->address, each});
+        if (!each->was_looked_up && is_source_module(each->place.module_id)) {
+            each->name = view_copy_name(view, each->place.start, table->memory);
+            each->was_looked_up = !view->has_failed;
+        } else if (!each->was_looked_up) {
+            each->was_looked_up = arena_array_append(
+                &unnamed, &(unnamed_function){each->place.module_id, each->address, each});
+        }
     }
     arena_array_sort(&unnamed, is_before);
     const unnamed_function *all = unnamed.items;
@@ -152,10 +143,11 @@ static void name_new_functions(function_table *table, module_roster *modules) {
         while (end < unnamed.count && all[end].module_id == all[first].module_id) {
             end++;
         }
-        const module *owner = module_roster_use(modules, all[first].module_id);
-        if (owner && !is_source_module(owner->id)) {
+        const listed_module *owner = roster_use(&view->modules, all[first].module_id);
+        if (owner) {
             name_from_module(
-                &(naming){.memory = table->memory, .first = all + first, .end = all + end}, owner);
+                &(naming){.memory = table->memory, .first = all + first, .end = all + end},
+                owner->noted);
         }
     }
     arena_array_free(&unnamed);
@@ -170,15 +162,13 @@ static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t mo
                                           .descriptor = DESCRIPTOR_KEY});
 }
 
-void function_table_write(function_table *table, sampler *source, module_roster *modules,
-                          chunk_writer *writer) {
-    name_language_functions(table, source);
-    name_new_functions(table, modules);
+void function_table_write(function_table *table, sample_view *view, chunk_writer *writer) {
+    name_new_functions(table, view);
 
     write_class(writer, module_key(UNKNOWN_MODULE_ID), "unknown");
     write_method(writer, UNKNOWN_FUNCTION_ID, UNKNOWN_MODULE_ID);
     for (const function *each = table->functions; each; each = each->hh.next) {
-        bool has_module = module_roster_use(modules, each->place.module_id) != NULL;
+        bool has_module = roster_use(&view->modules, each->place.module_id) != NULL;
         write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID);
     }
 

@@ -2,7 +2,8 @@
  * looked up once, in its module's file, and then goes into every chunk. */
 #pragma once
 
-#include "checkpoint/module_roster.h"
+#include "sampler/view.h"
+#include "writer/chunk_writer.h"
 
 typedef struct function_table {
     arena *memory;
@@ -15,5 +16,4 @@ bool function_table_retain(function_table *table, const stack_frame *frame, uint
 void function_table_release(function_table *table, const stack_frame *frame);
 
 /* Names the functions that are new, and writes them all. */
-void function_table_write(function_table *table, sampler *source, module_roster *modules,
-                          chunk_writer *writer);
+void function_table_write(function_table *table, sample_view *view, chunk_writer *writer);

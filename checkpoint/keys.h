@@ -3,7 +3,7 @@
  * symbols, and the last three the pool of classes, where each has the key of its name. */
 #pragma once
 
-#include <stdint.h>
+#include "writer/chunk_writer.h"
 
 static inline uint64_t function_key(uint64_t function_id) {
     return 8 * function_id + 1;
@@ -34,3 +34,10 @@ enum {
     UNKNOWN_FUNCTION_ID = 0,
     UNKNOWN_MODULE_ID = 0,
 };
+
+/* A module, a heap or a type, as JFR knows it. */
+static inline void write_class(chunk_writer *writer, uint64_t key, const char *name) {
+    chunk_write_constant(writer, TYPE_SYMBOL, key, &(text_record){name});
+    chunk_write_constant(writer, TYPE_CLASS, key,
+                         &(class_record){.loader = LOADER_KEY, .name = key});
+}

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "checkpoint/keys.h"
-#include "checkpoint/module_roster.h"
 
 /* The reference and its field have the key of the object that they lead to. */
 static uint64_t write_reference(const path_writer *paths, path_link link, uint64_t key) {
@@ -65,15 +64,14 @@ static void write_root(const path_writer *paths, const path_root *root, uint64_t
                                         .kind = 1 + root->kind});
 }
 
-path_writer path_writer_begin(const path_search *search, chunk_writer *writer, uint64_t *last_key) {
-    path_writer paths = {search, search ? search->clone.answer : NULL, writer, last_key, 0, 0};
+path_writer path_writer_begin(const path_search *search, chunk_writer *writer) {
+    path_writer paths = {search, search ? search->clone.answer : NULL, writer, 0, 0};
     const search_answer *answer = paths.answer;
     if (!answer) {
         return paths;
     }
-    paths.holder_keys = *last_key;
-    paths.root_keys = paths.holder_keys + answer->finished_holders;
-    *last_key = paths.root_keys + answer->finished_roots;
+    paths.holder_keys = view_take_keys(answer->finished_holders) - 1;
+    paths.root_keys = view_take_keys(answer->finished_roots) - 1;
     for (uint64_t kind = 0; kind < ROOT_KINDS; kind++) {
         chunk_write_constant(writer, TYPE_ROOT_TYPE, 1 + kind,
                              &(text_record){root_kind_names[kind]});
@@ -104,7 +102,7 @@ written_path path_writer_add_sample(const path_writer *paths, const sample *live
     written.root = path->root ? paths->root_keys + path->root : 0;
     if (path->link.holder) {
         /* Other readers would reuse the object of the chunk before, which has no referrer. */
-        written.object = ++*paths->last_key;
+        written.object = view_take_keys(1);
         written.referrer = write_reference(paths, path->link, written.object);
     }
     return written;

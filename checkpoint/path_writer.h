@@ -2,22 +2,14 @@
 #pragma once
 
 #include "holders/search_clone.h"
-#include "sampler/sample_table.h"
+#include "sampler/view.h"
 #include "writer/chunk_writer.h"
-
-typedef struct path_search {
-    bool is_pending; /* until a chunk has its answer */
-    int64_t time_ns;
-    int heap_count; /* at that time */
-    search_clone clone;
-} path_search;
 
 /* All zero writes nothing. */
 typedef struct path_writer {
     const path_search *search;
     const search_answer *answer;
     chunk_writer *writer;
-    uint64_t *last_key;
     uint64_t holder_keys, root_keys; /* what their numbers are added to */
 } path_writer;
 
@@ -27,8 +19,8 @@ typedef struct written_path {
     const char *reach;
 } written_path;
 
-/* Writes the roots and the holders. Each gets a key after `last_key`. */
-path_writer path_writer_begin(const path_search *search, chunk_writer *writer, uint64_t *last_key);
+/* Writes the roots and the holders. */
+path_writer path_writer_begin(const path_search *search, chunk_writer *writer);
 
 written_path path_writer_add_sample(const path_writer *paths, const sample *live, size_t slot);
 

@@ -64,18 +64,13 @@ static bool is_shared(const residence_tally *tally, const sample *live) {
 
 /* Mappings and stacks */
 
-static void add_mapping(residence_tally *tally, sampler *source, const sample_copy *live) {
+static void add_mapping(residence_tally *tally, const sample_copy *live) {
     const sample *each = &live->copy;
     bool is_stack = each->details.kind == SAMPLE_THREAD_STACK;
-    if (is_stack &&
-        !libc_is_thread_descriptor(each->address + each->details.size - sizeof(uintptr_t))) {
-        sample_table_kill(&source->table, live->slot, each->address);
-        return;
-    }
     residence_sums *sums = &tally->sums;
-    *(is_stack                     ? &sums->stacks
-      : backs_a_heap(source, each) ? &sums->backing
-                                   : &sums->mappings[is_shared(tally, each)]) +=
+    *(is_stack                ? &sums->stacks
+      : view_backs_heap(each) ? &sums->backing
+                              : &sums->mappings[is_shared(tally, each)]) +=
         last_measured(tally, live, 0) / each->details.odds.probability;
     memory_region *region = memory_map_find(&tally->map, each->address);
     if (region && region->kind == REGION_ARENA) {
@@ -83,25 +78,18 @@ static void add_mapping(residence_tally *tally, sampler *source, const sample_co
     }
 }
 
-static bool measure_samples(residence_tally *tally, sampler *source) {
-    for (size_t block = 0; block < source->table.used_blocks; block++) {
-        sample_copy copies[SAMPLES_PER_BLOCK];
-        if (!sampler_lock(source)) {
-            return false;
-        }
-        size_t count = sample_table_copy_block(&source->table, block, copies);
-        sampler_unlock(source);
-        for (const sample_copy *each = copies; each < copies + count; each++) {
+static void measure_samples(residence_tally *tally, sample_view *view) {
+    for (sample_batch batch = {0}; view_next_samples(view, &batch);) {
+        for (const sample_copy *each = batch.samples; each < batch.samples + batch.count; each++) {
             bool is_object = each->copy.details.kind == SAMPLE_OBJECT;
             if (!is_object || each->copy.details.size >= SMALLEST_MEASURED_OBJECT) {
                 measure(tally, each);
             }
             if (!is_object) {
-                add_mapping(tally, source, each);
+                add_mapping(tally, each);
             }
         }
     }
-    return true;
 }
 
 static void add_regions(residence_tally *tally) {
@@ -125,7 +113,7 @@ static void find_scales(residence_sums *sums, const process_memory *memory) {
     }
 }
 
-bool residence_begin(residence_tally *tally, sampler *source, bool sees_whole_process) {
+void residence_begin(residence_tally *tally, sample_view *view, bool sees_whole_process) {
     memory_map_read(&tally->map);
     int64_t now_ns = os_monotonic_ns();
     tally->deadline_ns =
@@ -136,15 +124,12 @@ bool residence_begin(residence_tally *tally, sampler *source, bool sees_whole_pr
     tally->first_in_turn = tally->next_slot == SIZE_MAX ? 0 : tally->next_slot;
     tally->next_slot = SIZE_MAX;
     tally->sums = (residence_sums){0};
-    if (!measure_samples(tally, source)) {
-        return false;
-    }
+    measure_samples(tally, view);
     if (sees_whole_process) {
         add_regions(tally);
     }
     tally->memory = process_own_memory();
     find_scales(&tally->sums, &tally->memory);
-    return true;
 }
 
 uint64_t resident_bytes_of(const residence_tally *tally, const sample_copy *live) {

@@ -4,7 +4,7 @@
 #include "format/records.h"
 #include "platform/process.h"
 #include "probes/memory_map.h"
-#include "sampler/sampler.h"
+#include "sampler/view.h"
 
 /* Sums of weights, of resident bytes. */
 typedef struct residence_sums {
@@ -30,9 +30,8 @@ typedef struct residence_tally {
 
 void residence_init(residence_tally *tally, arena *memory);
 
-/* Measures all that is not objects. The allocator's arenas count only if `sees_whole_process`.
- * False if the sampler could not be locked. */
-bool residence_begin(residence_tally *tally, sampler *source, bool sees_whole_process);
+/* Measures all that is not objects. The allocator's arenas count only if `sees_whole_process`. */
+void residence_begin(residence_tally *tally, sample_view *view, bool sees_whole_process);
 
 /* For a sample that is reported, and whose heap is not carved from another. */
 void residence_add_object(residence_tally *tally, const sample_copy *live,
@@ -42,8 +41,3 @@ void residence_add_object(residence_tally *tally, const sample_copy *live,
 uint64_t resident_bytes_of(const residence_tally *tally, const sample_copy *live);
 
 residence_record residence_end(const residence_tally *tally, bool sees_whole_process);
-
-static inline bool backs_a_heap(const sampler *source, const sample *live) {
-    return live->details.kind == SAMPLE_MAPPING &&
-           mapping_backs_heap(&source->mappings, live->details.stack);
-}

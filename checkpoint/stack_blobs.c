@@ -10,20 +10,11 @@ typedef struct stack_blob {
     uint8_t bytes[];
 } stack_blob;
 
-enum { WEIGHT_CLASSES = 64, BATCH = 64 };
-
 typedef struct stack_writing {
     stack_blobs *blobs;
-    sampler *source;
-    const module_roster *modules;
     chunk_writer *writer;
-    int64_t time_ns;
-    unsigned lightest_class; /* of the idle stacks that stay */
-    size_t room_in_lightest_class;
-    size_t unloaded_waiting_stacks;
+    uint64_t time;
 } stack_writing;
-
-/* Blobs */
 
 static void release_functions(stack_blobs *blobs, const stack *owner, uint32_t depth) {
     for (uint32_t i = 0; i < depth; i++) {
@@ -77,166 +68,52 @@ static void write_blob(const stack_writing *writing, stack *owner) {
     writing->blobs->lost += owner->live_samples > 0;
 }
 
-static void shed(const stack_writing *writing, stack *idle) {
-    if (idle->blob) {
-        release_functions(writing->blobs, idle, idle->depth);
-        arena_free(writing->blobs->memory, idle->blob, sizeof *idle->blob + idle->blob->size);
+static void free_blob(void *context, stack *evicted) {
+    stack_blobs *blobs = ((stack_writing *)context)->blobs;
+    if (evicted->blob) {
+        release_functions(blobs, evicted, evicted->depth);
+        arena_free(blobs->memory, evicted->blob, sizeof *evicted->blob + evicted->blob->size);
     }
-    writing->blobs->shed_waits.waits += idle->waited.waits;
-    writing->blobs->shed_waits.wait_ns += idle->waited.wait_ns;
-    writing->blobs->shed_waiting_stacks += idle->heap_id == WAITING_STACK;
-    stack_table_remove(&writing->source->stacks, idle);
 }
 
-/* Which stacks stay. These run under the sampler's lock. */
-
-static bool is_idle(const stack_writing *writing, const stack *each) {
-    return each->live_samples == 0 && each->used_at_ns <= writing->time_ns &&
-           each->heap_id != WAITING_STACK;
-}
-
-/* Its modules may be newer than the roster. */
-static bool is_too_new(const stack_writing *writing, const stack *each) {
-    return !each->blob && each->live_samples == 0 && each->used_at_ns > writing->time_ns;
-}
-
-static unsigned weight_class(const stack *each) {
-    return 63 - (unsigned)__builtin_clzll(rounded(each->allocated_bytes) | 1);
-}
-
-static bool has_unloaded_frame(const stack_writing *writing, const stack *each) {
-    for (uint32_t i = 0; i < each->depth && writing->modules->unloaded.count > 0; i++) {
-        if (module_roster_is_unloaded(writing->modules, each->frames[i].module_id)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool stays(stack_writing *writing, const stack *each) {
-    if (each->heap_id == WAITING_STACK && each->live_samples == 0 &&
-        has_unloaded_frame(writing, each)) {
-        return ++writing->unloaded_waiting_stacks <= MAX_UNLOADED_WAITING_STACKS;
-    }
-    if (!is_idle(writing, each)) {
-        return true;
-    }
-    /* A stack has no totals left once its samples have got their types or their frames. */
-    if (each->allocated_objects < 0.5 || has_unloaded_frame(writing, each)) {
-        return false;
-    }
-    if (weight_class(each) == writing->lightest_class && writing->room_in_lightest_class > 0) {
-        writing->room_in_lightest_class--;
-        return true;
-    }
-    return weight_class(each) > writing->lightest_class;
-}
-
-/* False if it has lost the lock. */
-static bool make_room_for_heaviest(stack_writing *writing) {
-    size_t idle[WEIGHT_CLASSES] = {0};
-    size_t seen = 0;
-    for (const stack *each = writing->source->stacks.stacks; each; each = each->hh.next) {
-        idle[weight_class(each)] += is_idle(writing, each);
-        if (++seen % BATCH == 0 && !sampler_give_way(writing->source)) {
-            return false;
-        }
-    }
-    writing->room_in_lightest_class = MAX_IDLE_STACKS;
-    writing->lightest_class = WEIGHT_CLASSES - 1;
-    while (writing->lightest_class > 0 &&
-           idle[writing->lightest_class] < writing->room_in_lightest_class) {
-        writing->room_in_lightest_class -= idle[writing->lightest_class--];
-    }
-    return true;
-}
-
-/* Writing */
-
-static stack_total_record total_of(const stack_writing *writing, const stack *each) {
-    return (stack_total_record){
-        .time = (uint64_t)writing->time_ns,
-        .stack = each->id,
-        .heap = heap_key(each->heap_id),
-        .type = type_key(each->type_id),
-        .allocated_bytes = rounded(each->allocated_bytes),
-        .allocated_objects = rounded(each->allocated_objects),
-    };
-}
-
-static void write_total(chunk_writer *writer, const stack *each, const stack_total_record *total) {
-    const wait_sums *waited = &each->waited;
-    if (each->heap_id == WAITING_STACK) {
-        chunk_write_event(writer, EVENT_WAIT_TOTAL,
-                          &(wait_total_record){total->time, total->stack, total->type,
+static void write_total(const stack_writing *writing, const struct viewed_stack *viewed) {
+    const stack *owner = viewed->owner;
+    const wait_sums *waited = &owner->waited;
+    if (owner->heap_id == WAITING_STACK) {
+        chunk_write_event(writing->writer, EVENT_WAIT_TOTAL,
+                          &(wait_total_record){writing->time, owner->id, type_key(owner->type_id),
                                                waited->waits, waited->wait_ns, waited->longest_ns});
     } else {
-        chunk_write_event(writer, EVENT_STACK_TOTAL, total);
+        chunk_write_event(
+            writing->writer, EVENT_STACK_TOTAL,
+            &(stack_total_record){.time = writing->time,
+                                  .stack = owner->id,
+                                  .heap = heap_key(owner->heap_id),
+                                  .type = type_key(owner->type_id),
+                                  .allocated_bytes = rounded(viewed->allocated_bytes),
+                                  .allocated_objects = rounded(viewed->allocated_objects)});
     }
 }
 
-typedef struct copied_part {
-    uint64_t stack_id;
-    thread_part part;
-} copied_part;
-
-static void copy_parts(const stack_writing *writing, stack *each, arena_array *copies) {
-    thread_parts_fold(&writing->source->stacks.parts, &each->by_thread);
-    for (const thread_part *part = each->by_thread; part; part = part->next) {
-        if (part->count >= 0.5) {
-            arena_array_append(copies, &(copied_part){each->id, *part});
-        }
+static void write_batch(void *context, const stack_batch *batch) {
+    const stack_writing *writing = context;
+    for (size_t i = 0; i < batch->count; i++) {
+        write_blob(writing, batch->stacks[i].owner);
     }
-}
-
-static void write_parts(const stack_writing *writing, arena_array *copies) {
-    for (size_t i = 0; i < copies->count; i++) {
-        const copied_part *copy = arena_array_at(copies, i);
+    for (size_t i = 0; i < batch->count; i++) {
+        write_total(writing, &batch->stacks[i]);
+    }
+    for (size_t i = 0; i < batch->parts.count; i++) {
+        const viewed_part *copy = arena_array_at(&batch->parts, i);
         chunk_write_event(writing->writer, EVENT_THREAD_TOTAL,
-                          &(thread_total_record){(uint64_t)writing->time_ns, copy->stack_id,
-                                                 copy->part.name, (uint64_t)copy->part.os_id,
+                          &(thread_total_record){writing->time, copy->stack_id, copy->part.name,
+                                                 (uint64_t)copy->part.os_id,
                                                  rounded(copy->part.amount),
                                                  rounded(copy->part.count)});
     }
-    arena_array_free(copies);
 }
 
-bool stack_blobs_write(stack_blobs *blobs, sampler *source, const module_roster *modules,
-                       chunk_writer *writer, int64_t time_ns) {
-    stack_writing writing = {blobs, source, modules, writer, time_ns, 0, 0, 0};
-    if (!sampler_lock(source) || !make_room_for_heaviest(&writing)) {
-        return false;
-    }
-    /* Others only append, so the place in the list holds while the lock is let go. */
-    for (stack *next = source->stacks.stacks; next;) {
-        stack *batch[BATCH];
-        stack_total_record totals[BATCH];
-        arena_array parts = ARENA_ARRAY(blobs->memory, copied_part);
-        size_t count = 0;
-        for (int seen = 0; next && seen < BATCH && parts.count < BATCH; seen++) {
-            stack *each = next;
-            next = each->hh.next;
-            if (!stays(&writing, each)) {
-                shed(&writing, each);
-            } else if (!is_too_new(&writing, each)) {
-                totals[count] = total_of(&writing, each);
-                batch[count++] = each;
-                copy_parts(&writing, each, &parts);
-            }
-        }
-        sampler_unlock(source);
-        for (size_t i = 0; i < count; i++) {
-            write_blob(&writing, batch[i]);
-            batch[i]->live_samples = 0;
-        }
-        for (size_t i = 0; i < count; i++) {
-            write_total(writer, batch[i], &totals[i]);
-        }
-        write_parts(&writing, &parts);
-        if (!sampler_lock(source)) {
-            return false;
-        }
-    }
-    sampler_unlock(source);
-    return true;
+void stack_blobs_write(stack_blobs *blobs, sample_view *view, chunk_writer *writer) {
+    stack_writing writing = {blobs, writer, (uint64_t)view->time_ns};
+    view_visit_stacks(view, blobs->memory, &(stack_visitor){write_batch, free_blob, &writing});
 }

@@ -1,17 +1,13 @@
-/* The running totals of the waits for locks. They are kept in the sampler's stacks, which so get
- * their blobs and names as any others do. */
+/* Moves the waits for locks from their table into the sampler's stacks, and into the chunk. */
 #pragma once
 
-#include "checkpoint/stack_blobs.h"
 #include "probes/locks/wait_table.h"
-
-enum { MAX_WAITING_STACKS = 2048 };
+#include "writer/chunk_writer.h"
 
 /* All zero at the start of a recording. */
 typedef struct wait_ledger {
     wait_losses losses;
     uint64_t long_waits; /* that were written */
-    size_t stack_count;
 } wait_ledger;
 
 typedef struct wait_source {
@@ -20,11 +16,9 @@ typedef struct wait_source {
     int64_t recording_start_ns; /* on the monotonic clock */
 } wait_source;
 
-/* Flushes the table into the totals, and writes the long waits. Call before the checkpoint draws
- * its line, so that the stacks and their modules are not too new for it. */
-void wait_ledger_update(wait_ledger *ledger, const wait_source *waits, sampler *source,
-                        chunk_writer *writer);
+/* Flushes the table into the totals, and writes the long waits. Call before the view is opened,
+ * so that the stacks and their modules are not too new for it. */
+void wait_ledger_update(wait_ledger *ledger, const wait_source *waits, chunk_writer *writer);
 
-/* Call after the stacks are written. The waits of those that were shed count as dropped. */
-void wait_ledger_write(wait_ledger *ledger, stack_blobs *blobs, chunk_writer *writer,
-                       uint64_t time);
+/* Call after the stacks are written. The waits of those that were evicted count as dropped. */
+void wait_ledger_write(const wait_ledger *ledger, chunk_writer *writer, uint64_t time);

@@ -187,7 +187,7 @@ void tenure_search_root(tenure_search *search, const char *name, const void *obj
 }
 
 void tenure_search_exclude(tenure_search *search, const void *start, size_t size) {
-    SCRATCH_APPEND(search->excluded) = (address_range){(uintptr_t)start, (uintptr_t)start + size};
+    SCRATCH_APPEND(search->excluded) = range_at(start, size);
 }
 
 static void merge_exclusions(tenure_search *search) {
@@ -231,8 +231,7 @@ void search_scan_stale(tenure_search *search, address_range range) {
 
 void tenure_search_root_range(tenure_search *search, const char *name, const void *start,
                               size_t size) {
-    search_scan_roots(search, (address_range){(uintptr_t)start, (uintptr_t)start + size},
-                      ROOT_RUNTIME, search_text(search, name));
+    search_scan_roots(search, range_at(start, size), ROOT_RUNTIME, search_text(search, name));
 }
 
 /* The whole */

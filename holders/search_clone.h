@@ -17,6 +17,13 @@ typedef struct search_clone {
     const char *problem;   /* of the heaps that have no outcome in the answer */
 } search_clone;
 
+typedef struct path_search {
+    bool is_pending; /* until a chunk has its answer */
+    int64_t time_ns;
+    int heap_count; /* at that time */
+    search_clone clone;
+} path_search;
+
 /* Returns NULL, or why a clone could harm the host now. */
 const char *clone_objection(void);
 

@@ -5,6 +5,7 @@ tenure_library(
     visibility = [
         "//cli:__subpackages__",
         "//runtime:__pkg__",
+        "//sampler:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -8,6 +8,9 @@
 
 #define SETTINGS_VARIABLE "TENURE_OPTIONS"
 
+/* Chunks and samples share the budget. */
+#define MAX_CHUNK_SHARE_OF_BUDGET 0.5
+
 typedef struct settings {
     tenure_options options; /* with the defaults filled in, and the directory kept below */
     char directory[OS_PATH_MAX];

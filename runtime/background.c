@@ -5,17 +5,15 @@
 
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"
-#include "runtime/seccomp.h"
+#include "runtime/seccomp_program.h"
 #include "runtime/thread_exit.h"
 
 enum { SLEEP, WAKE, QUIT };
 
 static struct {
-    _Atomic bool is_running;
     _Atomic uint32_t order;
     _Atomic int os_id;
     const thread_state *_Atomic keeper;
-    pthread_t thread;
     unsigned pauses;
     bool resumes; /* when the pauses are over */
 } background;
@@ -31,20 +29,12 @@ static void *rotate_until_told(void *unused) {
             return unused;
         }
         rotate_if_due(recorder_age_ns());
-        int64_t sleep_ns = recorder.schedule.due_ns - recorder_age_ns();
+        int64_t sleep_ns = rotation.schedule.due_ns - recorder_age_ns();
         bool is_overdue = sleep_ns <= 0; /* another thread is rotating, or the process is ending */
         sleep_ns = is_overdue ? 10 * NS_PER_MS : sleep_ns;
         os_wait(&background.order, SLEEP,
                 sleep_ns < REQUEST_CHECK_NS ? sleep_ns : REQUEST_CHECK_NS);
     }
-}
-
-bool background_is_running(void) {
-    return background.is_running;
-}
-
-uintptr_t background_thread(void) {
-    return background.is_running ? (uintptr_t)background.thread : 0;
 }
 
 void background_wake(void) {
@@ -55,13 +45,14 @@ void background_wake(void) {
 }
 
 static void start(void) {
-    if (background.is_running || background.pauses > 0 || !is_recording_this_process() ||
-        seccomp_forbids_thread() || !thread_exit_watch()) {
+    if (recorder.background_thread || background.pauses > 0 || !is_recording_this_process() ||
+        seccomp_filters_by_leeway[LEEWAY_TO_RECORD] > 0 || !thread_exit_watch()) {
         return;
     }
     background.order = SLEEP;
     background.keeper = &this_thread;
-    background.is_running = start_deaf_thread(&background.thread, rotate_until_told, NULL);
+    pthread_t thread;
+    recorder.background_thread = start_deaf_thread(&thread, rotate_until_told, NULL) ? thread : 0;
 }
 
 void background_start_if_wanted(bool host_has_threads) {
@@ -73,16 +64,16 @@ void background_start_if_wanted(bool host_has_threads) {
 }
 
 void background_stop(void) {
-    if (background.is_running) {
+    if (recorder.background_thread) {
         background.order = QUIT;
         os_wake_all(&background.order);
-        pthread_join(background.thread, NULL);
-        background.is_running = false;
+        pthread_join(recorder.background_thread, NULL);
+        recorder.background_thread = 0;
     }
 }
 
 void background_forget_after_fork(void) {
-    background.is_running = false;
+    recorder.background_thread = 0;
     background.pauses = 0;
 }
 
@@ -112,14 +103,14 @@ static void start_for_threads(void) {
 }
 
 void tenure_thread_created(void) {
-    if (!background.is_running) {
+    if (!recorder.background_thread) {
         in_control(start_for_threads);
     }
 }
 
 static void pause_thread(void) {
     if (background.pauses++ == 0) {
-        background.resumes = background.is_running;
+        background.resumes = recorder.background_thread != 0;
         background_stop();
         /* The kernel counts a thread for a moment after it can be joined. */
         int64_t deadline_ns = os_monotonic_ns() + SHORT_PATIENCE_NS;

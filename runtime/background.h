@@ -6,10 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
-bool background_is_running(void);
-uintptr_t background_thread(void); /* 0 unless it is running */
 void background_wake(void);
 void background_note_thread_exit(void);
 

@@ -1,13 +1,11 @@
 /* The slow path of an allocation, by each of the three ways to decide on a sample. */
 #include "runtime/hooks.h"
 
-#include <stdatomic.h>
 #include <string.h>
 #include <tenure_host.h>
 
 #include "base/chance.h"
 #include "runtime/background.h"
-#include "runtime/heaps.h"
 #include "runtime/language.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
@@ -40,7 +38,7 @@ static uint32_t longest_countdown(int64_t now_ns, uint32_t while_busy) {
 }
 
 static void attend_to_rotation(int64_t now_ns) {
-    if (background_is_running()) {
+    if (recorder.background_thread) {
         if (rotation_sees_jump()) {
             background_wake();
         }
@@ -56,18 +54,19 @@ static bool take_sample(sampled_object *object, int64_t now_ns) {
     tenure_stack *language = object->awaits_frames ? NULL : walk_language_stack(object->heap);
     object->language = language;
     thread_exit_watch_in_hook();
-    bool was_kept = sampler_record(
-        &recorder.sampler, (sampling_thread){&this_thread.stack, &this_thread.id}, object, now_ns);
+    bool was_kept =
+        sampler_record((sampling_thread){&this_thread.stack, &this_thread.id}, object, now_ns);
     language_stack_give_back(language);
-    atomic_store_explicit(&recorder.sampler.latest_sample_ns, recorder_age_ns() - now_ns,
-                          memory_order_relaxed);
+    sampler_note_sample_cost(recorder_age_ns() - now_ns);
     return was_kept;
 }
 
 bool offer(sampled_object object, int64_t now_ns) {
     bool is_sampled = object.odds.probability > 0 && object.address;
     if (!is_usable(object.heap) || !enter_hook()) {
-        recorder.sampler.dropped_samples += is_sampled && this_thread.activity != IN_OWN_WORK;
+        if (is_sampled && this_thread.activity != IN_OWN_WORK) {
+            sampler_note_dropped_sample();
+        }
         return false;
     }
     is_sampled = is_sampled && take_sample(&object, now_ns);
@@ -85,7 +84,7 @@ bool offer(sampled_object object, int64_t now_ns) {
 
 __attribute__((noinline)) static bool count_down(sampled_object object) {
     int64_t now_ns = recorder_age_ns();
-    double interval = recorder.sampler.control.interval;
+    double interval = sampler_interval(SAMPLE_OBJECT);
     join_recording();
     object.odds = gap_decide(&this_thread.gap, tenure_countdown, object.size, interval);
     tenure_countdown =
@@ -117,7 +116,7 @@ static byte_gap load_gap(const tenure_gap *gap) {
 static void draw_gap(tenure_gap *gap, byte_gap *state, int64_t now_ns) {
     uint64_t countdown = recorder.phase == PHASE_OFF
                              ? gap_draw(state, IDLE_INTERVAL, BUSY_COUNTDOWN)
-                             : gap_draw(state, recorder.sampler.control.interval,
+                             : gap_draw(state, sampler_interval(SAMPLE_OBJECT),
                                         longest_countdown(now_ns, BUSY_OWN_COUNTDOWN));
     gap->bytes = countdown > 0 ? countdown - 1 : 0;
     memcpy(gap->state, state, sizeof *state);
@@ -136,7 +135,7 @@ __attribute__((noinline)) bool tenure_gap_alloc(tenure_heap *heap, tenure_gap *g
     sampled_object offered = {OBJECT};
     int64_t now_ns = recorder_age_ns();
     byte_gap state = load_gap(gap);
-    offered.odds = gap_decide(&state, gap->bytes + 1, size, recorder.sampler.control.interval);
+    offered.odds = gap_decide(&state, gap->bytes + 1, size, sampler_interval(SAMPLE_OBJECT));
     draw_gap(gap, &state, now_ns);
     return recorder.phase != PHASE_OFF && offer(offered, now_ns);
 }
@@ -150,7 +149,7 @@ __attribute__((noinline)) bool tenure_record_sample(tenure_heap *heap, const voi
         return false;
     }
     if (!(probability >= 1e-30 && probability <= 1)) {
-        recorder.sampler.dropped_samples++;
+        sampler_note_dropped_sample();
         return false;
     }
     if (is_usable(heap) && !heap->has_own_policy) {
@@ -159,6 +158,6 @@ __attribute__((noinline)) bool tenure_record_sample(tenure_heap *heap, const voi
     sampled_object offered = {OBJECT};
     join_recording();
     offered.odds = odds_within_interval(&this_thread.gap.random, probability, size,
-                                        recorder.sampler.control.interval);
+                                        sampler_interval(SAMPLE_OBJECT));
     return offer(offered, recorder_age_ns());
 }

@@ -1,9 +1,8 @@
-/* What the hooks that take samples and stacks share. */
+/* What the hooks that take samples share. */
 #pragma once
 
 #include "runtime/recorder.h"
-
-#define CALLER_OR_RETURN_ADDRESS(caller) ((caller) ? (caller) : __builtin_return_address(0))
+#include "sampler/sampler.h"
 
 /* Readies the thread's random numbers and its id for this recording. */
 void join_recording(void);

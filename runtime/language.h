@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/recorder.h"
+#include "sampler/heap.h"
 
 /* Call inside a hook, and give the result back to its pool. NULL if the heap has no callback, or
  * too many threads are in theirs. */

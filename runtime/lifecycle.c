@@ -1,6 +1,4 @@
 /* How a recording begins and ends: start, stop, fork and exit. */
-#include "runtime/lifecycle.h"
-
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -9,8 +7,7 @@
 
 #include "base/chance.h"
 #include "runtime/background.h"
-#include "runtime/delivery.h"
-#include "runtime/heaps.h"
+#include "runtime/fork.h"
 #include "runtime/last_error.h"
 #include "runtime/locks.h"
 #include "runtime/own_work.h"
@@ -18,8 +15,9 @@
 #include "runtime/requests.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
+#include "sampler/sampler.h"
 
-enum { MAX_LIVE_SAMPLES = 20000 };
+static unsigned starts; /* that have had no stop yet */
 
 /* The next allocation on this thread draws afresh. Other threads' gaps stay valid as they are. */
 static void reseed(uint64_t seed) {
@@ -32,26 +30,25 @@ static bool begin_sampling(uint64_t seed) {
     recorder.epoch++;
     recorder.pause_ended_ns = 0;
     recorder.start_ns = os_monotonic_ns();
-    recorder.wall_start_ns = os_wall_ns();
+    rotation.wall_start_ns = os_wall_ns();
     reseed(seed);
-    for (int id = 0; heap_with_id(id); id++) {
-        heap_with_id(id)->allocated_bytes = 0;
-    }
-    return sampler_open(&recorder.sampler, MAX_LIVE_SAMPLES, tenure_filter);
+    return sampler_open(&recorder.rules);
 }
 
 /* What is left under the cap beside the fixed tables goes to stacks and to their blobs and names.
  */
 static void begin_recording(uint64_t seed) {
     const tenure_options *options = &recorder.settings.options;
-    size_t spare = options->max_memory - sizeof recorder - sizeof tenure_filter -
-                   recorder.sampler.table.mapped_size;
-    sampler_configure(&recorder.sampler, options->interval, options->budget_percent, spare / 2);
-    checkpointer_reset(&recorder.checkpointer, spare / 2);
-    schedule_start(&recorder.schedule, options->rotate_seconds, options->budget_percent, seed);
-    recorder.last_chunk_ns = 0;
-    recorder.failed_chunks = 0;
-    recorder.has_ended = recorder.was_searched_before_exit = false;
+    size_t spare = options->max_memory - sizeof recorder - sizeof rotation;
+    for (int number = 0; number < SAMPLER_TABLES; number++) {
+        spare -= sampler_table_memory(number).end - sampler_table_memory(number).start;
+    }
+    sampler_configure(options, spare / 2);
+    checkpointer_reset(&rotation.checkpointer, spare / 2);
+    schedule_start(&rotation.schedule, options->rotate_seconds, options->budget_percent, seed);
+    rotation.last_chunk_ns = 0;
+    rotation.failed_chunks = 0;
+    rotation.has_ended = rotation.was_searched_before_exit = false;
     locks_follow_recording(options);
     recorder.hooks_rotate = !options->rotates_only_on_poll;
     recorder.pid = os_process_id();
@@ -60,65 +57,35 @@ static void begin_recording(uint64_t seed) {
 
 static void end_sampling(void) {
     recorder.phase = PHASE_OFF;
-    sampler_close(&recorder.sampler);
+    sampler_close();
     locks_follow_recording(NULL);
     profilers_forget_unwritten();
     recorder.sees_whole_process = false;
 }
 
-/* Fork. The parent waits for nothing but libunwind: any other lock could be held by a thread that
- * waits for one of the host's, which the host's own handlers take. The child starts from nothing.
- */
+/* Fork */
 
-static const thread_state *_Atomic forking_thread;
-static _Atomic uint64_t fork_count;
+static bool parent_was_recording;
 
-static void before_fork(void) {
-    fork_count++;
-    if (lock_acquire(&recorder.sampler.rules.learning, SHORT_PATIENCE_NS)) {
-        forking_thread = &this_thread;
-    }
+static void halt_in_child(void) {
+    parent_was_recording = atomic_exchange(&recorder.phase, PHASE_OFF) == PHASE_RECORDING;
+    background_forget_after_fork();
 }
 
-static void after_fork_in_parent(void) {
-    if (forking_thread == &this_thread) {
-        forking_thread = NULL;
-        lock_release(&recorder.sampler.rules.learning);
+static void restart_in_child(void) {
+    rotation.lock = (timed_lock){0};
+    rotation.inherited_bytes += sampler_close_after_fork();
+    search_forget();
+    language_stack_pool_reset(&recorder.language_stacks);
+    if (!parent_was_recording) {
+        return;
     }
-}
-
-static void record_child(void) {
     uint64_t seed = recorder.thread_seeds + (fork_count << 32);
-    recording_folder_identify(&recorder.folder);
+    recording_folder_identify(&rotation.folder);
     recorder.was_forked = true;
     if (begin_sampling(seed)) {
         begin_recording(seed);
         background_start_if_wanted(false);
-    }
-}
-
-static void after_fork_in_child(void) {
-    bool was_recording = recorder.phase == PHASE_RECORDING;
-    recorder.phase = PHASE_OFF;
-    after_fork_in_parent();
-    background_forget_after_fork();
-    /* If a signal handler forked, the call that it interrupted still needs the state. */
-    if (this_thread.activity != IN_HOST || tenure_is_silenced()) {
-        return;
-    }
-    own_work work;
-    recorder.control = recorder.rotation = (timed_lock){0};
-    if (own_work_begin(&work, &recorder.control)) {
-        recorder.inherited_bytes += (uint64_t)recorder.sampler.table.live_bytes;
-        sampler_close_after_fork(&recorder.sampler);
-        locks_forget_after_fork();
-        profilers_forget_after_fork();
-        paths_forget();
-        language_stack_pool_reset(&recorder.language_stacks);
-        if (was_recording) {
-            record_child();
-        }
-        own_work_end(&work);
     }
 }
 
@@ -146,33 +113,23 @@ static tenure_status take_options(const tenure_options *options) {
     if (list && !settings_take_list(chosen, list)) {
         return fail_with(TENURE_BAD_OPTION, "in " SETTINGS_VARIABLE ", %s", chosen->error);
     }
-    recording_folder_identify(&recorder.folder);
-    int error = has_sink() ? 0 : recording_folder_open(&recorder.folder, chosen->directory);
+    recording_folder_identify(&rotation.folder);
+    int error = has_sink() ? 0 : recording_folder_open(&rotation.folder, chosen->directory);
     return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", chosen->directory,
                              os_error_text(error))
                  : TENURE_OK;
 }
 
-void follow_forks(void) {
-    static _Atomic bool follows_forks;
-    if (!atomic_exchange(&follows_forks, true)) {
-        follows_forks = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
-    }
-}
-
-void prepare_for_stacks(void) {
-    follow_forks();
-    rule_cache_load_learner(&recorder.sampler.rules);
-}
-
 static void prepare_process(void) {
-    prepare_for_stacks();
-    thread_exit_set_up();
+    follow_forks(FORK_HALT, halt_in_child);
+    follow_forks(FORK_RECORDING, restart_in_child);
+    rule_cache_load_learner(&recorder.rules);
+    thread_exit_set_up(background_note_thread_exit);
     libc_prepare_thread_list();
-    process_boot_id(recorder.boot_id);
-    snprintf(recorder.command, sizeof recorder.command, "%s", program_invocation_short_name);
+    process_boot_id(rotation.boot_id);
+    snprintf(rotation.command, sizeof rotation.command, "%s", program_invocation_short_name);
     recorder.seccomp_filters = process_own_seccomp_filters();
-    recorder.inherited_bytes = 0;
+    rotation.inherited_bytes = 0;
     recorder.was_forked = false;
 }
 
@@ -201,11 +158,11 @@ tenure_status tenure_start(const tenure_options *options) {
     }
     tenure_status status = TENURE_OK;
     if (recorder.phase == PHASE_RECORDING) {
-        recorder.starts++;
+        starts++;
     } else if (tenure_is_silenced()) {
         status = fail_with(TENURE_CANNOT_WRITE, "a seccomp filter forbids tenure's system calls");
     } else if ((status = start(options)) == TENURE_OK) {
-        recorder.starts = 1;
+        starts = 1;
         background_start_if_wanted(process_own_thread_count() > 1);
     } else {
         end_sampling();
@@ -217,27 +174,27 @@ tenure_status tenure_start(const tenure_options *options) {
 /* Stop */
 
 static tenure_status stop(uintptr_t stack_pointer) {
-    bool is_last = recorder.starts == 1;
+    bool is_last = starts == 1;
     if (is_last && recorder.settings.options.lasts_until_exit) {
         return TENURE_NOT_RECORDING; /* the caller has no start of its own left */
     }
     if (is_last) {
         background_stop();
     }
-    if (!lock_acquire(&recorder.rotation, LONG_PATIENCE_NS)) {
+    if (!lock_acquire(&rotation.lock, LONG_PATIENCE_NS)) {
         return TENURE_BUSY;
     }
-    recorder.starts--;
-    if (is_last || paths_need_safepoint()) {
+    starts--;
+    if (is_last || search_needs_safepoint()) {
         search_at_end((search_occasion){stack_pointer, .is_safepoint = true});
     }
     tenure_status status = rotate(is_last ? END_STOP : END_NONE);
     if (is_last) {
         end_sampling();
-        checkpointer_reset(&recorder.checkpointer, 0);
-        recording_folder_close(&recorder.folder);
+        checkpointer_reset(&rotation.checkpointer, 0);
+        recording_folder_close(&rotation.folder);
     }
-    lock_release(&recorder.rotation);
+    lock_release(&rotation.lock);
     return status;
 }
 

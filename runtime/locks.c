@@ -7,10 +7,10 @@
 
 #include "base/phrases.h"
 #include "base/rounding.h"
-#include "runtime/hooks.h"
+#include "runtime/fork.h"
 #include "runtime/last_error.h"
-#include "runtime/lifecycle.h"
 #include "runtime/own_work.h"
+#include "runtime/recorder.h"
 
 /* Every lock reads the first, and every wait writes the second. */
 _Alignas(64) uint64_t tenure_lock_watchers;
@@ -41,10 +41,19 @@ static uint64_t watchers(void) {
     return __atomic_load_n(&tenure_lock_watchers, __ATOMIC_ACQUIRE);
 }
 
+static void forget_after_fork(void) {
+    host_flush = (timed_lock){0};
+    listener.version += listener.version % 2;
+    if (tables) {
+        os_zero(tables, round_up(sizeof *tables, os_page_size()));
+    }
+}
+
 /* Call under the control lock. */
 static bool set_watcher(uint64_t watcher, bool is_watching) {
     if (is_watching && !tables) {
-        prepare_for_stacks();
+        follow_forks(FORK_LOCKS, forget_after_fork);
+        rule_cache_load_learner(&recorder.rules);
         tables = os_map_sparse(sizeof *tables);
     }
     uint64_t now = is_watching && tables ? watchers() | watcher : watchers() & ~watcher;
@@ -93,8 +102,8 @@ static key_state take_key(wait_key *key, const char *kind, const void *caller) {
     }
     memset(key->kind, 0, sizeof key->kind);
     copy_text(key->kind, sizeof key->kind, kind && *kind ? kind : "lock");
-    bool is_whole = unwind_short_stack(&recorder.sampler.rules, &tables->modules,
-                                       &this_thread.stack, (uintptr_t)caller, &key->stack);
+    bool is_whole = unwind_short_stack(&recorder.rules, &tables->modules, &this_thread.stack,
+                                       (uintptr_t)caller, &key->stack);
     leave_hook();
     return is_whole ? WHOLE_KEY : HASTY_KEY;
 }
@@ -234,14 +243,6 @@ void locks_follow_recording(const tenure_options *options) {
     }
     recording_has_waits = false;
     set_watcher(WATCHED_BY_RECORDING, options && options->locks);
-}
-
-void locks_forget_after_fork(void) {
-    host_flush = (timed_lock){0};
-    listener.version += listener.version % 2;
-    if (tables) {
-        os_zero(tables, round_up(sizeof *tables, os_page_size()));
-    }
 }
 
 wait_source locks_wait_source(void) {

@@ -2,7 +2,6 @@
 #include <tenure_host.h>
 
 #include "base/rounding.h"
-#include "runtime/heaps.h"
 #include "runtime/hooks.h"
 #include "sampler/amend.h"
 
@@ -15,13 +14,11 @@ static void forget_range(address_range range) {
     }
     bool is_cut = false;
     if (enter_hook()) {
-        is_cut = sampler_unmap(&recorder.sampler, range);
+        is_cut = sampler_unmap(range);
         leave_hook();
     }
     if (!is_cut && mapped_heaps[SAMPLE_MAPPING]) {
-        recorder.sampler.dropped_samples +=
-            sample_table_kill_range(&recorder.sampler.table, mapped_heaps[SAMPLE_MAPPING],
-                                    range.start, range.end - range.start);
+        sampler_drop_range(mapped_heaps[SAMPLE_MAPPING], range.start, range.end - range.start);
     }
 }
 
@@ -42,7 +39,7 @@ static void offer_range(sample_kind kind, const void *object, size_t size, const
     if (recorder.phase == PHASE_OFF || size == 0) {
         return;
     }
-    forget_range((address_range){(uintptr_t)object, (uintptr_t)object + size});
+    forget_range(range_at(object, size));
     tenure_heap *heap = heap_for(kind);
     join_recording();
     sampled_object offered = {.heap = heap,
@@ -50,8 +47,7 @@ static void offer_range(sample_kind kind, const void *object, size_t size, const
                               .size = size,
                               .caller = (uintptr_t)caller,
                               .kind = kind};
-    offered.odds = odds_within_interval(&this_thread.gap.random, 1, size,
-                                        recorder.sampler.mapping_control.interval);
+    offered.odds = odds_within_interval(&this_thread.gap.random, 1, size, sampler_interval(kind));
     offer(offered, recorder_age_ns());
 }
 
@@ -61,8 +57,7 @@ void tenure_record_mapping(const void *start, size_t size, const void *caller) {
 }
 
 void tenure_record_unmapping(const void *start, size_t size) {
-    forget_range(
-        (address_range){(uintptr_t)start, (uintptr_t)start + round_up(size, os_page_size())});
+    forget_range(range_at(start, round_up(size, os_page_size())));
 }
 
 /* The new thread may have freed its pthread_t by now, or be gone. The sample ends with the first

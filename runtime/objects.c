@@ -1,5 +1,4 @@
 /* What the host says about an object after its allocation. */
-#include "runtime/heaps.h"
 #include "runtime/recorder.h"
 #include "sampler/amend.h"
 
@@ -7,7 +6,7 @@ void tenure_record_free(tenure_heap *heap, const void *object) {
     if (heap) {
         uint8_t activity = this_thread.activity;
         this_thread.activity = IN_HOOK;
-        sampler_release(&recorder.sampler, heap, (uintptr_t)object);
+        sampler_release(heap, (uintptr_t)object);
         this_thread.activity = activity;
     }
 }
@@ -16,43 +15,35 @@ void tenure_free_range(tenure_heap *heap, const void *start, size_t size) {
     if (heap) {
         uint8_t activity = this_thread.activity;
         this_thread.activity = IN_HOOK;
-        sampler_release_range(&recorder.sampler, heap, (uintptr_t)start, size);
+        sampler_release_range(heap, (uintptr_t)start, size);
         this_thread.activity = activity;
     }
 }
 
-static bool may_be_sample(const tenure_heap *heap, const void *object) {
-    return heap && object &&
-           (heap->unindexed_moves ||
-            (tenure_maybe_sampled(object) &&
-             sample_table_find(&recorder.sampler.table, heap, (uintptr_t)object) != NO_SLOT));
-}
-
 void tenure_move(tenure_heap *heap, const void *object, const void *new_address) {
-    if (object == new_address || !may_be_sample(heap, object)) {
+    if (object == new_address || !sampler_may_hold(heap, object)) {
         return;
     }
     if (!new_address) {
         tenure_record_free(heap, object);
     } else if (enter_hook()) {
-        sampler_move(&recorder.sampler, heap, (uintptr_t)object, (uintptr_t)new_address);
+        sampler_move(heap, (uintptr_t)object, (uintptr_t)new_address);
         leave_hook();
     } else {
-        recorder.sampler.dropped_samples +=
-            sample_table_kill_range(&recorder.sampler.table, heap, (uintptr_t)object, 1);
+        sampler_drop_range(heap, (uintptr_t)object, 1);
     }
 }
 
 void tenure_round_up(tenure_heap *heap, const void *object, size_t usable_size) {
-    if (may_be_sample(heap, object) && enter_hook()) {
-        sampler_round_up(&recorder.sampler, heap, (uintptr_t)object, usable_size);
+    if (sampler_may_hold(heap, object) && enter_hook()) {
+        sampler_round_up(heap, (uintptr_t)object, usable_size);
         leave_hook();
     }
 }
 
 void tenure_set_type(tenure_heap *heap, const void *object, const char *type) {
-    if (type && *type && may_be_sample(heap, object) && enter_hook()) {
-        sampler_set_type(&recorder.sampler, heap, (uintptr_t)object, type);
+    if (type && *type && sampler_may_hold(heap, object) && enter_hook()) {
+        sampler_set_type(heap, (uintptr_t)object, type);
         leave_hook();
     }
 }

@@ -1,29 +1,20 @@
 #include "runtime/paths.h"
 
-#include <tenure_paths.h>
-
 #include "base/rounding.h"
 #include "holders/search.h"
-#include "runtime/background.h"
-#include "runtime/heaps.h"
+#include "platform/process.h"
+#include "sampler/sampler.h"
+#include "sampler/view.h"
 
-tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tracer) {
-    if (!is_usable(heap)) {
-        return TENURE_BAD_HEAP;
-    }
-    if (tracer && (!settings_understands(tracer, tracer->struct_size, sizeof *tracer) ||
-                   !tracer->list_roots || !tracer->list_references)) {
-        return TENURE_BAD_OPTION;
-    }
-    if (!sampler_lock(&recorder.sampler)) {
-        return TENURE_BUSY;
-    }
-    heap->tracer = tracer ? *tracer : (tenure_tracer){0};
-    sampler_unlock(&recorder.sampler);
-    return TENURE_OK;
-}
+static path_search current;
 
-bool paths_need_safepoint(void) {
+typedef struct search_order {
+    const search_occasion *occasion;
+    address_range own_memory;
+    thread_census census;
+} search_order;
+
+bool search_needs_safepoint(void) {
     bool is_needed = false;
     for (int id = 0; heap_with_id(id); id++) {
         is_needed |= heap_with_id(id)->is_open && heap_with_id(id)->tracer.needs_safepoint;
@@ -33,33 +24,21 @@ bool paths_need_safepoint(void) {
 
 /* In the clone */
 
-static int thread_of(const sample_details *details) {
-    const sampled_thread *thread =
-        thread_registry_find(&recorder.sampler.threads, details->thread_id);
-    bool is_unknown = details->thread_id == 0 || (thread && thread->facts.os_id == 0);
-    return is_unknown ? -1 : thread ? thread->facts.os_id : 0;
-}
-
 static search_targets targets_in(const tenure_heap *heap, search_answer *answer) {
-    const sample_table *table = &recorder.sampler.table;
     search_targets targets = {0};
-    for (size_t slot = 0; slot < table->used_blocks * SAMPLES_PER_BLOCK; slot++) {
-        const sample_details *details = slot_details(table, slot);
-        uintptr_t address = *slot_address(table, slot);
-        if (address && details->stack->heap_id == heap->id) {
-            answer->samples[slot].born_ns = details->born_ns;
-            SCRATCH_APPEND(targets) = (search_target){.address = address,
-                                                      .size = details->size,
-                                                      .stack_id = details->stack->id,
-                                                      .thread = thread_of(details),
+    sample live;
+    int thread = 0;
+    for (size_t slot = 0; slot < round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK); slot++) {
+        if (view_still_sample(slot, &live, &thread) && live.details.stack->heap_id == heap->id) {
+            answer->samples[slot].born_ns = live.details.born_ns;
+            SCRATCH_APPEND(targets) = (search_target){.address = live.address,
+                                                      .size = live.details.size,
+                                                      .stack_id = live.details.stack->id,
+                                                      .thread = thread,
                                                       .path = &answer->samples[slot]};
         }
     }
     return targets;
-}
-
-static void add_own_memory(host_image *host, const void *start, size_t size) {
-    SCRATCH_APPEND(host->own_memory) = (address_range){(uintptr_t)start, (uintptr_t)start + size};
 }
 
 /* tenure's own thread counts as exited, so that its stack is no root. */
@@ -69,17 +48,20 @@ static void add_thread(void *context, libc_thread thread) {
     SCRATCH_APPEND(host->threads) = thread;
 }
 
-static void search_heaps(void *census) {
-    search_answer *answer = recorder.search.clone.answer;
-    host_image host = {.answer = answer, .census = census};
+static void search_heaps(void *context) {
+    const search_order *order = context;
+    search_answer *answer = current.clone.answer;
+    host_image host = {.answer = answer, .census = &order->census};
     /* First, so that it lacks the search's own lists. */
     host.knows_memory = written_memory_read(&host.memory);
     host.knows_threads = libc_list_threads(add_thread, &host);
     answer->misses_memory = host.memory.has_wiped_parts;
-    add_own_memory(&host, &recorder, sizeof recorder);
-    add_own_memory(&host, tenure_filter, sizeof tenure_filter);
-    add_own_memory(&host, recorder.sampler.table.index.buckets, recorder.sampler.table.mapped_size);
-    add_own_memory(&host, answer, answer->mapped_size);
+    SCRATCH_APPEND(host.own_memory) = order->own_memory;
+    SCRATCH_APPEND(host.own_memory) = range_at(&recorder, sizeof recorder);
+    SCRATCH_APPEND(host.own_memory) = range_at(answer, answer->mapped_size);
+    for (int number = 0; number < SAMPLER_TABLES; number++) {
+        SCRATCH_APPEND(host.own_memory) = sampler_table_memory(number);
+    }
     for (int id = 0; heap_with_id(id); id++) {
         const tenure_heap *heap = heap_with_id(id);
         if (!answer->outcomes[id].is_done) {
@@ -106,24 +88,24 @@ static const char *freeze(const tenure_heap *heap, const search_occasion *occasi
     return tracer->freeze ? tracer->freeze(tracer->context) : NULL;
 }
 
-static void clone_with_heaps_frozen(const search_occasion *occasion, thread_census *census) {
-    path_search *search = &recorder.search;
+static void clone_with_heaps_frozen(void *order) {
+    const search_occasion *occasion = ((search_order *)order)->occasion;
     bool is_frozen[MAX_HEAPS] = {0};
     bool has_work = false;
-    for (; heap_with_id(search->heap_count); search->heap_count++) {
-        const tenure_heap *heap = heap_with_id(search->heap_count);
+    for (; heap_with_id(current.heap_count); current.heap_count++) {
+        const tenure_heap *heap = heap_with_id(current.heap_count);
         bool is_wanted = heap->is_open && heap->allocated_bytes > 0 && !heap->is_mapped;
         const char *problem = is_wanted ? freeze(heap, occasion) : NULL;
         has_work |= is_frozen[heap->id] = is_wanted && !problem;
         if (!is_frozen[heap->id]) {
-            answer_refuse(search->clone.answer, heap->id, problem);
+            answer_refuse(current.clone.answer, heap->id, problem);
         }
     }
-    search->time_ns = recorder_age_ns();
+    current.time_ns = recorder_age_ns();
     if (has_work) {
-        clone_start(&search->clone, recorder.settings.options.search_seconds, search_heaps, census);
+        clone_start(&current.clone, recorder.settings.options.search_seconds, search_heaps, order);
     }
-    for (int id = search->heap_count; id-- > 0;) {
+    for (int id = current.heap_count; id-- > 0;) {
         const tenure_tracer *tracer = &heap_with_id(id)->tracer;
         if (is_frozen[id] && tracer->thaw) {
             tracer->thaw(tracer->context);
@@ -132,7 +114,7 @@ static void clone_with_heaps_frozen(const search_occasion *occasion, thread_cens
 }
 
 static const char *objection(void) {
-    search_clone *clone = &recorder.search.clone;
+    search_clone *clone = &current.clone;
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
         return "the process runs with --no-paths";
     }
@@ -141,40 +123,43 @@ static const char *objection(void) {
     }
     const char *harm = clone_objection();
     clone->answer =
-        harm ? NULL
-             : answer_open(MAX_HEAPS, round_up(recorder.sampler.table.capacity, SAMPLES_PER_BLOCK));
+        harm ? NULL : answer_open(MAX_HEAPS, round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK));
     return harm || clone->answer ? harm : "there is no memory for the answer";
 }
 
-void paths_begin(void *occasion) {
-    const search_occasion *now = occasion;
-    path_search *search = &recorder.search;
-    *search = (path_search){.is_pending = true, .time_ns = recorder_age_ns()};
-    if ((search->clone.problem = objection())) {
+void search_begin(const search_occasion *occasion, address_range own_memory) {
+    current = (path_search){.is_pending = true, .time_ns = recorder_age_ns()};
+    if ((current.clone.problem = objection())) {
         return;
     }
-    thread_census census = {.own_id = os_thread_id(),
-                            .background = background_thread(),
-                            .stack_pointer = now->stack_pointer,
-                            .coroutine_bottom = recorder.sampler.rules.coroutine_bottom,
-                            .is_exiting = now->is_exit,
-                            .was_forked = recorder.was_forked};
-    census_take(&census);
-    search->clone.problem = "another thread was stuck inside tenure";
-    if (sampler_lock(&recorder.sampler)) {
-        clone_with_heaps_frozen(now, &census);
-        sampler_unlock(&recorder.sampler);
-    }
-    census_free(&census);
+    search_order order = {occasion,
+                          own_memory,
+                          {.own_id = os_thread_id(),
+                           .background = recorder.background_thread,
+                           .stack_pointer = occasion->stack_pointer,
+                           .coroutine_bottom = recorder.rules.coroutine_bottom,
+                           .is_exiting = occasion->is_exit,
+                           .was_forked = recorder.was_forked}};
+    census_take(&order.census);
+    current.clone.problem = "another thread was stuck inside tenure";
+    view_hold_still(clone_with_heaps_frozen, &order);
+    census_free(&order.census);
 }
 
-const path_search *paths_answer(void) {
-    return recorder.search.is_pending && clone_has_ended(&recorder.search.clone) ? &recorder.search
-                                                                                 : NULL;
+bool search_is_pending(void) {
+    return current.is_pending;
 }
 
-void paths_forget(void) {
-    search_answer *answer = recorder.search.clone.answer;
-    recorder.search = (path_search){0};
+void search_await(void) {
+    clone_await(&current.clone);
+}
+
+const path_search *search_result(void) {
+    return current.is_pending && clone_has_ended(&current.clone) ? &current : NULL;
+}
+
+void search_forget(void) {
+    search_answer *answer = current.clone.answer;
+    current = (path_search){0};
     answer_close(answer);
 }

@@ -1,6 +1,7 @@
-/* When the search for paths runs, and over which heaps. Call these with the rotation lock held. */
+/* Runs a search over the heaps, and keeps its answer. Call these with the rotation lock held. */
 #pragma once
 
+#include "holders/search_clone.h"
 #include "runtime/recorder.h"
 
 typedef struct search_occasion {
@@ -19,13 +20,12 @@ typedef struct search_occasion {
         pointer;                          \
     })
 
-/* Call on the rotation's own stack, unless a search is pending. Returns once the clone is made. */
-void paths_begin(void *occasion);
+/* Call with signals blocked, on a stack in `own_memory`, which is no root. Returns once the clone
+ * is made. The search is then pending until it is forgotten. */
+void search_begin(const search_occasion *occasion, address_range own_memory);
+bool search_is_pending(void);
+void search_await(void);
+const path_search *search_result(void); /* NULL unless a pending search has ended */
+void search_forget(void);
 
-bool paths_need_safepoint(void);
-
-/* NULL unless a search has ended, and no chunk has taken its answer yet. */
-const path_search *paths_answer(void);
-
-/* Once a chunk has, or in a forked child. */
-void paths_forget(void);
+bool search_needs_safepoint(void);

@@ -6,8 +6,9 @@
 #include <tenure_probes.h>
 
 #include "base/phrases.h"
+#include "checkpoint/usage_writer.h"
+#include "runtime/fork.h"
 #include "runtime/last_error.h"
-#include "runtime/lifecycle.h"
 #include "runtime/own_work.h"
 #include "runtime/recorder.h"
 
@@ -102,7 +103,7 @@ void profilers_forget_unwritten(void) {
     unwritten.dropped = 0;
 }
 
-void profilers_forget_after_fork(void) {
+static void forget_after_fork(void) {
     unwritten.lock = control = (timed_lock){0};
     profilers_forget_unwritten();
     for (tenure_profiler *each = profilers; each < profilers + MAX_PROFILERS && *each->name;
@@ -274,7 +275,7 @@ static tenure_profiler *open_profiler(const char *name, tenure_profiler_options 
     if (!unused || !lock_acquire(&unused->lock, SHORT_PATIENCE_NS)) {
         return NULL;
     }
-    follow_forks();
+    follow_forks(FORK_USAGE, forget_after_fork);
     options.metrics = options.metrics ? options.metrics & ALL_METRICS : ALL_METRICS;
     unused->options = options;
     copy_text(unused->name, sizeof unused->name, name);

@@ -9,4 +9,3 @@ bool profilers_have_unwritten(void);
 uint64_t profilers_write_unwritten(chunk_writer *writer);
 
 void profilers_forget_unwritten(void);
-void profilers_forget_after_fork(void);

@@ -1,13 +1,10 @@
-/* The state of the one recording in this process, and of each thread. */
+/* What the runtime, the probes and the search share: the recording's phase and options, and each
+ * thread's state. */
 #pragma once
 
-#include <pthread.h>
-#include <tenure.h>
-
-#include "checkpoint/checkpoint.h"
 #include "options/settings.h"
-#include "runtime/schedule.h"
-#include "writer/recording_folder.h"
+#include "sampler/countdown.h"
+#include "stacks/language_stack.h"
 
 typedef enum recorder_phase {
     PHASE_OFF,
@@ -15,13 +12,6 @@ typedef enum recorder_phase {
     PHASE_RECORDING,
 } recorder_phase;
 
-typedef struct rotation_news {
-    void (*callback)(void *context, const tenure_rotation *rotation);
-    void *context;
-    tenure_rotation rotation;
-} rotation_news;
-
-/* Locks are taken in this order: control, rotation, the sampler's. */
 typedef struct recorder_state {
     _Atomic recorder_phase phase;
     _Atomic uint32_t epoch; /* rises with each recording, also in a forked child */
@@ -29,35 +19,16 @@ typedef struct recorder_state {
     _Atomic int64_t pause_ended_ns; /* the latest pause between slow paths */
     _Atomic uint64_t thread_seeds;
     _Atomic int pid; /* differs from the caller's in a child that skipped the fork handlers */
-    sampler sampler;
-    schedule schedule;
-    language_stack_pool language_stacks;
     _Atomic bool hooks_rotate;
-    _Atomic bool sees_whole_process; /* it began early, in a preloaded library */
-    _Atomic bool has_news;
-    _Atomic bool search_awaits_safepoint;
+    _Atomic bool sees_whole_process;     /* it began early, in a preloaded library */
+    _Atomic uintptr_t background_thread; /* its pthread_t while it runs, or else 0 */
+    language_stack_pool language_stacks;
+    rule_cache rules;
 
-    timed_lock control; /* for starting and stopping, the background thread too */
-    unsigned starts;
+    timed_lock control; /* for starting and stopping, which alone change the rest */
     settings settings;
-
-    timed_lock rotation; /* for all below */
-    recording_folder folder;
-    checkpointer checkpointer;
-    chunk_writer writer;
-    side_stack rotation_stack;
-    char command[256];
-    char boot_id[BOOT_ID_SIZE];
-    int64_t wall_start_ns;
-    int64_t last_chunk_ns; /* 0 before the first */
-    uint64_t failed_chunks;
-    rotation_news news;
-    path_search search;
     unsigned seccomp_filters; /* at the start */
-    bool was_searched_before_exit;
-    uint64_t inherited_bytes;
     bool was_forked;
-    bool has_ended; /* the last chunk is written */
 } recorder_state;
 
 typedef enum thread_activity {
@@ -85,6 +56,13 @@ extern __thread thread_state this_thread __attribute__((tls_model("initial-exec"
 static inline int64_t recorder_age_ns(void) {
     return os_monotonic_ns() - recorder.start_ns;
 }
+
+/* False in a child of vfork or clone, which must leave its parent's recording alone. */
+static inline bool is_recording_this_process(void) {
+    return recorder.phase == PHASE_RECORDING && recorder.pid == os_process_id();
+}
+
+#define CALLER_OR_RETURN_ADDRESS(caller) ((caller) ? (caller) : __builtin_return_address(0))
 
 /* False if the thread is inside tenure already, and so may hold the sampler's lock. */
 static inline bool enter_hook(void) {

@@ -1,11 +1,10 @@
 /* What the host asks of the rotation: a chunk, a search, an ending, a hand-over. */
 #include "runtime/requests.h"
 
-#include "runtime/background.h"
-#include "runtime/delivery.h"
 #include "runtime/last_error.h"
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"
+#include "sampler/sampler.h"
 
 typedef struct host_request {
     search_occasion occasion;
@@ -20,7 +19,7 @@ static tenure_status while_recording(tenure_status (*action)(host_request *),
     if (!is_recording_this_process()) {
         return TENURE_NOT_RECORDING;
     }
-    if (!own_work_begin(&work, &recorder.rotation)) {
+    if (!own_work_begin(&work, &rotation.lock)) {
         return TENURE_BUSY;
     }
     tenure_status status = is_recording_this_process() ? action(request) : TENURE_NOT_RECORDING;
@@ -40,13 +39,13 @@ tenure_status tenure_rotate(void) {
 }
 
 static tenure_status begin_search(host_request *request) {
-    if (paths_answer()) {
+    if (search_result()) {
         rotate(END_NONE);
     }
-    if (recorder.search.is_pending) {
+    if (search_is_pending()) {
         return TENURE_BUSY;
     }
-    side_stack_call(&recorder.rotation_stack, paths_begin, &request->occasion);
+    search_now(request->occasion);
     return TENURE_OK;
 }
 
@@ -56,15 +55,15 @@ tenure_status tenure_find_paths(void) {
 }
 
 static bool host_has_other_threads(void) {
-    return process_own_thread_count() > 1U + background_is_running();
+    return process_own_thread_count() > 1U + (recorder.background_thread != 0);
 }
 
 static tenure_status search_before_exit(host_request *request) {
-    if (!recorder.was_searched_before_exit && host_has_other_threads()) {
+    if (!rotation.was_searched_before_exit && host_has_other_threads()) {
         search_at_end(request->occasion);
-        recorder.was_searched_before_exit = recorder.search.is_pending;
+        rotation.was_searched_before_exit = search_is_pending();
     }
-    return recorder.search.is_pending ? rotate(END_NONE) : TENURE_OK;
+    return search_is_pending() ? rotate(END_NONE) : TENURE_OK;
 }
 
 static tenure_status note_ending(host_request *request) {
@@ -72,15 +71,15 @@ static tenure_status note_ending(host_request *request) {
         return search_before_exit(request);
     }
     if (request->ending == TENURE_ENDING_CALLED_OFF) {
-        return recorder.has_ended ? rotate(END_NONE) : TENURE_OK;
+        return rotation.has_ended ? rotate(END_NONE) : TENURE_OK;
     }
     /* Most forked children go straight on to exec or exit, and have nothing to say. */
     bool is_exec = request->ending == TENURE_ENDING_EXEC;
-    if (recorder.was_forked && recorder.last_chunk_ns == 0 && !recorder.search.is_pending &&
-        (is_exec || recorder.sampler.table.count == 0)) {
+    if (recorder.was_forked && rotation.last_chunk_ns == 0 && !search_is_pending() &&
+        (is_exec || sampler_is_empty())) {
         return TENURE_OK;
     }
-    if (!is_exec && !(recorder.was_searched_before_exit && host_has_other_threads())) {
+    if (!is_exec && !(rotation.was_searched_before_exit && host_has_other_threads())) {
         search_at_end(request->occasion);
     }
     return rotate(is_exec ? END_EXEC : END_EXIT);
@@ -88,12 +87,8 @@ static tenure_status note_ending(host_request *request) {
 
 /* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */
 static bool may_leave_hook(void) {
-    if (this_thread.activity != IN_HOOK || !is_recording_this_process() ||
-        !lock_acquire(&recorder.sampler.lock, 20 * NS_PER_MS)) {
-        return false;
-    }
-    sampler_unlock(&recorder.sampler);
-    return true;
+    return this_thread.activity == IN_HOOK && is_recording_this_process() &&
+           sampler_is_free_within(20 * NS_PER_MS);
 }
 
 void note_process_ending(tenure_ending ending, bool is_called_by_exit) {
@@ -110,9 +105,9 @@ void tenure_process_ending(tenure_ending ending) {
 }
 
 static tenure_status hand_over(host_request *request) {
-    int error = has_sink() ? 0 : recording_folder_hand_over(&recorder.folder, request->user);
+    int error = has_sink() ? 0 : recording_folder_hand_over(&rotation.folder, request->user);
     return error ? fail_with(TENURE_CANNOT_WRITE, "cannot hand %s over to user %u: %s",
-                             recorder.folder.root, request->user, os_error_text(error))
+                             rotation.folder.root, request->user, os_error_text(error))
                  : TENURE_OK;
 }
 

@@ -1,24 +1,21 @@
 #include "runtime/rotation.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <tenure_probes.h>
 
-#include "runtime/background.h"
-#include "runtime/delivery.h"
-#include "runtime/heaps.h"
 #include "runtime/language.h"
 #include "runtime/last_error.h"
 #include "runtime/locks.h"
 #include "runtime/profilers.h"
+#include "sampler/sampler.h"
 #include "writer/retention.h"
 
-bool is_recording_this_process(void) {
-    return recorder.phase == PHASE_RECORDING && recorder.pid == os_process_id();
-}
+rotation_state rotation;
 
 bool rotation_sees_jump(void) {
-    return schedule_sees_jump(&recorder.schedule, sampler_reportable_bytes(&recorder.sampler),
-                              recorder.sampler.control.interval);
+    return schedule_sees_jump(&rotation.schedule, sampler_reportable_bytes(),
+                              sampler_interval(SAMPLE_OBJECT));
 }
 
 typedef struct rotation_order {
@@ -38,50 +35,49 @@ typedef struct rotation_order {
 static int64_t fill_chunk(int file, rotation_order *order) {
     checkpoint_facts facts = {
         .now_ns = recorder_age_ns(),
-        .process = {.pid = (uint64_t)recorder.folder.process.pid,
-                    .start_ticks = recorder.folder.process.start_ticks,
-                    .boot_id = recorder.boot_id,
-                    .command = recorder.command},
+        .process = {.pid = (uint64_t)rotation.folder.process.pid,
+                    .start_ticks = rotation.folder.process.start_ticks,
+                    .boot_id = rotation.boot_id,
+                    .command = rotation.command,
+                    .can_unwind = recorder.rules.learner != NULL},
         .end = order->end,
         .search = order->search,
-        .failed_chunks = recorder.failed_chunks,
+        .failed_chunks = rotation.failed_chunks,
         .sees_whole_process = recorder.sees_whole_process,
-        .own_threads = background_is_running(),
-        .inherited_bytes = recorder.inherited_bytes,
+        .own_threads = recorder.background_thread != 0,
+        .inherited_bytes = rotation.inherited_bytes,
         .waits = locks_wait_source(),
-        .heap_with_id = heap_with_id,
     };
-    chunk_writer_begin(&recorder.writer, file);
-    facts.dropped_snapshots = profilers_write_unwritten(&recorder.writer);
-    if (!checkpoint_write(&recorder.checkpointer, &recorder.sampler, &facts, &recorder.writer,
-                          &order->summary)) {
+    chunk_writer_begin(&rotation.writer, file);
+    facts.dropped_snapshots = profilers_write_unwritten(&rotation.writer);
+    if (!checkpoint_write(&rotation.checkpointer, &facts, &rotation.writer, &order->summary)) {
         return -EBUSY;
     }
-    return chunk_writer_finish(&recorder.writer,
-                               &(chunk_span){.recording_start = recorder.wall_start_ns,
-                                             .from = recorder.last_chunk_ns,
+    return chunk_writer_finish(&rotation.writer,
+                               &(chunk_span){.recording_start = rotation.wall_start_ns,
+                                             .from = rotation.last_chunk_ns,
                                              .to = (int64_t)order->summary.time,
                                              .is_last = order->end != END_NONE});
 }
 
 static int write_to_folder(rotation_order *order) {
-    int file = recording_folder_begin_chunk(&recorder.folder);
+    int file = recording_folder_begin_chunk(&rotation.folder);
     if (file < 0) {
         return file;
     }
     int64_t size = fill_chunk(file, order);
     if (size < 0) {
-        recording_folder_discard_chunk(&recorder.folder, file);
+        recording_folder_discard_chunk(&rotation.folder, file);
         return (int)size;
     }
     order->size = (size_t)size;
     chunk_label label = {order->summary.time / 1000,
                          (order->summary.live_bytes + order->summary.mapped_bytes) / 1024,
                          order->search != NULL};
-    int error = recording_folder_publish_chunk(&recorder.folder, file, label);
+    int error = recording_folder_publish_chunk(&rotation.folder, file, label);
     if (!error) {
-        retention_note_chunk(&recorder.folder, order->size, recorder.settings.options.max_disk,
-                             &recorder.checkpointer.memory);
+        retention_note_chunk(&rotation.folder, order->size, recorder.settings.options.max_disk,
+                             &rotation.checkpointer.memory);
     }
     return error;
 }
@@ -97,34 +93,38 @@ static int write_for_sink(rotation_order *order) {
 }
 
 static bool has_request(request_kind kind) {
-    return !has_sink() && recording_folder_has_request(&recorder.folder, kind);
+    return !has_sink() && recording_folder_has_request(&rotation.folder, kind);
+}
+
+static void begin_search(void *occasion) {
+    search_begin(occasion, range_at(&rotation, sizeof rotation));
 }
 
 static void search_if_requested(search_occasion *occasion) {
-    if (recorder.search.is_pending) {
+    if (search_is_pending()) {
         return;
     }
     bool is_requested = has_request(REQUEST_PATHS);
-    recorder.search_awaits_safepoint =
-        is_requested && !occasion->is_safepoint && paths_need_safepoint();
-    if (is_requested && !recorder.search_awaits_safepoint) {
-        paths_begin(occasion);
-        recording_folder_remove_request(&recorder.folder, REQUEST_PATHS);
+    rotation.search_awaits_safepoint =
+        is_requested && !occasion->is_safepoint && search_needs_safepoint();
+    if (is_requested && !rotation.search_awaits_safepoint) {
+        begin_search(occasion);
+        recording_folder_remove_request(&rotation.folder, REQUEST_PATHS);
     }
 }
 
 static signs_of_life look_for_life(void) {
     cpu_times used = os_cpu_times(false);
     return (signs_of_life){.time_ns = recorder_age_ns(),
-                           .live_bytes = sampler_reportable_bytes(&recorder.sampler),
+                           .live_bytes = sampler_reportable_bytes(),
                            .anonymous_bytes = (int64_t)process_own_memory().anonymous_bytes,
                            .cpu_seconds = used.user_s + used.system_s};
 }
 
 static bool is_due_by_schedule(int64_t now_ns) {
-    return now_ns >= recorder.schedule.due_ns &&
+    return now_ns >= rotation.schedule.due_ns &&
            (tenure_locks_are_watched() || profilers_have_unwritten() ||
-            !schedule_skip_if_idle(&recorder.schedule, look_for_life()));
+            !schedule_skip_if_idle(&rotation.schedule, look_for_life()));
 }
 
 static void carry_out(void *argument) {
@@ -132,34 +132,63 @@ static void carry_out(void *argument) {
     if (order->only_if_due) {
         search_if_requested(&order->occasion);
     }
-    order->search = paths_answer();
+    order->search = search_result();
     int64_t now_ns = recorder_age_ns();
     bool is_requested = has_request(REQUEST_CHUNK);
-    recorder.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
+    rotation.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
     order->was_due = !order->only_if_due || is_requested || order->search || rotation_sees_jump() ||
                      is_due_by_schedule(now_ns);
     if (!order->was_due) {
         return;
     }
-    int64_t live_bytes = sampler_reportable_bytes(&recorder.sampler);
+    int64_t live_bytes = sampler_reportable_bytes();
     int64_t cpu_before_ns = os_thread_cpu_ns();
+    sampler_tick(now_ns);
     order->error = has_sink() ? write_for_sink(order) : write_to_folder(order);
-    recorder.has_ended = order->end != END_NONE;
-    double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns);
-    recorder.sampler.control.budget_left =
-        schedule_note_chunk(&recorder.schedule, recorder_age_ns(), live_bytes,
-                            cost_ns / recorder.sampler.control.core_share);
-    recorder.schedule.at_last_chunk = order->error ? (signs_of_life){0} : look_for_life();
-    recorder.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
+    rotation.has_ended = order->end != END_NONE;
+    double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns) / sampler_core_share();
+    int64_t done_ns = recorder_age_ns();
+    schedule_note_chunk(&rotation.schedule, done_ns, live_bytes, cost_ns);
+    sampler_note_chunk_cost(cost_ns, rotation.schedule.due_ns - done_ns);
+    rotation.schedule.at_last_chunk = order->error ? (signs_of_life){0} : look_for_life();
+    rotation.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
     if (is_requested) {
-        recording_folder_remove_request(&recorder.folder, REQUEST_CHUNK);
+        recording_folder_remove_request(&rotation.folder, REQUEST_CHUNK);
     }
     if (order->search) {
-        paths_forget();
+        search_forget();
     }
     if (order->error) {
         fail_with(TENURE_CANNOT_WRITE, "cannot write a chunk in %s: %s",
-                  has_sink() ? "memory" : recorder.folder.root, os_error_text(order->error));
+                  has_sink() ? "memory" : rotation.folder.root, os_error_text(order->error));
+    }
+}
+
+/* The embedder's sink and callback run on the host's own stack, and never from a hook. */
+
+static int deliver_to_sink(int file, size_t size) {
+    void *bytes = os_map_file(file, size);
+    os_close(file);
+    if (!bytes) {
+        return -ENOMEM;
+    }
+    const tenure_options *options = &recorder.settings.options;
+    bool was_taken = options->sink(options->context, bytes, size);
+    os_unmap(bytes, size);
+    return was_taken ? 0 : -ECANCELED;
+}
+
+void announce_rotation(void) {
+    if (!rotation.has_news || this_thread.activity != IN_HOST || !lock_try(&rotation.lock)) {
+        return;
+    }
+    bool is_new = atomic_exchange(&rotation.has_news, false);
+    rotation_news news = rotation.news;
+    lock_release(&rotation.lock);
+    if (is_new) {
+        int saved_errno = errno;
+        news.callback(news.context, &news.rotation);
+        errno = saved_errno;
     }
 }
 
@@ -168,56 +197,60 @@ static tenure_status conclude(rotation_order *order) {
         fail_with(TENURE_CANNOT_WRITE, "the sink did not take a chunk");
     }
     if (order->error) {
-        recorder.failed_chunks++;
+        rotation.failed_chunks++;
     } else {
-        recorder.last_chunk_ns = (int64_t)order->summary.time;
+        rotation.last_chunk_ns = (int64_t)order->summary.time;
     }
     const tenure_options *options = &recorder.settings.options;
-    recorder.news = (rotation_news){
+    rotation.news = (rotation_news){
         options->after_rotation,
         options->context,
         {sizeof(tenure_rotation), order->error ? TENURE_CANNOT_WRITE : TENURE_OK, order->size,
          order->summary.live_bytes, order->summary.live_samples},
     };
-    recorder.has_news = options->after_rotation != NULL;
-    return recorder.news.rotation.status;
+    rotation.has_news = options->after_rotation != NULL;
+    return rotation.news.rotation.status;
 }
 
 static tenure_status run_on_own_stack(rotation_order order) {
     int saved_errno = errno;
-    side_stack_call(&recorder.rotation_stack, carry_out, &order);
+    side_stack_call(&rotation.stack, carry_out, &order);
     tenure_status status = order.was_due ? conclude(&order) : TENURE_OK;
     errno = saved_errno;
     return status;
 }
 
 tenure_status rotate(process_end end) {
-    clone_await(&recorder.search.clone);
+    search_await();
     return run_on_own_stack((rotation_order){.end = end});
+}
+
+void search_now(search_occasion occasion) {
+    side_stack_call(&rotation.stack, begin_search, &occasion);
 }
 
 void search_at_end(search_occasion occasion) {
     if (recorder.settings.options.paths == TENURE_PATHS_AT_EXIT) {
-        if (recorder.search.is_pending) {
+        if (search_is_pending()) {
             rotate(END_NONE);
         }
-        side_stack_call(&recorder.rotation_stack, paths_begin, &occasion);
+        search_now(occasion);
     }
 }
 
 static bool may_be_due(int64_t now_ns) {
-    const schedule *plan = &recorder.schedule;
+    const schedule *plan = &rotation.schedule;
     return recorder.phase == PHASE_RECORDING &&
            (now_ns >= plan->due_ns || now_ns >= plan->request_check_ns || rotation_sees_jump());
 }
 
 static void rotate_unless_busy(bool is_safepoint) {
-    if (lock_try(&recorder.rotation)) {
-        if (!recorder.has_ended && is_recording_this_process()) {
+    if (lock_try(&rotation.lock)) {
+        if (!rotation.has_ended && is_recording_this_process()) {
             run_on_own_stack((rotation_order){
                 .only_if_due = true, .occasion = {HOST_STACK_POINTER(), is_safepoint, false}});
         }
-        lock_release(&recorder.rotation);
+        lock_release(&rotation.lock);
     }
 }
 
@@ -232,8 +265,8 @@ void rotate_if_due(int64_t now_ns) {
 void tenure_poll(void) {
     give_awaited_frames();
     if (recorder.phase == PHASE_RECORDING && this_thread.activity == IN_HOST &&
-        (recorder.search_awaits_safepoint ||
-         (!background_is_running() && may_be_due(recorder_age_ns())))) {
+        (rotation.search_awaits_safepoint ||
+         (!recorder.background_thread && may_be_due(recorder_age_ns())))) {
         this_thread.activity = IN_OWN_WORK;
         rotate_unless_busy(true);
         this_thread.activity = IN_HOST;

@@ -1,17 +1,52 @@
 /* Writing a chunk: hooks, the background thread and the host all end up here. */
 #pragma once
 
+#include "checkpoint/checkpoint.h"
 #include "runtime/paths.h"
+#include "runtime/schedule.h"
+#include "writer/recording_folder.h"
 
-/* Call these two with the rotation lock held. The first waits for a search that is under way. The
- * second begins one if the options ask for one at the end. */
-tenure_status rotate(process_end end);
-void search_at_end(search_occasion occasion);
+typedef struct rotation_news {
+    void (*callback)(void *context, const tenure_rotation *rotation);
+    void *context;
+    tenure_rotation rotation;
+} rotation_news;
+
+/* What is not atomic needs the lock, or else a recording that has not begun. */
+typedef struct rotation_state {
+    timed_lock lock;
+    schedule schedule;
+    recording_folder folder;
+    checkpointer checkpointer;
+    chunk_writer writer;
+    side_stack stack;
+    char command[256];
+    char boot_id[BOOT_ID_SIZE];
+    int64_t wall_start_ns;
+    int64_t last_chunk_ns; /* 0 before the first */
+    uint64_t failed_chunks;
+    uint64_t inherited_bytes;
+    rotation_news news;
+    _Atomic bool has_news, search_awaits_safepoint;
+    bool was_searched_before_exit;
+    bool has_ended; /* the last chunk is written */
+} rotation_state;
+
+extern rotation_state rotation;
+
+static inline bool has_sink(void) {
+    return recorder.settings.options.sink != NULL;
+}
+
+/* These need the lock. */
+tenure_status rotate(process_end end);        /* first waits for a search that is under way */
+void search_now(search_occasion occasion);    /* if none is pending */
+void search_at_end(search_occasion occasion); /* if the options ask for it */
 
 /* On the schedule, after a jump, or on request. Never waits for another thread's rotation. */
 void rotate_if_due(int64_t now_ns);
 
 bool rotation_sees_jump(void);
 
-/* False in a child of vfork or clone, which must leave its parent's recording alone. */
-bool is_recording_this_process(void);
+/* Calls after_rotation if there has been a rotation since the last time. Hold no lock. */
+void announce_rotation(void);

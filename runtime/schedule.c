@@ -3,17 +3,16 @@
 #include <stdlib.h>
 
 #include "base/chance.h"
+#include "options/settings.h"
 
 enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
 enum { IDLE_CHUNKS_PER_AGE = 4, LONGEST_IDLE_SECONDS = 300, IDLE_RESIDENT_DRIFT = 256 << 10 };
-
-#define MOST_FOR_CHUNKS 0.5 /* of the budget */
 
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
     if (seconds == 0) {
         double age = (double)now_ns / NS_PER_S;
-        double affordable_share = MOST_FOR_CHUNKS * plan->budget_share;
+        double affordable_share = MAX_CHUNK_SHARE_OF_BUDGET * plan->budget_share;
         /* Jitter keeps the chunks from falling in step with a cycle of the program. */
         double jitter = 0.7 + 0.6 * random_uniform(&plan->random);
         seconds =
@@ -34,13 +33,11 @@ void schedule_start(schedule *plan, double rotate_seconds, double budget_percent
     plan_next(plan, 0, 0);
 }
 
-double schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns) {
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns) {
     /* The mark sinks slowly, or each tooth of a sawtooth would be a jump. */
     int64_t sunk = plan->high_water - plan->high_water / 16;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;
     plan_next(plan, now_ns, cost_ns);
-    double budget_ns = plan->budget_share * (double)(plan->due_ns - now_ns);
-    return 1 - least(MOST_FOR_CHUNKS, cost_ns / budget_ns);
 }
 
 bool schedule_skip_if_idle(schedule *plan, signs_of_life now) {

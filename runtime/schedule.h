@@ -28,9 +28,8 @@ typedef struct schedule {
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
 
-/* Dear chunks come later, up to four times. Returns the part of the budget that is left for samples
- * until the next: half at least. */
-double schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns);
+/* When writing a chunk exceeds the budget, the period is stretched, up to fourfold. */
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns);
 
 /* Whether the chunk that is due would only repeat the last one, and so has been put off. One still
  * comes at a quarter of the age, or five minutes, which is enough for a verdict. */

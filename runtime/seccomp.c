@@ -1,5 +1,4 @@
 /* Getting out of the way of a seccomp filter, before the host installs it. */
-#include "runtime/seccomp.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -9,41 +8,26 @@
 #include "runtime/own_work.h"
 #include "runtime/rotation.h"
 #include "runtime/seccomp_program.h"
-
-/* The filters that are installed, or about to be, by their leeway. */
-static _Atomic unsigned filters[LEEWAY_FOR_A_THREAD + 1];
+#include "sampler/sampler.h"
 
 static recorder_phase phase_before_silence;
 
-bool tenure_is_silenced(void) {
-    return filters[LEEWAY_NONE] > 0;
-}
-
-bool seccomp_forbids_thread(void) {
-    return filters[LEEWAY_TO_RECORD] > 0;
-}
-
 /* The samples stay where they are, since the installation can still fail. */
 static void fall_silent(bool may_write) {
-    bool is_locked = may_write && lock_acquire(&recorder.rotation, LONG_PATIENCE_NS);
-    if (is_locked && !recorder.has_ended) {
+    bool is_locked = may_write && lock_acquire(&rotation.lock, LONG_PATIENCE_NS);
+    if (is_locked && !rotation.has_ended) {
         rotate(END_STOP);
     }
     phase_before_silence = atomic_exchange(&recorder.phase, PHASE_OFF);
     locks_follow_recording(NULL);
-    bool has_sampler =
-        is_locked && sampler_lock(&recorder.sampler); /* others finish their samples */
-    recorder.sampler.is_open = false;
-    if (has_sampler) {
-        sampler_unlock(&recorder.sampler);
-    }
+    sampler_suspend(is_locked);
     if (is_locked) {
-        lock_release(&recorder.rotation);
+        lock_release(&rotation.lock);
     }
 }
 
 static void end_silence(void) {
-    recorder.sampler.is_open = phase_before_silence != PHASE_OFF;
+    sampler_resume();
     recorder.phase = phase_before_silence;
     if (recorder.phase == PHASE_RECORDING) {
         locks_follow_recording(&recorder.settings.options);
@@ -56,7 +40,7 @@ int tenure_seccomp_begin(const void *program) {
     bool is_in_control = own_work_begin(&work, &recorder.control);
     filter_leeway leeway =
         is_in_control && !tenure_is_silenced() ? seccomp_program_leeway(program) : LEEWAY_NONE;
-    if (filters[leeway]++ == 0 && leeway == LEEWAY_NONE) {
+    if (seccomp_filters_by_leeway[leeway]++ == 0 && leeway == LEEWAY_NONE) {
         fall_silent(is_in_control && is_recording_this_process());
     }
     if (is_in_control) {
@@ -68,7 +52,7 @@ int tenure_seccomp_begin(const void *program) {
 static void withdraw(filter_leeway leeway) {
     own_work work;
     bool is_in_control = own_work_begin(&work, &recorder.control);
-    if (--filters[leeway] == 0 && leeway == LEEWAY_NONE) {
+    if (--seccomp_filters_by_leeway[leeway] == 0 && leeway == LEEWAY_NONE) {
         end_silence();
     }
     if (is_in_control) {

@@ -3,6 +3,7 @@
 #include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <string.h>
+#include <tenure_host.h>
 
 #include "platform/os.h"
 #include "platform/system_calls.h"
@@ -146,4 +147,10 @@ filter_leeway seccomp_program_leeway(const struct sock_fprog *program) {
         return LEEWAY_NONE;
     }
     return ALLOWS_ALL(program, thread_calls) ? LEEWAY_FOR_A_THREAD : LEEWAY_TO_RECORD;
+}
+
+_Atomic unsigned seccomp_filters_by_leeway[LEEWAY_FOR_A_THREAD + 1];
+
+bool tenure_is_silenced(void) {
+    return seccomp_filters_by_leeway[LEEWAY_NONE] > 0;
 }

@@ -11,3 +11,6 @@ typedef enum filter_leeway {
 
 /* `program` may be any address. Call under the control lock. */
 filter_leeway seccomp_program_leeway(const struct sock_fprog *program);
+
+/* The filters that are installed, or about to be. Children of fork inherit the counts with them. */
+extern _Atomic unsigned seccomp_filters_by_leeway[LEEWAY_FOR_A_THREAD + 1];

@@ -2,23 +2,25 @@
 
 #include <tenure_host.h>
 
-#include "runtime/background.h"
 #include "runtime/recorder.h"
+#include "sampler/amend.h"
 
 static pthread_key_t key;
 static _Atomic bool has_key;
+static void (*_Atomic listener)(void);
 
 static void on_thread_exit(void *unused) {
     (void)unused;
     this_thread.is_exiting = true;
     if (this_thread.epoch == recorder.epoch && !tenure_is_silenced() && enter_hook()) {
-        sampler_note_thread_exit(&recorder.sampler, this_thread.id);
+        sampler_note_thread_exit(this_thread.id);
         leave_hook();
     }
-    background_note_thread_exit();
+    listener();
 }
 
-void thread_exit_set_up(void) {
+void thread_exit_set_up(void (*on_exiting_thread)(void)) {
+    listener = on_exiting_thread;
     has_key = has_key || pthread_key_create(&key, on_thread_exit) == 0;
 }
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Call both under the control lock. */
-void thread_exit_set_up(void);
+void thread_exit_set_up(void (*on_exiting_thread)(void));
 void thread_exit_tear_down(void);
 
 /* Watches the calling thread. May call malloc. */

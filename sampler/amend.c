@@ -1,110 +1,146 @@
 #include "sampler/amend.h"
 
+#include "sampler/state.h"
+
 /* Frees */
 
-static void bury_if_free(sampler *self) {
-    if (lock_try(&self->lock)) {
-        sample_table_bury_dead(&self->table);
-        sampler_unlock(self);
+static void bury_if_free(void) {
+    if (lock_try(&sampler.lock)) {
+        sample_table_bury_dead(&sampler.table);
+        sampler_unlock();
     }
 }
 
-void sampler_release_range(sampler *self, const tenure_heap *heap, uintptr_t start, size_t size) {
-    if (sample_table_kill_range(&self->table, heap, start, size)) {
-        bury_if_free(self);
+void sampler_release_range(const tenure_heap *heap, uintptr_t start, size_t size) {
+    if (sample_table_kill_range(&sampler.table, heap, start, size)) {
+        bury_if_free();
     }
 }
 
-void sampler_release(sampler *self, tenure_heap *heap, uintptr_t address) {
-    if (heap->unindexed_moves && lock_try(&self->lock)) {
-        sample_table_index_moves(&self->table, heap);
-        sampler_unlock(self);
+void sampler_release(tenure_heap *heap, uintptr_t address) {
+    if (heap->unindexed_moves && lock_try(&sampler.lock)) {
+        sample_table_index_moves(&sampler.table, heap);
+        sampler_unlock();
     }
     if (heap->unindexed_moves) {
-        sampler_release_range(self, heap, address, 1);
-    } else if (sample_table_kill(&self->table, sample_table_find(&self->table, heap, address),
+        sampler_release_range(heap, address, 1);
+    } else if (sample_table_kill(&sampler.table, sample_table_find(&sampler.table, heap, address),
                                  address)) {
-        bury_if_free(self);
+        bury_if_free();
     }
 }
 
-bool sampler_unmap(sampler *self, address_range range) {
-    if (!sampler_lock(self)) {
+void sampler_drop_range(const tenure_heap *heap, uintptr_t start, size_t size) {
+    sampler.dropped_samples += sample_table_kill_range(&sampler.table, heap, start, size);
+}
+
+bool sampler_may_hold(const tenure_heap *heap, const void *object) {
+    return heap && object &&
+           (heap->unindexed_moves ||
+            (tenure_maybe_sampled(object) &&
+             sample_table_find(&sampler.table, heap, (uintptr_t)object) != NO_SLOT));
+}
+
+bool sampler_unmap(address_range range) {
+    if (!sampler_lock()) {
         return false;
     }
-    self->dropped_samples += mapping_index_cut(&self->mappings, &self->table, range);
-    sample_table_bury_dead(&self->table);
-    sampler_thin_if_full(self);
-    sampler_unlock(self);
+    sampler.dropped_samples += mapping_index_cut(&sampler.mappings, &sampler.table, range);
+    sample_table_bury_dead(&sampler.table);
+    sampler_thin_if_full();
+    sampler_unlock();
     return true;
 }
 
 /* Changes to one sample */
 
-static size_t find_under_lock(sampler *self, tenure_heap *heap, uintptr_t address) {
-    size_t slot = sample_table_find(&self->table, heap, address);
+static size_t find_under_lock(tenure_heap *heap, uintptr_t address) {
+    size_t slot = sample_table_find(&sampler.table, heap, address);
     if (slot == NO_SLOT && heap->unindexed_moves) {
-        sample_table_index_moves(&self->table, heap);
-        slot = sample_table_find(&self->table, heap, address);
+        sample_table_index_moves(&sampler.table, heap);
+        slot = sample_table_find(&sampler.table, heap, address);
     }
     return slot;
 }
 
-void sampler_move(sampler *self, tenure_heap *heap, uintptr_t from, uintptr_t to) {
-    if (!sampler_lock(self)) {
-        self->dropped_samples += sample_table_kill_range(&self->table, heap, from, 1);
+void sampler_move(tenure_heap *heap, uintptr_t from, uintptr_t to) {
+    if (!sampler_lock()) {
+        sampler_drop_range(heap, from, 1);
         return;
     }
-    size_t slot = find_under_lock(self, heap, from);
+    size_t slot = find_under_lock(heap, from);
     if (slot != NO_SLOT) {
-        sample_table_kill(&self->table, sample_table_find(&self->table, heap, to), to);
-        sample_table_move(&self->table, slot, from, to);
+        sample_table_kill(&sampler.table, sample_table_find(&sampler.table, heap, to), to);
+        sample_table_move(&sampler.table, slot, from, to);
     }
-    sampler_unlock(self);
+    sampler_unlock();
 }
 
-void sampler_round_up(sampler *self, tenure_heap *heap, uintptr_t address, size_t size) {
-    if (!sampler_lock(self)) {
+void sampler_round_up(tenure_heap *heap, uintptr_t address, size_t size) {
+    if (!sampler_lock()) {
         return;
     }
-    size_t slot = find_under_lock(self, heap, address);
-    const sample_details *details = slot != NO_SLOT ? slot_details(&self->table, slot) : NULL;
+    size_t slot = find_under_lock(heap, address);
+    const sample_details *details = slot != NO_SLOT ? slot_details(&sampler.table, slot) : NULL;
     if (details && size > details->size) {
         double gain = (double)(size - details->size) / details->odds.probability;
-        sampler_add_to_totals(self, details, (double)(size - details->size), 0);
+        sampler_add_to_totals(details, (double)(size - details->size), 0);
         heap->allocated_bytes = heap->allocated_bytes + gain;
-        sample_table_reweigh(&self->table, slot, size, details->odds.probability);
+        sample_table_reweigh(&sampler.table, slot, size, details->odds.probability);
     }
-    sampler_unlock(self);
+    sampler_unlock();
 }
 
 /* Moves a sample, and its share of the totals, to the stack that is in the sampler's scratch. */
-static void restack(sampler *self, sample_details *details, uint32_t thread_id) {
+static void restack(sample_details *details, uint32_t thread_id) {
     stack *from = details->stack;
-    stack *to = stack_table_intern(&self->stacks, &self->scratch);
+    stack *to = stack_table_intern(&sampler.stacks, &sampler.scratch);
     if (!to || (to->depth == 0 && from->depth > 0)) {
-        self->totals.lost_stacks++; /* it keeps what it had */
+        sampler.lost_stacks++; /* it keeps what it had */
         return;
     }
-    sampler_add_to_totals(self, details, -(double)details->size, -1);
-    to->used_at_ns = self->earliest_birth_ns;
+    sampler_add_to_totals(details, -(double)details->size, -1);
+    to->used_at_ns = sampler.earliest_birth_ns;
     details->stack = to;
     details->thread_id = thread_id;
-    sampler_add_to_totals(self, details, (double)details->size, 1);
+    sampler_add_to_totals(details, (double)details->size, 1);
 }
 
-void sampler_set_type(sampler *self, tenure_heap *heap, uintptr_t address, const char *type) {
-    if (!sampler_lock(self)) {
+void sampler_set_type(tenure_heap *heap, uintptr_t address, const char *type) {
+    if (!sampler_lock()) {
         return;
     }
-    size_t slot = find_under_lock(self, heap, address);
+    size_t slot = find_under_lock(heap, address);
     if (slot != NO_SLOT) {
-        sample_details *details = slot_details(&self->table, slot);
-        stack_copy_key(details->stack, &self->scratch);
-        self->scratch.type_id = name_table_intern(&self->names, type, true);
-        restack(self, details, details->thread_id);
+        sample_details *details = slot_details(&sampler.table, slot);
+        stack_copy_key(details->stack, &sampler.scratch);
+        sampler.scratch.type_id = name_table_intern(&sampler.names, type, true);
+        restack(details, details->thread_id);
     }
-    sampler_unlock(self);
+    sampler_unlock();
+}
+
+/* Threads, fibers and source files that end */
+
+void sampler_note_thread_exit(uint32_t thread_id) {
+    if (sampler_lock()) {
+        thread_registry_note_exit(&sampler.threads, thread_id);
+        sampler_unlock();
+    }
+}
+
+void sampler_note_fiber_exit(const tenure_heap *heap, uint64_t fiber) {
+    if (sampler_lock()) {
+        thread_registry_note_fiber_exit(&sampler.threads, (fiber_key){heap->id, fiber});
+        sampler_unlock();
+    }
+}
+
+void sampler_note_unloading(const tenure_heap *heap, const char *file) {
+    if (sampler_lock()) {
+        module_registry_unload_source(&sampler.modules, heap->id, file);
+        sampler_unlock();
+    }
 }
 
 /* Frames that come at a safe point */
@@ -122,25 +158,27 @@ static size_t next_awaiting(const sample_table *table, size_t slot, uint32_t thr
     return NO_SLOT;
 }
 
-int sampler_heap_awaiting_frames(sampler *self, uint32_t thread_id) {
-    if (!sampler_lock(self)) {
+int sampler_heap_awaiting_frames(uint32_t thread_id) {
+    if (!sampler_lock()) {
         return -1;
     }
-    sample_table_bury_dead(&self->table);
-    size_t slot = self->is_open ? next_awaiting(&self->table, 0, thread_id) : NO_SLOT;
-    int heap_id = slot == NO_SLOT || !*slot_address(&self->table, slot)
+    sample_table_bury_dead(&sampler.table);
+    size_t slot = sampler.is_open && !sampler.is_suspended
+                      ? next_awaiting(&sampler.table, 0, thread_id)
+                      : NO_SLOT;
+    int heap_id = slot == NO_SLOT || !*slot_address(&sampler.table, slot)
                       ? -1
-                      : slot_details(&self->table, slot)->stack->heap_id;
-    sampler_unlock(self);
+                      : slot_details(&sampler.table, slot)->stack->heap_id;
+    sampler_unlock();
     return heap_id;
 }
 
-void sampler_give_frames(sampler *self, const tenure_heap *heap, uint32_t thread_id,
+void sampler_give_frames(const tenure_heap *heap, uint32_t thread_id,
                          const tenure_stack *language) {
-    if (!sampler_lock(self)) {
+    if (!sampler_lock()) {
         return;
     }
-    sample_table *table = &self->table;
+    sample_table *table = &sampler.table;
     for (size_t slot = 0; (slot = next_awaiting(table, slot, thread_id)) != NO_SLOT; slot++) {
         sample_block *block = &table->blocks[slot / SAMPLES_PER_BLOCK];
         sample_details *details = slot_details(table, slot);
@@ -150,10 +188,10 @@ void sampler_give_frames(sampler *self, const tenure_heap *heap, uint32_t thread
         block->awaiting_frames &= ~slot_bit(slot);
         if (language && *slot_address(table, slot)) {
             uint32_t fiber_id = thread_id;
-            stack_copy_key(details->stack, &self->scratch);
-            sampler_apply_language(self, heap, language, &fiber_id);
-            restack(self, details, fiber_id);
+            stack_copy_key(details->stack, &sampler.scratch);
+            sampler_apply_language(heap, language, &fiber_id);
+            restack(details, fiber_id);
         }
     }
-    sampler_unlock(self);
+    sampler_unlock();
 }

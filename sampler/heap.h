@@ -36,6 +36,13 @@ struct tenure_heap {
     sweep_plan sweep;
 };
 
+/* NULL past the last heap. */
+tenure_heap *heap_with_id(int id);
+
+static inline bool is_usable(const tenure_heap *heap) {
+    return heap && heap->is_open;
+}
+
 static inline bool reports_only_survivors(const tenure_heap *heap) {
     return heap->options.collected && !heap->options.reports_all;
 }

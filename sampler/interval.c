@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/chance.h"
-#include "platform/os.h"
+#include "options/settings.h"
 
 enum {
     BUCKET_SIZE = 2000,
@@ -74,6 +74,16 @@ void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t
         control->interval = least(LARGEST_INTERVAL, most(SMALLEST_INTERVAL, 2 * control->interval));
         control->credits = most(SMALLEST_GRANT, affordable_rate(control) / 7);
     }
+}
+
+void interval_note_chunk(interval_control *control, double cost_ns, int64_t until_next_ns) {
+    double budget_ns = control->full_rate * CREDIT_NS * seconds(until_next_ns);
+    control->budget_left = 1 - least(MAX_CHUNK_SHARE_OF_BUDGET, cost_ns / budget_ns);
+}
+
+interval_history interval_history_until(interval_control *control, int64_t now_ns) {
+    advance(control, now_ns);
+    return control->history;
 }
 
 void interval_note_thinning(interval_control *control, double interval, int64_t now_ns) {

@@ -6,22 +6,7 @@
  * leak. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-typedef struct thinning {
-    int64_t time_ns;
-    double interval;
-} thinning;
-
-enum { MAX_THINNINGS = 64 };
-
-/* What a reader needs to know about the interval's past. */
-typedef struct interval_history {
-    double integral; /* of the interval over time, in byte-seconds */
-    int thinning_count;
-    thinning thinnings[MAX_THINNINGS]; /* each later and weaker than the one before */
-} interval_history;
+#include "sampler/sample.h"
 
 /* Times count from the start of the recording. */
 typedef struct interval_control {
@@ -46,6 +31,11 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
 
 /* `sample_ns` is how long a sample takes these days. */
 void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t now_ns);
+
+/* Leaves the samples what this chunk has not taken of the budget until the next. Needs no lock. */
+void interval_note_chunk(interval_control *control, double cost_ns, int64_t until_next_ns);
+
+interval_history interval_history_until(interval_control *control, int64_t now_ns);
 
 /* The live samples were thinned as if they had been taken at `interval`. */
 void interval_note_thinning(interval_control *control, double interval, int64_t now_ns);

@@ -72,6 +72,22 @@ unsigned mapping_index_cut(mapping_index *index, sample_table *table, address_ra
     return 0;
 }
 
+bool mapping_index_test_next_stack(const mapping_index *index, sample_table *table,
+                                   uintptr_t *address) {
+    for (size_t place = entries_up_to(index, *address); place < index->entries.count; place++) {
+        mapping_entry entry = entry_at(index, place);
+        const sample_details *details = slot_details(table, entry.slot);
+        if (is_live(table, entry) && details->kind == SAMPLE_THREAD_STACK) {
+            if (!libc_is_thread_descriptor(entry.start + details->size - sizeof(uintptr_t))) {
+                sample_table_kill(table, entry.slot, entry.start);
+            }
+            *address = entry.start;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool mapping_backs_heap(const mapping_index *index, const stack *mapped_from) {
     const stack_frame *frame = mapped_from->frames;
     for (size_t i = 0, count = index->backer_count; mapped_from->depth > 0 && i < count; i++) {

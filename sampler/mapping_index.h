@@ -32,4 +32,9 @@ unsigned mapping_index_cut(mapping_index *index, sample_table *table, address_ra
 /* Whether the object lies in a mapping, whose function is then taken for an allocator's. */
 bool mapping_index_note_object(mapping_index *index, const sample_table *table, uintptr_t address);
 
+/* Kills the first thread stack's sample above `address` if libc has freed that stack, which it does
+ * by a call that cannot be seen. Moves `address` there, or returns false if there is none. */
+bool mapping_index_test_next_stack(const mapping_index *index, sample_table *table,
+                                   uintptr_t *address);
+
 bool mapping_backs_heap(const mapping_index *index, const stack *mapped_from);

@@ -6,39 +6,11 @@
  * is safe wherever that holder is frozen. A function needs the lock unless it says otherwise. */
 #pragma once
 
-#include "sampler/countdown.h"
 #include "sampler/heap.h"
+#include "sampler/sample.h"
 #include "sampler/sample_index.h"
 
-enum { SAMPLES_PER_BLOCK = 64 };
-
 #define NO_SLOT SIZE_MAX
-
-/* Of the last two, only the resident part counts, which a checkpoint measures. */
-typedef enum sample_kind { SAMPLE_OBJECT, SAMPLE_MAPPING, SAMPLE_THREAD_STACK } sample_kind;
-
-typedef struct sample_details {
-    uint64_t size;
-    int64_t born_ns;
-    int64_t heap_bytes_at_birth;
-    struct stack *stack;
-    sample_odds odds;
-    uint32_t thread_id;
-    uint32_t born_in_collection; /* how many of its heap's had begun */
-    sample_kind kind;
-    bool may_be_garbage; /* its heap reports only what has survived a collection */
-} sample_details;
-
-typedef struct sample {
-    uint64_t key; /* new for each sample, and for each address that it is seen at */
-    uintptr_t address;
-    sample_details details;
-} sample;
-
-typedef struct sample_copy {
-    sample copy;
-    size_t slot;
-} sample_copy;
 
 /* All that is read without the lock, packed so that a sweep streams through it. */
 typedef struct sample_block {
@@ -72,10 +44,6 @@ typedef struct sample_table {
     _Atomic int64_t live_bytes;      /* the sum of the objects' weights */
     _Atomic int64_t collected_bytes; /* the part that may be garbage */
 } sample_table;
-
-static inline double sample_weight(const sample_details *details) {
-    return (double)details->size / details->odds.probability;
-}
 
 static inline uint64_t slot_bit(size_t slot) {
     return UINT64_C(1) << slot % SAMPLES_PER_BLOCK;

@@ -43,9 +43,14 @@ interned_name *name_table_find(const name_table *table, uint32_t id) {
     return name;
 }
 
-void name_table_remove(name_table *table, interned_name *unused) {
+void name_table_remove_unused(name_table *table) {
     arena *memory = table->memory;
-    HASH_DELETE(hh, table->names, unused);
-    HASH_DELETE(by_id, table->ids, unused);
-    arena_free(memory, unused, sizeof *unused + strlen(unused->text) + 1);
+    for (interned_name *name = table->names, *next = NULL; name; name = next) {
+        next = name->hh.next;
+        if (name->uses == 0) {
+            HASH_DELETE(hh, table->names, name);
+            HASH_DELETE(by_id, table->ids, name);
+            arena_free(memory, name, sizeof *name + strlen(name->text) + 1);
+        }
+    }
 }

@@ -24,4 +24,4 @@ uint32_t name_table_intern(name_table *table, const char *text, bool is_type);
 /* NULL for the id 0. */
 interned_name *name_table_find(const name_table *table, uint32_t id);
 
-void name_table_remove(name_table *table, interned_name *unused);
+void name_table_remove_unused(name_table *table);

@@ -2,7 +2,9 @@
 #include <dlfcn.h>
 #include <math.h>
 
-#include "runtime/recorder.h"
+#include "runtime/rotation.h"
+#include "sampler/sampler.h"
+#include "sampler/state.h"
 #include "tests/support/recording.h"
 
 static const char *newest_chunk(void) {
@@ -16,7 +18,7 @@ static void a_stack_is_serialized_once_and_written_once_a_chunk(void **state) {
             allocate_by_route(heap, object_number(400 * round + i), 8, i, 2);
         }
         tenure_rotate();
-        assert_int_equal(recorder.checkpointer.blobs.serialized, 4);
+        assert_int_equal(rotation.checkpointer.blobs.serialized, 4);
         const char *events = output_of("$TENURE print %s", newest_chunk());
         assert_int_equal(count_of(events, "tenure.StackTotal {"), 4);
         assert_int_equal(count_of(events, "jdk.OldObjectSample {"), 400 * (round + 1));
@@ -32,7 +34,7 @@ static void only_the_heaviest_idle_stacks_stay(void **state) {
         tenure_free(heap, object_number(0));
     }
     tenure_rotate();
-    assert_int_equal(HASH_COUNT(recorder.sampler.stacks.stacks), MAX_IDLE_STACKS);
+    assert_int_equal(HASH_COUNT(sampler.stacks.stacks), MAX_IDLE_STACKS);
     const char *events = output_of("$TENURE print recording");
     assert_int_equal(count_of(events, "allocatedBytes = 10000 bytes"), 512);
     assert_contains(events, text("allocatedBytes = %d bytes", 512 * 10000 + 3584 * 10));
@@ -54,8 +56,8 @@ static void an_exited_thread_keeps_its_name_while_it_has_samples(void **state) {
     }
     tenure_rotate();
     tenure_rotate();
-    assert_int_equal(recorder.checkpointer.threads.exited.count, 1);
-    assert_null(recorder.sampler.threads.threads);
+    assert_int_equal(rotation.checkpointer.view.threads.gone.count, 1);
+    assert_null(sampler.threads.threads);
     json_t *thread =
         item_of(site_in(only_process_in(newest_chunk()), "allocate_by_route"), "threads", 0);
     assert_string_equal(string_of(thread, "name"), "keeper");
@@ -63,7 +65,7 @@ static void an_exited_thread_keeps_its_name_while_it_has_samples(void **state) {
 
     tenure_free(heap, object_number(7));
     tenure_rotate();
-    assert_int_equal(recorder.checkpointer.threads.exited.count, 0);
+    assert_int_equal(rotation.checkpointer.view.threads.gone.count, 0);
 }
 
 static size_t next_object;
@@ -85,7 +87,7 @@ static void an_unloaded_module_keeps_its_names_while_it_has_samples(void **state
     void *loaded = call_through_plugin("call_other"); /* most likely at the same address */
     tenure_rotate();
     tenure_rotate();
-    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 1);
+    assert_int_equal(rotation.checkpointer.view.modules.gone.count, 1);
     json_t *process = only_process_in(text("--skip allocate_next %s", newest_chunk()));
     json_t *frame = item_of(site_in(process, "call_first"), "stack", 1);
     assert_string_equal(string_of(frame, "module"), "call_first.so");
@@ -94,7 +96,7 @@ static void an_unloaded_module_keeps_its_names_while_it_has_samples(void **state
 
     tenure_free(heap, object_number(0));
     tenure_rotate();
-    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 0);
+    assert_int_equal(rotation.checkpointer.view.modules.gone.count, 0);
     assert_lacks(output_of("$TENURE print %s", newest_chunk()), "call_first");
     dlclose(loaded);
 }
@@ -106,9 +108,9 @@ static void at_the_memory_cap_stacks_are_lost_but_bytes_are_not(void **state) {
         allocate_by_route(heap, object_number(route), 10, route, 30);
     }
     tenure_rotate();
-    assert_between((double)(sizeof recorder + sizeof tenure_filter +
-                            recorder.sampler.memory.mapped + recorder.sampler.table.mapped_size +
-                            recorder.checkpointer.memory.mapped),
+    assert_between((double)(sizeof recorder + sizeof rotation + sizeof sampler +
+                            sizeof tenure_filter + sampler.memory.mapped +
+                            sampler.table.mapped_size + rotation.checkpointer.memory.mapped),
                    CAP * 0.7, CAP);
     json_t *process = only_process_in("recording");
     assert_int_equal(number_of(process, "live_bytes"), STACKS * 10);
@@ -116,6 +118,18 @@ static void at_the_memory_cap_stacks_are_lost_but_bytes_are_not(void **state) {
                          number_of(site_in(process, "allocate_by_route"), "live_objects"),
                      STACKS);
     assert_contains(output_of("$TENURE report recording"), "raise --max-memory");
+}
+
+static void the_interval_falls_while_chunks_cannot_be_written(void **state) {
+    tenure_heap *heap = start_recording((tenure_options){.budget_percent = 0.001});
+    for (size_t i = 0; sampler_interval(SAMPLE_OBJECT) < 4096; i++) {
+        tenure_alloc(heap, object_number(0), 4096);
+    }
+    double risen = sampler_interval(SAMPLE_OBJECT);
+    output_of("rm -r recording && touch recording");
+    assert_int_equal(tenure_rotate(), TENURE_CANNOT_WRITE); /* ends the period that had samples */
+    assert_int_equal(tenure_rotate(), TENURE_CANNOT_WRITE);
+    assert_true(sampler_interval(SAMPLE_OBJECT) < risen);
 }
 
 static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state) {
@@ -129,7 +143,7 @@ static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state)
     }
 }
 
-static void dear_chunks_come_later_but_still_come(void **state) {
+static void costly_chunks_come_later_but_still_come(void **state) {
     const double cases[][2] = {{1e6, 0.5}, {3e6, 1.2}, {1e9, 2}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         schedule plan;
@@ -142,9 +156,10 @@ static void dear_chunks_come_later_but_still_come(void **state) {
 static void samples_get_the_budget_that_chunks_leave_and_half_at_least(void **state) {
     const double cases[][2] = {{0, 1}, {5e6, 0.9}, {20e6, 0.6}, {1e9, 0.5}}; /* of 50 ms */
     for (size_t i = 0; i < COUNT(cases); i++) {
-        schedule plan;
-        schedule_start(&plan, 10, 0.5, i);
-        assert_near(schedule_note_chunk(&plan, 0, 0, cases[i][0]), cases[i][1], 1e-9);
+        interval_control control = {0};
+        interval_configure(&control, 0, 0.5);
+        interval_note_chunk(&control, cases[i][0], 10 * NS_PER_S);
+        assert_near(control.budget_left, cases[i][1], 1e-9);
     }
 }
 
@@ -181,10 +196,11 @@ int main(void) {
         RECORDING_TEST(an_exited_thread_keeps_its_name_while_it_has_samples),
         RECORDING_TEST(an_unloaded_module_keeps_its_names_while_it_has_samples),
         RECORDING_TEST(at_the_memory_cap_stacks_are_lost_but_bytes_are_not),
+        RECORDING_TEST(the_interval_falls_while_chunks_cannot_be_written),
         cmocka_unit_test(chunks_are_due_at_a_twentieth_of_the_age_within_limits),
         TEST(samples_get_the_budget_that_chunks_leave_and_half_at_least),
         TEST(only_an_idle_process_skips_chunks_and_not_for_long),
-        TEST(dear_chunks_come_later_but_still_come),
+        TEST(costly_chunks_come_later_but_still_come),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

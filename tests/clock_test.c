@@ -7,7 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "runtime/recorder.h"
+#include "runtime/rotation.h"
+#include "sampler/state.h"
 #include "tests/support/recording.h"
 
 enum { DAY_S = 86400 };
@@ -89,7 +90,7 @@ static void *visit_plugin(void *path) {
 }
 
 static double own_bytes(void) {
-    return (double)(recorder.sampler.memory.mapped + recorder.checkpointer.memory.mapped);
+    return (double)(sampler.memory.mapped + rotation.checkpointer.memory.mapped);
 }
 
 static void a_month_stays_under_the_caps_and_its_trend_is_found(void **state) {

@@ -1,7 +1,8 @@
 /* A runtime's own frames, types, modules and fibers. */
 #include <stdio.h>
 
-#include "runtime/recorder.h"
+#include "runtime/rotation.h"
+#include "sampler/state.h"
 #include "tests/support/recording.h"
 
 static struct {
@@ -127,14 +128,14 @@ static void names_stay_while_samples_of_a_gone_module_or_fiber_live(void **state
         assert_string_equal(string_of(item_of(site, "threads", 0), "name"),
                             is_old ? "request 1" : "request 2");
     }
-    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 1);
-    assert_int_equal(recorder.checkpointer.threads.exited.count, 1);
+    assert_int_equal(rotation.checkpointer.view.modules.gone.count, 1);
+    assert_int_equal(rotation.checkpointer.view.threads.gone.count, 1);
 
     tenure_free(heap, object_number(0));
     tenure_rotate();
-    assert_int_equal(recorder.checkpointer.modules.unloaded.count, 0);
-    assert_int_equal(recorder.checkpointer.threads.exited.count, 0);
-    assert_int_equal(HASH_COUNT(recorder.sampler.names.names), 2);
+    assert_int_equal(rotation.checkpointer.view.modules.gone.count, 0);
+    assert_int_equal(rotation.checkpointer.view.threads.gone.count, 0);
+    assert_int_equal(HASH_COUNT(sampler.names.names), 2);
 }
 
 static void code_that_is_made_without_end_does_not_fill_the_recorder(void **state) {
@@ -145,8 +146,8 @@ static void code_that_is_made_without_end_does_not_fill_the_recorder(void **stat
         tenure_free(heap, object_number(0));
     }
     tenure_rotate();
-    assert_between(HASH_COUNT(recorder.sampler.modules.loaded), 1, MAX_IDLE_STACKS + 3);
-    assert_between(HASH_COUNT(recorder.sampler.names.names), 1, MAX_IDLE_STACKS + 1);
+    assert_between(HASH_COUNT(sampler.modules.loaded), 1, MAX_IDLE_STACKS + 3);
+    assert_between(HASH_COUNT(sampler.names.names), 1, MAX_IDLE_STACKS + 1);
 }
 
 int main(void) {

@@ -2,7 +2,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/recorder.h"
+#include "runtime/rotation.h"
+#include "sampler/sampler.h"
+#include "sampler/state.h"
 #include "tests/support/recording.h"
 
 enum { OBJECTS = 15000 };
@@ -61,10 +63,10 @@ static void only_survivors_make_a_jump_that_is_worth_a_chunk(void **state) {
     for (size_t i = 0; i < 100; i++) {
         tenure_alloc(heap, object_number(i), 1000000);
     }
-    assert_int_equal(sampler_reportable_bytes(&recorder.sampler), 0);
+    assert_int_equal(sampler_reportable_bytes(), 0);
     tenure_sweep(heap, odd_ones_die, NULL);
     tenure_alloc(heap, object_number(100), 1000000);
-    assert_int_equal(sampler_reportable_bytes(&recorder.sampler), 50 * 1000000);
+    assert_int_equal(sampler_reportable_bytes(), 50 * 1000000);
 }
 
 static void a_sample_is_reported_once_it_has_survived_a_collection(void **state) {
@@ -157,13 +159,13 @@ static void parallel_workers_visit_each_sample_exactly_once(void **state) {
 static void a_sweep_and_a_free_need_none_of_the_locks(void **state) {
     begin((tenure_heap_options){0});
     make_objects(heap, 0, 100);
-    assert_true(lock_try(&recorder.sampler.lock) && lock_try(&recorder.rotation));
+    assert_true(lock_try(&sampler.lock) && lock_try(&rotation.lock));
     tenure_sweep(heap, odd_ones_die, NULL);
     tenure_sweep(heap, all_shift, NULL);
     tenure_free(heap, object_number(99));
-    assert_int_equal(recorder.sampler.lock.state % 4, 1); /* still held, and never awaited */
-    lock_release(&recorder.sampler.lock);
-    lock_release(&recorder.rotation);
+    assert_int_equal(sampler.lock.state % 4, 1); /* still held, and never awaited */
+    lock_release(&sampler.lock);
+    lock_release(&rotation.lock);
     assert_int_equal(live_bytes(), 490);
 }
 

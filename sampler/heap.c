@@ -1,10 +1,10 @@
 /* Opening, closing and sweeping heaps. */
-#include "runtime/heaps.h"
+#include "sampler/heap.h"
 
 #include <string.h>
-#include <tenure_paths.h>
 
-#include "runtime/recorder.h"
+#include "options/settings.h"
+#include "sampler/state.h"
 #include "sampler/sweep.h"
 
 /* Heaps outlive recordings, so a handle never dangles. An entry keeps its name for good. */
@@ -50,11 +50,11 @@ tenure_heap *tenure_heap_open(const char *name, const tenure_heap_options *optio
     options = options ? options : &plain;
     if (!name || !*name || strlen(name) >= sizeof heaps->name ||
         !settings_understands(options, options->struct_size, sizeof *options) ||
-        options->young_collections > MAX_YOUNG_COLLECTIONS || !sampler_lock(&recorder.sampler)) {
+        options->young_collections > MAX_YOUNG_COLLECTIONS || !sampler_lock()) {
         return NULL;
     }
     tenure_heap *heap = open_heap(name, options);
-    sampler_unlock(&recorder.sampler);
+    sampler_unlock();
     return heap;
 }
 
@@ -63,12 +63,12 @@ tenure_status tenure_heap_close(tenure_heap *heap) {
         return TENURE_BAD_HEAP;
     }
     /* Under the lock, so that no sample is added behind the sweep, nor the entry opened again. */
-    bool is_locked = sampler_lock(&recorder.sampler);
+    bool is_locked = sampler_lock();
     heap->is_open = false;
     heap->used_bytes = heap->committed_bytes = 0;
-    sample_table_kill_range(&recorder.sampler.table, heap, 0, SIZE_MAX);
+    sample_table_kill_range(&sampler.table, heap, 0, SIZE_MAX);
     if (is_locked) {
-        sampler_unlock(&recorder.sampler);
+        sampler_unlock();
     }
     return TENURE_OK;
 }
@@ -80,6 +80,22 @@ void tenure_heap_set_usage(tenure_heap *heap, uint64_t used_bytes, uint64_t comm
     }
 }
 
+tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tracer) {
+    if (!is_usable(heap)) {
+        return TENURE_BAD_HEAP;
+    }
+    if (tracer && (!settings_understands(tracer, tracer->struct_size, sizeof *tracer) ||
+                   !tracer->list_roots || !tracer->list_references)) {
+        return TENURE_BAD_OPTION;
+    }
+    if (!sampler_lock()) {
+        return TENURE_BUSY;
+    }
+    heap->tracer = tracer ? *tracer : (tenure_tracer){0};
+    sampler_unlock();
+    return TENURE_OK;
+}
+
 /* Collections */
 
 static bool is_collected(const tenure_heap *heap) {
@@ -88,7 +104,7 @@ static bool is_collected(const tenure_heap *heap) {
 
 void tenure_collection_begins(tenure_heap *heap) {
     if (is_collected(heap)) {
-        collection_begin(&recorder.sampler.table, heap);
+        collection_begin(&sampler.table, heap);
     }
 }
 
@@ -96,13 +112,12 @@ tenure_status tenure_sweep_begin(tenure_heap *heap, bool young_only, unsigned wo
     if (!is_collected(heap)) {
         return TENURE_BAD_HEAP;
     }
-    sweep_begin(&recorder.sampler.table, heap, young_only, workers);
+    sweep_begin(&sampler.table, heap, young_only, workers);
     return TENURE_OK;
 }
 
 size_t tenure_sweep_work(tenure_heap *heap, tenure_fate fate, void *context) {
-    return is_collected(heap) && fate ? sweep_work(&recorder.sampler.table, heap, fate, context)
-                                      : 0;
+    return is_collected(heap) && fate ? sweep_work(&sampler.table, heap, fate, context) : 0;
 }
 
 void tenure_sweep_end(tenure_heap *heap) {

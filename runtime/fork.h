@@ -1,0 +1,13 @@
+/* The parent of a fork waits for nothing but libunwind: any other lock could be held by a thread
+ * that waits for one of the host's, which the host's own handlers take. The child starts afresh. */
+#pragma once
+
+#include <stdint.h>
+
+/* The child's steps, in order. All but the first run under the control lock, and only if it is safe
+ * to discard tenure's state. */
+typedef enum fork_step { FORK_HALT, FORK_LOCKS, FORK_USAGE, FORK_RECORDING, FORK_STEPS } fork_step;
+
+void follow_forks(fork_step step, void (*in_child)(void));
+
+extern _Atomic uint64_t fork_count;
