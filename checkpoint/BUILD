@@ -7,14 +7,9 @@ tenure_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        "//base",
-        "//format",
         "//holders",
         "//probes",
         "//probes/locks",
         "//probes/usage",
-        "//sampler",
-        "//stacks",
-        "//writer",
     ],
 )

@@ -4,8 +4,8 @@
 
 #include "base/chance.h"
 #include "base/rounding.h"
-#include "checkpoint/keys.h"
 #include "platform/process.h"
+#include "writer/keys.h"
 
 #define NOT_AN_ARRAY UINT64_C(0x80000000)
 

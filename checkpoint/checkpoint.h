@@ -2,11 +2,11 @@
  * not be worked out again. One thread at a time may use a checkpointer. */
 #pragma once
 
-#include "checkpoint/path_writer.h"
+#include "checkpoint/chain_writer.h"
 #include "checkpoint/residence.h"
 #include "checkpoint/stack_blobs.h"
-#include "checkpoint/usage_writer.h"
-#include "checkpoint/wait_ledger.h"
+#include "probes/locks/ledger.h"
+#include "probes/usage/events.h"
 
 /* A heap as it was when the checkpoint began, and what its samples add up to. */
 typedef struct heap_view {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "checkpoint/keys.h"
+#include "writer/keys.h"
 
 enum { LONGEST_NAME = 1024 };
 

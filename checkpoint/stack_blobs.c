@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/chance.h"
-#include "checkpoint/keys.h"
+#include "writer/keys.h"
 
 typedef struct stack_blob {
     uint32_t size;

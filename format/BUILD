@@ -3,11 +3,9 @@ load("//bazel:rules.bzl", "tenure_library")
 tenure_library(
     name = "format",
     visibility = [
-        "//checkpoint:__pkg__",
         "//cli:__subpackages__",
         "//decoder:__pkg__",
         "//holders:__pkg__",
-        "//runtime:__pkg__",
         "//tests:__subpackages__",
         "//writer:__pkg__",
     ],

@@ -2,15 +2,14 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "holders",
-    alwayslink = True,
     visibility = [
         "//checkpoint:__pkg__",
-        "//runtime:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
+        "//core",
         "//format",
         "//holders/clone",
-        "//include:tenure",
     ],
+    alwayslink = True,
 )

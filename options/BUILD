@@ -4,7 +4,6 @@ tenure_library(
     name = "options",
     visibility = [
         "//cli:__subpackages__",
-        "//runtime:__pkg__",
         "//sampler:__pkg__",
         "//tests:__subpackages__",
     ],

@@ -8,16 +8,7 @@ tenure_library(
         "//:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
-        "//base",
-        "//checkpoint",
-        "//format",
-        "//holders",
-        "//include:tenure",
-        "//options",
-        "//sampler",
-        "//writer",
-    ],
+    deps = ["//checkpoint"],
     alwayslink = True,
 )
 

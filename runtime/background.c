@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 #include <tenure_host.h>
 
-#include "runtime/own_work.h"
+#include "core/own_work.h"
+#include "core/seccomp.h"
 #include "runtime/rotation.h"
-#include "runtime/seccomp_program.h"
 #include "runtime/thread_exit.h"
 
 enum { SLEEP, WAKE, QUIT };

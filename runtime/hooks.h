@@ -1,7 +1,7 @@
 /* What the hooks that take samples share. */
 #pragma once
 
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 #include "sampler/sampler.h"
 
 /* Readies the thread's random numbers and its id for this recording. */

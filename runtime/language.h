@@ -1,7 +1,7 @@
 /* Asking a runtime for its frames. */
 #pragma once
 
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 #include "sampler/heap.h"
 
 /* Call inside a hook, and give the result back to its pool. NULL if the heap has no callback, or

@@ -6,12 +6,12 @@
 #include <tenure_host.h>
 
 #include "base/chance.h"
+#include "core/fork.h"
+#include "core/last_error.h"
+#include "core/own_work.h"
+#include "probes/locks/profiler.h"
+#include "probes/usage/profiler.h"
 #include "runtime/background.h"
-#include "runtime/fork.h"
-#include "runtime/last_error.h"
-#include "runtime/locks.h"
-#include "runtime/own_work.h"
-#include "runtime/profilers.h"
 #include "runtime/requests.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"

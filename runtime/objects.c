@@ -1,5 +1,5 @@
 /* What the host says about an object after its allocation. */
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 #include "sampler/amend.h"
 
 void tenure_record_free(tenure_heap *heap, const void *object) {

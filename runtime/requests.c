@@ -1,8 +1,8 @@
 /* What the host asks of the rotation: a chunk, a search, an ending, a hand-over. */
 #include "runtime/requests.h"
 
-#include "runtime/last_error.h"
-#include "runtime/own_work.h"
+#include "core/last_error.h"
+#include "core/own_work.h"
 #include "runtime/rotation.h"
 #include "sampler/sampler.h"
 

@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <tenure_probes.h>
 
+#include "core/last_error.h"
+#include "probes/locks/profiler.h"
+#include "probes/usage/profiler.h"
 #include "runtime/language.h"
-#include "runtime/last_error.h"
-#include "runtime/locks.h"
-#include "runtime/profilers.h"
 #include "sampler/sampler.h"
 #include "writer/retention.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkpoint/checkpoint.h"
-#include "runtime/paths.h"
+#include "holders/driver.h"
 #include "runtime/schedule.h"
 #include "writer/recording_folder.h"
 

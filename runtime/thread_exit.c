@@ -2,7 +2,7 @@
 
 #include <tenure_host.h>
 
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 #include "sampler/amend.h"
 
 static pthread_key_t key;

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "tests/support/recording.h"
-#include "writer/chunk_thinning.h"
+#include "writer/pruning.h"
 
 static void a_month_of_chunks_stays_evenly_spread(void **state) {
     enum { ROOM = 100, CHUNKS = 30 * 8640, PEAK = 77777, STEP_US = 10000000 };

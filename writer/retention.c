@@ -6,7 +6,7 @@
 #include <sys/file.h>
 
 #include "base/rounding.h"
-#include "writer/chunk_thinning.h"
+#include "writer/pruning.h"
 
 enum { BLOCK_SIZE = 4096, CHUNKS_FOR_A_VERDICT = 24 };
 

@@ -4,8 +4,11 @@ tenure_library(
     name = "locks",
     visibility = [
         "//checkpoint:__pkg__",
-        "//runtime:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//stacks"],
+    deps = [
+        "//core",
+        "//writer",
+    ],
+    alwayslink = True,
 )

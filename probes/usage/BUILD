@@ -1,9 +1,15 @@
 load("//bazel:rules.bzl", "tenure_library")
 
+CHART = [
+    "bars.c",
+    "chart.c",
+]
+
+# `tenure usage` draws with it too.
 tenure_library(
     name = "chart",
-    srcs = ["bars.c", "chart.c"],
-    hdrs = ["bars.h", "chart.h"],
+    srcs = CHART,
+    hdrs = [source[:-1] + "h" for source in CHART],
     visibility = [
         "//cli:__subpackages__",
         "//tests:__subpackages__",
@@ -16,14 +22,13 @@ tenure_library(
 
 tenure_library(
     name = "usage",
-    srcs = ["log.c", "meter.c"],
-    hdrs = ["log.h", "meter.h"],
-    visibility = [
-        "//checkpoint:__pkg__",
-        "//runtime:__pkg__",
-    ],
+    srcs = glob(["*.c"], exclude = CHART),
+    hdrs = glob(["*.h"]),
+    visibility = ["//checkpoint:__pkg__"],
     deps = [
         ":chart",
-        "//platform",
+        "//core",
+        "//writer",
     ],
+    alwayslink = True,
 )

@@ -1,4 +1,4 @@
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 
 recorder_state recorder;
 __thread thread_state this_thread;

@@ -1,8 +1,8 @@
 /* Runs a search over the heaps, and keeps its answer. Call these with the rotation lock held. */
 #pragma once
 
+#include "core/recorder.h"
 #include "holders/search_clone.h"
-#include "runtime/recorder.h"
 
 typedef struct search_occasion {
     uintptr_t stack_pointer;

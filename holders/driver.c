@@ -1,4 +1,4 @@
-#include "runtime/paths.h"
+#include "holders/driver.h"
 
 #include "base/rounding.h"
 #include "holders/search.h"

@@ -1,9 +1,9 @@
-#include "checkpoint/path_writer.h"
+#include "checkpoint/chain_writer.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "checkpoint/keys.h"
+#include "writer/keys.h"
 
 /* The reference and its field have the key of the object that they lead to. */
 static uint64_t write_reference(const path_writer *paths, path_link link, uint64_t key) {

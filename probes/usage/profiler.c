@@ -1,16 +1,16 @@
 /* The embedder's named profilers of usage. */
-#include "runtime/profilers.h"
+#include "probes/usage/profiler.h"
 
 #include <errno.h>
 #include <string.h>
 #include <tenure_probes.h>
 
 #include "base/phrases.h"
-#include "checkpoint/usage_writer.h"
-#include "runtime/fork.h"
-#include "runtime/last_error.h"
-#include "runtime/own_work.h"
-#include "runtime/recorder.h"
+#include "core/fork.h"
+#include "core/last_error.h"
+#include "core/own_work.h"
+#include "core/recorder.h"
+#include "probes/usage/events.h"
 
 enum { MAX_PROFILERS = 64, MOST_SNAPSHOTS = 1 << 20 };
 

@@ -3,7 +3,7 @@
 
 #include <tenure.h>
 
-#include "checkpoint/wait_ledger.h"
+#include "probes/locks/ledger.h"
 
 /* Call under the control lock. */
 void locks_follow_recording(const tenure_options *options); /* NULL when it ends */

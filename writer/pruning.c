@@ -1,4 +1,4 @@
-#include "writer/chunk_thinning.h"
+#include "writer/pruning.h"
 
 enum { SPARED_NEWEST = 3 };
 

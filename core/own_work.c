@@ -1,9 +1,9 @@
-#include "runtime/own_work.h"
+#include "core/own_work.h"
 
 #include <errno.h>
 #include <signal.h>
 
-#include "runtime/recorder.h"
+#include "core/recorder.h"
 
 bool own_work_begin(own_work *work, timed_lock *lock) {
     if (this_thread.activity != IN_HOST) {

@@ -1,4 +1,4 @@
-#include "checkpoint/usage_writer.h"
+#include "probes/usage/events.h"
 
 #include <string.h>
 

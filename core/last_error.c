@@ -1,4 +1,4 @@
-#include "runtime/last_error.h"
+#include "core/last_error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Waits for locks: who wants to hear of them, and the waiter's own path. */
-#include "runtime/locks.h"
+#include "probes/locks/profiler.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,10 +7,10 @@
 
 #include "base/phrases.h"
 #include "base/rounding.h"
-#include "runtime/fork.h"
-#include "runtime/last_error.h"
-#include "runtime/own_work.h"
-#include "runtime/recorder.h"
+#include "core/fork.h"
+#include "core/last_error.h"
+#include "core/own_work.h"
+#include "core/recorder.h"
 
 /* Every lock reads the first, and every wait writes the second. */
 _Alignas(64) uint64_t tenure_lock_watchers;

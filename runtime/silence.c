@@ -4,10 +4,10 @@
 #include <string.h>
 #include <tenure_host.h>
 
-#include "runtime/locks.h"
-#include "runtime/own_work.h"
+#include "core/own_work.h"
+#include "core/seccomp.h"
+#include "probes/locks/profiler.h"
 #include "runtime/rotation.h"
-#include "runtime/seccomp_program.h"
 #include "sampler/sampler.h"
 
 static recorder_phase phase_before_silence;

@@ -1,4 +1,4 @@
-#include "runtime/seccomp_program.h"
+#include "core/seccomp.h"
 
 #include <linux/audit.h>
 #include <linux/seccomp.h>

@@ -1,7 +1,7 @@
-#include "checkpoint/wait_ledger.h"
+#include "probes/locks/ledger.h"
 
-#include "checkpoint/keys.h"
 #include "sampler/waiting_stacks.h"
+#include "writer/keys.h"
 
 typedef struct ledger_update {
     wait_ledger *ledger;

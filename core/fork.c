@@ -1,9 +1,9 @@
-#include "runtime/fork.h"
+#include "core/fork.h"
 
 #include <tenure_host.h>
 
-#include "runtime/own_work.h"
-#include "runtime/recorder.h"
+#include "core/own_work.h"
+#include "core/recorder.h"
 
 static void (*_Atomic steps[FORK_STEPS])(void);
 static const thread_state *_Atomic forking_thread;
