@@ -16,17 +16,23 @@ _STRICT = [
     "-Wvla",
 ]
 
-# Optimized also in a workspace that depends on tenure, where Bazel's default is not to.
-SOURCE_COPTS = LANGUAGE + _STRICT + ["-O2", "-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
+# Optimized and without assertions also in a workspace that depends on tenure, where Bazel's default is not to.
+SOURCE_COPTS = LANGUAGE + _STRICT + ["-O2", "-DNDEBUG", "-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
 
 # Bazel's toolchain adds libstdc++ and libm to every link.
 LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id"]
 
-def tenure_library(name, **kwargs):
+def tenure_library(name, copts = [], **kwargs):
     """A static library: of its package's C files, unless it names its `hdrs`."""
     if "hdrs" not in kwargs:
         kwargs.update(srcs = native.glob(["*.c"]), hdrs = native.glob(["*.h"]))
-    cc_library(name = name, copts = SOURCE_COPTS, linkstatic = True, **kwargs)
+    cc_library(name = name, copts = SOURCE_COPTS + copts, linkstatic = True, **kwargs)
+
+def checked_library(name, deps = [], checked_deps = [], **kwargs):
+    """A library, and NAME.checked with its assertions on, for tests. `checked_deps` are such pairs."""
+    tenure_library(name, deps = deps + checked_deps, **kwargs)
+    twins = [dep + ("" if ":" in dep else ":" + dep.split("/")[-1]) + ".checked" for dep in checked_deps]
+    tenure_library(name + ".checked", ["-UNDEBUG"], deps = deps + twins, testonly = True, **kwargs)
 
 def tenure_program(name, linkopts = [], **kwargs):
     cc_binary(name = name, copts = SOURCE_COPTS, linkopts = LINKOPTS + linkopts, **kwargs)
@@ -38,7 +44,7 @@ def tenure_shared_library(name, exports, linkopts = [], additional_linker_inputs
         linkshared = True,
         additional_linker_inputs = [exports] + additional_linker_inputs,
         linkopts = LINKOPTS + [
-            "-Wl,-soname," + name,
+            "-Wl,-soname," + name.split("/")[-1],
             "-Wl,--version-script=$(location %s)" % exports,
             "-Wl,-z,now",
             "-Wl,-z,nodelete",

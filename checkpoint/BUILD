@@ -1,15 +1,15 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "checkpoint",
     visibility = [
         "//runtime:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
+    checked_deps = [
         "//holders",
-        "//probes",
         "//probes/locks",
         "//probes/usage",
     ],
+    deps = ["//probes"],
 )

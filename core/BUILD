@@ -1,12 +1,12 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "core",
     visibility = [
         "//holders:__pkg__",
         "//probes:__subpackages__",
         "//tests:__subpackages__",
     ],
-    deps = ["//sampler"],
+    checked_deps = ["//sampler"],
     alwayslink = True,
 )

@@ -11,7 +11,7 @@ _Atomic uint64_t fork_count;
 
 static void before_fork(void) {
     fork_count++;
-    if (lock_acquire(&recorder.rules.learning, SHORT_PATIENCE_NS)) {
+    if (lock_acquire(&recorder.rules.learning, LOCK_RULE_LEARNING)) {
         forking_thread = &this_thread;
     }
 }
@@ -40,7 +40,7 @@ static void after_fork_in_child(void) {
     }
     own_work work;
     recorder.control = (timed_lock){0};
-    if (own_work_begin(&work, &recorder.control)) {
+    if (own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         run_steps(FORK_LOCKS, FORK_STEPS);
         own_work_end(&work);
     }

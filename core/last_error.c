@@ -9,7 +9,7 @@ static char message[512];
 static timed_lock writing;
 
 tenure_status fail_with(tenure_status status, const char *format, ...) {
-    if (lock_try(&writing)) { /* of two failures at once, either will do */
+    if (lock_try(&writing, LOCK_LAST_ERROR)) { /* of two failures at once, either will do */
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(message, sizeof message - 1, format, arguments);

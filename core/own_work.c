@@ -5,12 +5,12 @@
 
 #include "core/recorder.h"
 
-bool own_work_begin(own_work *work, timed_lock *lock) {
+bool own_work_begin(own_work *work, timed_lock *lock, lock_rank rank) {
     if (this_thread.activity != IN_HOST) {
         return false;
     }
     this_thread.activity = IN_OWN_WORK;
-    if (!lock_acquire(lock, LONG_PATIENCE_NS)) {
+    if (!lock_acquire(lock, rank)) {
         this_thread.activity = IN_HOST;
         return false;
     }

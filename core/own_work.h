@@ -13,7 +13,7 @@ typedef struct own_work {
 } own_work;
 
 /* False if the thread is inside tenure already, or the lock's holder is stuck. */
-bool own_work_begin(own_work *work, timed_lock *lock);
+bool own_work_begin(own_work *work, timed_lock *lock, lock_rank rank);
 void own_work_end(const own_work *work);
 
 /* A thread that blocks every signal. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <tenure_host.h>
 
+#include "platform/lock.h"
 #include "platform/os.h"
 #include "platform/system_calls.h"
 
@@ -140,6 +141,7 @@ static bool is_readable(const void *start, size_t size) {
 }
 
 filter_leeway seccomp_program_leeway(const struct sock_fprog *program) {
+    assert(lock_is_held(LOCK_CONTROL));
     if (!is_readable(program, sizeof *program) || program->len == 0 ||
         program->len > BPF_MAXINSNS ||
         !is_readable(program->filter, program->len * sizeof *program->filter) ||

@@ -1,13 +1,13 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "holders",
     visibility = [
         "//checkpoint:__pkg__",
         "//tests:__subpackages__",
     ],
+    checked_deps = ["//core"],
     deps = [
-        "//core",
         "//format",
         "//holders/clone",
     ],

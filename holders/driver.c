@@ -128,6 +128,7 @@ static const char *objection(void) {
 }
 
 void search_begin(const search_occasion *occasion, address_range own_memory) {
+    assert(lock_is_held(LOCK_ROTATION));
     current = (path_search){.is_pending = true, .time_ns = recorder_age_ns()};
     if ((current.clone.problem = objection())) {
         return;
@@ -155,6 +156,7 @@ void search_await(void) {
 }
 
 const path_search *search_result(void) {
+    assert(lock_is_held(LOCK_ROTATION));
     return current.is_pending && clone_has_ended(&current.clone) ? &current : NULL;
 }
 

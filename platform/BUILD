@@ -1,4 +1,4 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library", "tenure_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
@@ -18,7 +18,14 @@ tenure_library(
 
 tenure_library(
     name = "platform",
-    srcs = glob(["**/*.c"], exclude = OS),
-    hdrs = glob(["**/*.h"]),
+    srcs = glob(["**/*.c"], exclude = OS + ["lock.c"]),
+    hdrs = glob(["**/*.h"], exclude = ["lock.h"]),
     deps = ["//base"],
+)
+
+checked_library(
+    name = "lock",
+    srcs = ["lock.c"],
+    hdrs = ["lock.h"],
+    deps = [":os"],
 )

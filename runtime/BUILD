@@ -1,23 +1,24 @@
-load("//bazel:rules.bzl", "static_library", "tenure_library", "tenure_shared_library")
+load("//bazel:rules.bzl", "checked_library", "static_library", "tenure_shared_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
-tenure_library(
+checked_library(
     name = "runtime",
     visibility = [
         "//:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//checkpoint"],
+    checked_deps = ["//checkpoint"],
     alwayslink = True,
 )
 
-tenure_shared_library(
-    name = "libtenure.so.0",
+[tenure_shared_library(
+    name = name,
+    testonly = library != ":runtime",
     exports = "//bazel:exports.map",
     linkopts = ["-Wl,-Bsymbolic-functions"],
-    deps = [":runtime"],
-)
+    deps = [library],
+) for name, library in [("libtenure.so.0", ":runtime"), ("checked/libtenure.so.0", ":runtime.checked")]]
 
 static_library(
     name = "static",

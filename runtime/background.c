@@ -45,6 +45,7 @@ void background_wake(void) {
 }
 
 static void start(void) {
+    assert(lock_is_held(LOCK_CONTROL));
     if (recorder.background_thread || background.pauses > 0 || !is_recording_this_process() ||
         seccomp_filters_by_leeway[LEEWAY_TO_RECORD] > 0 || !thread_exit_watch()) {
         return;
@@ -64,6 +65,7 @@ void background_start_if_wanted(bool host_has_threads) {
 }
 
 void background_stop(void) {
+    assert(lock_is_held(LOCK_CONTROL));
     if (recorder.background_thread) {
         background.order = QUIT;
         os_wake_all(&background.order);
@@ -80,7 +82,7 @@ void background_forget_after_fork(void) {
 /* Runs `action` under the control lock, provided that this process is being recorded. */
 static void in_control(void (*action)(void)) {
     own_work work;
-    if (is_recording_this_process() && own_work_begin(&work, &recorder.control)) {
+    if (is_recording_this_process() && own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         action();
         own_work_end(&work);
     }

@@ -27,6 +27,7 @@ static void reseed(uint64_t seed) {
 }
 
 static bool begin_sampling(uint64_t seed) {
+    assert(lock_is_held(LOCK_CONTROL));
     recorder.epoch++;
     recorder.pause_ended_ns = 0;
     recorder.start_ns = os_monotonic_ns();
@@ -38,6 +39,7 @@ static bool begin_sampling(uint64_t seed) {
 /* What is left under the cap beside the fixed tables goes to stacks and to their blobs and names.
  */
 static void begin_recording(uint64_t seed) {
+    assert(lock_is_held(LOCK_CONTROL));
     const tenure_options *options = &recorder.settings.options;
     size_t spare = options->max_memory - sizeof recorder - sizeof rotation;
     for (int number = 0; number < SAMPLER_TABLES; number++) {
@@ -56,6 +58,7 @@ static void begin_recording(uint64_t seed) {
 }
 
 static void end_sampling(void) {
+    assert(lock_is_held(LOCK_CONTROL));
     recorder.phase = PHASE_OFF;
     sampler_close();
     locks_follow_recording(NULL);
@@ -93,7 +96,7 @@ static void restart_in_child(void) {
 
 void tenure_start_early(void) {
     own_work work;
-    if (own_work_begin(&work, &recorder.control)) {
+    if (own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         if (recorder.phase == PHASE_OFF && !tenure_is_silenced() &&
             begin_sampling(os_random_seed())) {
             recorder.sees_whole_process = true;
@@ -153,7 +156,7 @@ static tenure_status start(const tenure_options *options) {
 
 tenure_status tenure_start(const tenure_options *options) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = TENURE_OK;
@@ -181,7 +184,7 @@ static tenure_status stop(uintptr_t stack_pointer) {
     if (is_last) {
         background_stop();
     }
-    if (!lock_acquire(&rotation.lock, LONG_PATIENCE_NS)) {
+    if (!lock_acquire(&rotation.lock, LOCK_ROTATION)) {
         return TENURE_BUSY;
     }
     starts--;
@@ -200,7 +203,7 @@ static tenure_status stop(uintptr_t stack_pointer) {
 
 tenure_status tenure_stop(void) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status =
@@ -216,7 +219,7 @@ __attribute__((destructor(101))) static void end_with_process(void) {
     note_process_ending(TENURE_ENDING_EXIT, true);
     own_work work;
     if (!tenure_is_silenced() && recorder.pid == os_process_id() &&
-        own_work_begin(&work, &recorder.control)) {
+        own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         background_stop();
         thread_exit_tear_down();
         own_work_end(&work);

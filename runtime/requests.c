@@ -19,7 +19,7 @@ static tenure_status while_recording(tenure_status (*action)(host_request *),
     if (!is_recording_this_process()) {
         return TENURE_NOT_RECORDING;
     }
-    if (!own_work_begin(&work, &rotation.lock)) {
+    if (!own_work_begin(&work, &rotation.lock, LOCK_ROTATION)) {
         return TENURE_BUSY;
     }
     tenure_status status = is_recording_this_process() ? action(request) : TENURE_NOT_RECORDING;

@@ -128,6 +128,7 @@ static bool is_due_by_schedule(int64_t now_ns) {
 }
 
 static void carry_out(void *argument) {
+    assert(lock_is_held(LOCK_ROTATION));
     rotation_order *order = argument;
     if (order->only_if_due) {
         search_if_requested(&order->occasion);
@@ -179,7 +180,8 @@ static int deliver_to_sink(int file, size_t size) {
 }
 
 void announce_rotation(void) {
-    if (!rotation.has_news || this_thread.activity != IN_HOST || !lock_try(&rotation.lock)) {
+    if (!rotation.has_news || this_thread.activity != IN_HOST ||
+        !lock_try(&rotation.lock, LOCK_ROTATION)) {
         return;
     }
     bool is_new = atomic_exchange(&rotation.has_news, false);
@@ -221,6 +223,7 @@ static tenure_status run_on_own_stack(rotation_order order) {
 }
 
 tenure_status rotate(process_end end) {
+    assert(lock_is_held(LOCK_ROTATION));
     search_await();
     return run_on_own_stack((rotation_order){.end = end});
 }
@@ -245,7 +248,7 @@ static bool may_be_due(int64_t now_ns) {
 }
 
 static void rotate_unless_busy(bool is_safepoint) {
-    if (lock_try(&rotation.lock)) {
+    if (lock_try(&rotation.lock, LOCK_ROTATION)) {
         if (!rotation.has_ended && is_recording_this_process()) {
             run_on_own_stack((rotation_order){
                 .only_if_due = true, .occasion = {HOST_STACK_POINTER(), is_safepoint, false}});

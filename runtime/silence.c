@@ -14,7 +14,7 @@ static recorder_phase phase_before_silence;
 
 /* The samples stay where they are, since the installation can still fail. */
 static void fall_silent(bool may_write) {
-    bool is_locked = may_write && lock_acquire(&rotation.lock, LONG_PATIENCE_NS);
+    bool is_locked = may_write && lock_acquire(&rotation.lock, LOCK_ROTATION);
     if (is_locked && !rotation.has_ended) {
         rotate(END_STOP);
     }
@@ -37,7 +37,7 @@ static void end_silence(void) {
 int tenure_seccomp_begin(const void *program) {
     tenure_background_pause();
     own_work work;
-    bool is_in_control = own_work_begin(&work, &recorder.control);
+    bool is_in_control = own_work_begin(&work, &recorder.control, LOCK_CONTROL);
     filter_leeway leeway =
         is_in_control && !tenure_is_silenced() ? seccomp_program_leeway(program) : LEEWAY_NONE;
     if (seccomp_filters_by_leeway[leeway]++ == 0 && leeway == LEEWAY_NONE) {
@@ -51,7 +51,7 @@ int tenure_seccomp_begin(const void *program) {
 
 static void withdraw(filter_leeway leeway) {
     own_work work;
-    bool is_in_control = own_work_begin(&work, &recorder.control);
+    bool is_in_control = own_work_begin(&work, &recorder.control, LOCK_CONTROL);
     if (--seccomp_filters_by_leeway[leeway] == 0 && leeway == LEEWAY_NONE) {
         end_silence();
     }

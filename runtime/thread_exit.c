@@ -20,11 +20,13 @@ static void on_thread_exit(void *unused) {
 }
 
 void thread_exit_set_up(void (*on_exiting_thread)(void)) {
+    assert(lock_is_held(LOCK_CONTROL));
     listener = on_exiting_thread;
     has_key = has_key || pthread_key_create(&key, on_thread_exit) == 0;
 }
 
 void thread_exit_tear_down(void) {
+    assert(lock_is_held(LOCK_CONTROL));
     if (has_key) {
         has_key = false;
         pthread_key_delete(key);

@@ -1,15 +1,13 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "sampler",
     visibility = [
         "//bench:__pkg__",
         "//core:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
-        "//options",
-        "//stacks",
-    ],
+    checked_deps = ["//stacks"],
+    deps = ["//options"],
     alwayslink = True,
 )

@@ -5,7 +5,7 @@
 /* Frees */
 
 static void bury_if_free(void) {
-    if (lock_try(&sampler.lock)) {
+    if (lock_try(&sampler.lock, LOCK_SAMPLER)) {
         sample_table_bury_dead(&sampler.table);
         sampler_unlock();
     }
@@ -18,7 +18,7 @@ void sampler_release_range(const tenure_heap *heap, uintptr_t start, size_t size
 }
 
 void sampler_release(tenure_heap *heap, uintptr_t address) {
-    if (heap->unindexed_moves && lock_try(&sampler.lock)) {
+    if (heap->unindexed_moves && lock_try(&sampler.lock, LOCK_SAMPLER)) {
         sample_table_index_moves(&sampler.table, heap);
         sampler_unlock();
     }

@@ -5,6 +5,7 @@
 
 #include "base/chance.h"
 #include "options/settings.h"
+#include "platform/lock.h"
 
 enum {
     BUCKET_SIZE = 2000,
@@ -50,6 +51,7 @@ void interval_reset(interval_control *control) {
 }
 
 static void advance(interval_control *control, int64_t now_ns) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (now_ns > control->updated_ns) {
         double elapsed = seconds(now_ns - control->updated_ns);
         control->history.integral += control->interval * elapsed;

@@ -24,6 +24,7 @@ static void drop_dead_entries(mapping_index *index, const sample_table *table) {
 }
 
 bool mapping_index_add(mapping_index *index, sample_table *table, mapping_entry entry) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (index->entries.count == index->entries.capacity) {
         drop_dead_entries(index, table);
     }
@@ -51,6 +52,7 @@ static bool keep_head(sample_table *table, mapping_entry entry, address_range ra
 }
 
 unsigned mapping_index_cut(mapping_index *index, sample_table *table, address_range range) {
+    assert(lock_is_held(LOCK_SAMPLER));
     size_t place = entries_up_to(index, range.start);
     for (place -= place > 0;
          place < index->entries.count && entry_at(index, place).start < range.end;) {
@@ -74,6 +76,7 @@ unsigned mapping_index_cut(mapping_index *index, sample_table *table, address_ra
 
 bool mapping_index_test_next_stack(const mapping_index *index, sample_table *table,
                                    uintptr_t *address) {
+    assert(lock_is_held(LOCK_SAMPLER));
     for (size_t place = entries_up_to(index, *address); place < index->entries.count; place++) {
         mapping_entry entry = entry_at(index, place);
         const sample_details *details = slot_details(table, entry.slot);
@@ -103,6 +106,7 @@ bool mapping_backs_heap(const mapping_index *index, const stack *mapped_from) {
 }
 
 bool mapping_index_note_object(mapping_index *index, const sample_table *table, uintptr_t address) {
+    assert(lock_is_held(LOCK_SAMPLER));
     size_t count = entries_up_to(index, address);
     if (count == 0) {
         return false;

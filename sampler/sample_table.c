@@ -4,6 +4,7 @@
 
 #include "base/chance.h"
 #include "base/rounding.h"
+#include "platform/lock.h"
 #include "platform/os.h"
 
 static size_t lowest_bit(uint64_t mask) {
@@ -165,6 +166,7 @@ static void bury_in_block(sample_table *table, size_t number) {
 }
 
 void sample_table_bury_dead(sample_table *table) {
+    assert(lock_is_held(LOCK_SAMPLER));
     for (size_t word = 0; word * 64 < table->used_blocks; word++) {
         uint64_t marks = table->has_dead[word] ? atomic_exchange(&table->has_dead[word], 0) : 0;
         for (; marks; marks &= marks - 1) {
@@ -174,6 +176,7 @@ void sample_table_bury_dead(sample_table *table) {
 }
 
 void sample_table_index_moves(sample_table *table, tenure_heap *heap) {
+    assert(lock_is_held(LOCK_SAMPLER));
     uint32_t seen = heap->unindexed_moves;
     for (size_t number = 0; seen && number < table->used_blocks; number++) {
         sample_block *block = &table->blocks[number];
@@ -211,6 +214,7 @@ static size_t take_free_slot(sample_table *table) {
 
 size_t sample_table_insert(sample_table *table, const tenure_heap *heap, uintptr_t address,
                            const sample_details *details) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (sample_index_passes(&table->index, address)) {
         sample_table_kill(table, sample_table_find(table, heap, address), address);
     }
@@ -236,6 +240,7 @@ size_t sample_table_insert(sample_table *table, const tenure_heap *heap, uintptr
 }
 
 void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr_t to) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (atomic_compare_exchange_strong(slot_address(table, slot), &from, to)) {
         unindex(table, slot);
         index_at(table, slot, to);
@@ -243,6 +248,7 @@ void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr
 }
 
 void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float probability) {
+    assert(lock_is_held(LOCK_SAMPLER));
     sample_details *details = slot_details(table, slot);
     count_weight(table, details, -1);
     details->size = size;
@@ -252,6 +258,7 @@ void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float
 
 size_t sample_table_copy_block(sample_table *table, size_t block,
                                sample_copy copies[SAMPLES_PER_BLOCK]) {
+    assert(lock_is_held(LOCK_SAMPLER));
     size_t count = 0;
     for (uint64_t left = table->blocks[block].occupied; left; left &= left - 1) {
         size_t slot = block * SAMPLES_PER_BLOCK + lowest_bit(left);
@@ -287,3 +294,30 @@ void sample_table_wipe(sample_table *table) {
         table->live_bytes = table->collected_bytes = 0;
     }
 }
+
+#ifndef NDEBUG
+static bool is_that_slot(void *wanted, size_t slot) {
+    return slot == *(const size_t *)wanted;
+}
+
+void sample_table_assert_consistent(const sample_table *table) {
+    sample_table sums = {0};
+    for (size_t slot = 0; slot < table->used_blocks * SAMPLES_PER_BLOCK; slot++) {
+        const sample_block *block = &table->blocks[slot / SAMPLES_PER_BLOCK];
+        uintptr_t indexed = table->slots[slot].indexed_address;
+        if (block->occupied & slot_bit(slot)) {
+            assert(sample_index_passes(&table->index, indexed));
+            assert(sample_index_search(&table->index, indexed, is_that_slot, &(size_t){slot}));
+            assert(slot_details(table, slot)->odds.ticket <
+                   slot_details(table, slot)->odds.probability);
+            count_weight(&sums, slot_details(table, slot), +1);
+            sums.count++;
+        } else {
+            assert(!*slot_address(table, slot) && !(block->awaiting_frames & slot_bit(slot)));
+            assert(slot / SAMPLES_PER_BLOCK >= table->open_block);
+        }
+    }
+    assert(sums.count == table->count && sums.count <= table->capacity);
+    assert(sums.live_bytes == table->live_bytes && sums.collected_bytes == table->collected_bytes);
+}
+#endif

@@ -92,3 +92,6 @@ void sample_table_clear(sample_table *table);
 
 /* The same for a forked child, in which other threads' calls have stopped half-way. */
 void sample_table_wipe(sample_table *table);
+
+/* Each occupied slot is indexed, no other has an address, and the totals are their sums. */
+void sample_table_assert_consistent(const sample_table *table);

@@ -85,11 +85,7 @@ void sampler_resume(void) {
 }
 
 bool sampler_is_free_within(int64_t patience_ns) {
-    bool is_free = lock_acquire(&sampler.lock, patience_ns);
-    if (is_free) {
-        sampler_unlock();
-    }
-    return is_free;
+    return lock_is_free_within(&sampler.lock, patience_ns);
 }
 
 address_range sampler_table_memory(int number) {
@@ -105,6 +101,7 @@ static interval_control *control_for(sample_kind kind) {
 
 void sampler_apply_language(const tenure_heap *heap, const tenure_stack *language,
                             uint32_t *thread_id) {
+    assert(lock_is_held(LOCK_SAMPLER));
     int64_t now_ns = sampler.earliest_birth_ns;
     language_stack_merge(language, &sampler.modules, &sampler.names, now_ns, &sampler.scratch);
     if (language->has_fiber) {
@@ -155,6 +152,7 @@ static bool relate_to_mappings(const sampled_object *object, size_t slot) {
 }
 
 void sampler_add_to_totals(const sample_details *details, double size, double objects) {
+    assert(lock_is_held(LOCK_SAMPLER));
     stack *owner = details->stack;
     size /= details->odds.probability;
     objects /= details->odds.probability;
@@ -167,6 +165,7 @@ void sampler_add_to_totals(const sample_details *details, double size, double ob
 }
 
 void sampler_thin_if_full(void) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (sampler.table.count >= sampler.table.capacity) {
         double interval = thin_samples(&sampler.table);
         interval_note_thinning(&sampler.control, interval, sampler.earliest_birth_ns);

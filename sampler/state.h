@@ -34,7 +34,7 @@ typedef struct sampler_state {
 extern sampler_state sampler;
 
 static inline bool sampler_lock(void) {
-    return lock_acquire(&sampler.lock, SHORT_PATIENCE_NS);
+    return lock_acquire(&sampler.lock, LOCK_SAMPLER);
 }
 
 static inline void sampler_unlock(void) {

@@ -52,6 +52,7 @@ static bool list_threads(sample_view *view) {
 }
 
 void view_open(sample_view *view, int64_t now_ns, heap_visitor *visit, void *context) {
+    assert(lock_is_held(LOCK_ROTATION));
     view->modules.present.count = view->threads.present.count = 0;
     view->has_failed = true;
     if (!sampler_lock() || !list_modules(view)) {
@@ -85,6 +86,7 @@ bool view_backs_heap(const sample *live) {
 }
 
 uint64_t view_take_keys(uint64_t count) {
+    assert(lock_is_held(LOCK_ROTATION));
     sampler.table.last_key += count;
     return sampler.table.last_key - count + 1;
 }
@@ -138,6 +140,7 @@ static bool release_module(void *context, void *item) {
 }
 
 bool view_close(sample_view *view, sampler_counters *counters) {
+    assert(lock_is_held(LOCK_ROTATION));
     if (!view->has_failed) {
         roster_sweep(&view->threads, NULL, NULL);
         roster_sweep(&view->modules, release_module, view);
@@ -145,6 +148,10 @@ bool view_close(sample_view *view, sampler_counters *counters) {
     if (!lock_for(view)) {
         return false;
     }
+#ifndef NDEBUG
+    sample_table_assert_consistent(&sampler.table);
+    stack_table_assert_consistent(&sampler.stacks);
+#endif
     name_table_remove_unused(&sampler.names);
     *counters = (sampler_counters){
         sampler.control.interval, interval_history_until(&sampler.control, view->time_ns),
@@ -161,6 +168,7 @@ void view_hold_still(void (*action)(void *context), void *context) {
 }
 
 bool view_still_sample(size_t slot, sample *live, int *os_thread) {
+    assert(lock_is_held(LOCK_SAMPLER));
     if (slot >= sampler.table.used_blocks * SAMPLES_PER_BLOCK ||
         !*slot_address(&sampler.table, slot)) {
         return false;

@@ -14,6 +14,7 @@ static stack_frame registered_frame(const module_notes *notes, stack_frame frame
 
 stack *sampler_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
                          wait_sums sums) {
+    assert(lock_is_held(LOCK_ROTATION));
     if (!sampler_lock()) {
         return NULL;
     }
@@ -60,5 +61,6 @@ uint32_t sampler_take_thread_key(void) {
 }
 
 wait_sums sampler_evicted_waits(void) {
+    assert(lock_is_held(LOCK_ROTATION));
     return sampler.evicted_waits;
 }

@@ -1,11 +1,12 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "stacks",
     visibility = [
         "//sampler:__pkg__",
         "//tests:__subpackages__",
     ],
+    checked_deps = ["//platform:lock"],
     deps = [
         "//include:tenure",
         "//platform",

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "platform/lock.h"
 #include "platform/os.h"
 
 static char *copy_path(arena *memory, const char *loader_name) {
@@ -22,6 +23,7 @@ static const uint32_t *choose_witness(const code_object *object) {
 }
 
 static module *find(module_registry *registry, uint64_t tag) {
+    assert(lock_is_held(LOCK_SAMPLER));
     module *noted = NULL;
     HASH_FIND(hh, registry->loaded, &tag, sizeof tag, noted);
     return noted;
@@ -142,11 +144,13 @@ bool module_is_loaded(const module *noted) {
 }
 
 void module_registry_remove(module_registry *registry, module *noted) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena *memory = registry->memory;
     HASH_DEL(registry->loaded, noted);
 }
 
 void module_registry_free(module_registry *registry, module *removed) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena_free_string(registry->memory, removed->path);
     arena_free(registry->memory, removed, sizeof *removed);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "platform/lock.h"
+
 enum { LONGEST_NAME = 1000 };
 
 static interned_name *add(name_table *table, const char *text, size_t length) {
@@ -26,6 +28,7 @@ static interned_name *add(name_table *table, const char *text, size_t length) {
 }
 
 uint32_t name_table_intern(name_table *table, const char *text, bool is_type) {
+    assert(lock_is_held(LOCK_SAMPLER));
     size_t length = strnlen(text, LONGEST_NAME);
     interned_name *name = NULL;
     HASH_FIND(hh, table->names, text, length, name);
@@ -38,12 +41,14 @@ uint32_t name_table_intern(name_table *table, const char *text, bool is_type) {
 }
 
 interned_name *name_table_find(const name_table *table, uint32_t id) {
+    assert(lock_is_held(LOCK_SAMPLER));
     interned_name *name = NULL;
     HASH_FIND(by_id, table->ids, &id, sizeof id, name);
     return name;
 }
 
 void name_table_remove_unused(name_table *table) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena *memory = table->memory;
     for (interned_name *name = table->names, *next = NULL; name; name = next) {
         next = name->hh.next;

@@ -33,7 +33,7 @@ __attribute__((noinline)) static int learn(rule_cache *cache, _Atomic uint16_t *
                                            const code_object *object, uintptr_t address,
                                            unwind_rule *rule) {
     /* Its holder may be a fork, whose handlers may be waiting for this thread. */
-    if (!cache->learner || !lock_try_briefly(&cache->learning)) {
+    if (!cache->learner || !lock_try_briefly(&cache->learning, LOCK_RULE_LEARNING)) {
         return NO_RULE;
     }
     side_stack_call(&cache->learning_stack, ask,

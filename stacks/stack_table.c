@@ -29,6 +29,7 @@ static stack *find(stack_table *table, const stack_key *key) {
 
 static void count_use(name_table *names, uint32_t name_id, int change) {
     interned_name *name = name_id ? name_table_find(names, name_id) : NULL;
+    assert(name || !name_id);
     if (name) {
         name->uses += (uint32_t)change;
     }
@@ -66,6 +67,7 @@ static stack *add(stack_table *table, const stack_key *key) {
 }
 
 stack *stack_table_intern(stack_table *table, stack_key *key) {
+    assert(lock_is_held(LOCK_SAMPLER));
     stack *interned = find(table, key);
     if (!interned && arena_has_room(table->memory)) {
         interned = add(table, key);
@@ -80,9 +82,29 @@ stack *stack_table_intern(stack_table *table, stack_key *key) {
 }
 
 void stack_table_remove(stack_table *table, stack *removed) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena *memory = table->memory;
     count_names(table, removed, -1);
     thread_parts_free(&table->parts, &removed->by_thread);
     HASH_DEL(table->stacks, removed);
     arena_free(memory, removed, size_at_depth(removed->depth));
 }
+
+#ifndef NDEBUG
+void stack_table_assert_consistent(stack_table *table) {
+    size_t parts = 0;
+    for (const stack *each = table->stacks; each; each = each->hh.next) {
+        count_names(table, each, -1);
+        for (const thread_part *part = each->by_thread; part; part = part->next) {
+            parts++;
+        }
+    }
+    assert(parts == table->parts.count);
+    for (const interned_name *name = table->names->names; name; name = name->hh.next) {
+        assert(name->uses == 0);
+    }
+    for (const stack *each = table->stacks; each; each = each->hh.next) {
+        count_names(table, each, +1);
+    }
+}
+#endif

@@ -48,3 +48,6 @@ stack *stack_table_intern(stack_table *table, stack_key *key);
 void stack_copy_key(const stack *source, stack_key *key);
 
 void stack_table_remove(stack_table *table, stack *removed);
+
+/* Each name counts exactly the stacks' uses of it, and the pool exactly their parts. */
+void stack_table_assert_consistent(stack_table *table);

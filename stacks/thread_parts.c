@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/chance.h"
+#include "platform/lock.h"
 
 enum { LONG_LIST = 8 };
 
@@ -26,6 +27,7 @@ static thread_part **find(thread_part **link, int os_id, const char *name) {
 
 void thread_parts_add(part_pool *pool, thread_part **parts, const thread_facts *thread,
                       double amount, double count) {
+    assert(lock_is_held(LOCK_SAMPLER));
     thread_part **link = find(parts, thread->os_id, thread->name);
     thread_part *part = *link ? take_out(link) : NULL;
     if (!part && pool->count < MAX_THREAD_PARTS && arena_has_room(pool->memory)) {
@@ -41,6 +43,7 @@ void thread_parts_add(part_pool *pool, thread_part **parts, const thread_facts *
 }
 
 void thread_parts_fold(part_pool *pool, thread_part **parts) {
+    assert(lock_is_held(LOCK_SAMPLER));
     size_t place = 0;
     for (thread_part **link = parts; *link; place++) {
         thread_part *part = *link;

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "platform/lock.h"
+
 #define NAME_LIFETIME_NS (100 * NS_PER_MS)
 
 sampled_thread *thread_registry_find(const thread_registry *registry, uint32_t id) {
+    assert(lock_is_held(LOCK_SAMPLER));
     sampled_thread *thread = NULL;
     HASH_FIND(hh, registry->threads, &id, sizeof id, thread);
     return thread;
@@ -65,6 +68,7 @@ void thread_registry_note_exit(thread_registry *registry, uint32_t id) {
 }
 
 static sampled_thread *find_fiber(thread_registry *registry, fiber_key fiber) {
+    assert(lock_is_held(LOCK_SAMPLER));
     sampled_thread *thread = NULL;
     HASH_FIND(by_fiber, registry->fibers, &fiber, sizeof fiber, thread);
     return thread;
@@ -97,6 +101,7 @@ void thread_registry_note_fiber_exit(thread_registry *registry, fiber_key fiber)
 }
 
 void thread_registry_remove(thread_registry *registry, sampled_thread *thread) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena *memory = registry->memory;
     HASH_DEL(registry->threads, thread);
     arena_free(memory, thread, sizeof *thread);

@@ -11,7 +11,10 @@ exports_files(RECORDINGS)
 tenure_test(
     name = "base_test",
     tags = ["threads"],
-    deps = ["//platform"],
+    deps = [
+        "//platform",
+        "//platform:lock.checked",
+    ],
 )
 
 tenure_test(
@@ -46,6 +49,7 @@ tenure_test(
     deps = ["//tests/support:recording"],
 ) for name in [
     "embedding_test",
+    "invariants_test",
     "language_test",
     "retention_test",
     "runtime_hooks_test",
@@ -138,7 +142,10 @@ tenure_test(
 
 tenure_test(
     name = "hosts_test",
-    data = ["//tests/hosts"],
+    data = [
+        "//runtime:checked/libtenure.so.0",
+        "//tests/hosts",
+    ],
     tags = ["unsanitized"],
 )
 

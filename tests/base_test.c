@@ -83,18 +83,18 @@ static void arrays_of_any_length_sort(void **state) {
 
 static void a_stuck_lock_is_given_up_until_its_release(void **state) {
     timed_lock lock = {0};
-    assert_true(lock_try(&lock));
-    assert_false(lock_acquire(&lock, NS_PER_MS));
-    assert_false(lock_acquire(&lock, 3600 * NS_PER_S));
+    assert_true(lock_try(&lock, LOCK_SAMPLER));
+    assert_false(lock_is_free_within(&lock, NS_PER_MS));
+    assert_false(lock_is_free_within(&lock, 3600 * NS_PER_S));
     lock_release(&lock);
-    assert_true(lock_acquire(&lock, NS_PER_MS));
+    assert_true(lock_is_free_within(&lock, NS_PER_MS));
 }
 
 static timed_lock shared_lock;
 static long shared_count;
 
 static void *count_under_lock(void *unused) {
-    for (int i = 0; i < 50000 && lock_acquire(&shared_lock, 60 * NS_PER_S); i++) {
+    for (int i = 0; i < 50000 && lock_acquire(&shared_lock, LOCK_ROTATION); i++) {
         shared_count++;
         lock_release(&shared_lock);
     }

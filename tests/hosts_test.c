@@ -29,11 +29,15 @@ static double allocated_in(json_t *report) {
 
 #define EVERY_FEATURE "--interval 32k --rotate 20ms --locks --paths"
 
+/* It has the soname of the released library, and so takes its place. */
+#define WITH_ASSERTIONS "LD_PRELOAD=$ROOT/runtime/checked/libtenure.so.0"
+
+/* The defaults run on the released library, and all other set-ups with assertions. */
 static void assert_passes(const char *folder, const char *setup, const char *command) {
     /* The watchdog is for hangs, and must not trip on a busy machine. */
-    outcome result = run("HOST_TIMEOUT=90 $TENURE run --no-report -o %s %s -- "
+    outcome result = run("HOST_TIMEOUT=90 %s $TENURE run --no-report -o %s %s -- "
                          "$ROOT/tests/hosts/%s | tail -1",
-                         folder, setup, command);
+                         *setup ? WITH_ASSERTIONS : "", folder, setup, command);
     assert_string_equal(result.err, "");
     assert_string_equal(result.out, "ok\n");
     assert_int_equal(result.status, 0);
@@ -79,8 +83,15 @@ static void no_filter_against_a_single_call_kills_the_host(void **state) {
     assert_passes("recording", EVERY_FEATURE " --background always", "seccomp_lenient each");
 }
 
+static void the_library_with_assertions_is_the_one_in_use(void **state) {
+    const char *maps = output_of(WITH_ASSERTIONS " $TENURE run --no-report cat /proc/self/maps");
+    assert_contains(maps, "/checked/libtenure.so.0");
+    assert_int_equal(count_of(maps, "/libtenure.so.0"), count_of(maps, "/checked/libtenure.so.0"));
+}
+
 int main(void) {
     const struct CMUnitTest filter_tests[] = {
+        TEST(the_library_with_assertions_is_the_one_in_use),
         TEST(a_sandbox_stops_the_recording_with_a_last_chunk),
         TEST(a_filter_that_fails_or_allows_enough_does_not_stop_it),
         TEST(no_filter_against_a_single_call_kills_the_host),

@@ -105,6 +105,16 @@ static void the_libraries_need_libc_alone_and_keep_their_names_to_themselves(voi
     }
 }
 
+static void the_libraries_in_a_host_cannot_abort_and_have_no_fault_hook(void **state) {
+    const char *symbols =
+        output_of("nm $ROOT/dist/lib/libtenure{.a,.so.0,_preload.so,_boehm.so.0,_lua.so.0}");
+    assert_contains(symbols, " lock_acquire\n");
+    const char *forbidden[] = {" abort", " __assert", " lock_is_held", "_fault\n"};
+    for (size_t i = 0; i < COUNT(forbidden); i++) {
+        assert_lacks(symbols, forbidden[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_pool_example_links_to_the_shared_library),
@@ -117,6 +127,7 @@ int main(void) {
         TEST(tenure_runs_from_a_folder_with_a_space),
         TEST(each_header_compiles_alone_as_c99_and_cxx17),
         TEST(the_libraries_need_libc_alone_and_keep_their_names_to_themselves),
+        TEST(the_libraries_in_a_host_cannot_abort_and_have_no_fault_hook),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -159,7 +159,7 @@ static void parallel_workers_visit_each_sample_exactly_once(void **state) {
 static void a_sweep_and_a_free_need_none_of_the_locks(void **state) {
     begin((tenure_heap_options){0});
     make_objects(heap, 0, 100);
-    assert_true(lock_try(&sampler.lock) && lock_try(&rotation.lock));
+    assert_true(lock_try(&sampler.lock, LOCK_SAMPLER) && lock_try(&rotation.lock, LOCK_ROTATION));
     tenure_sweep(heap, odd_ones_die, NULL);
     tenure_sweep(heap, all_shift, NULL);
     tenure_free(heap, object_number(99));

@@ -1,14 +1,12 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "locks",
     visibility = [
         "//checkpoint:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
-        "//core",
-        "//writer",
-    ],
+    checked_deps = ["//core"],
+    deps = ["//writer"],
     alwayslink = True,
 )

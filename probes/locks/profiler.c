@@ -168,7 +168,7 @@ int tenure_time_wait(const void *lock, const char *kind, int (*wait)(void *conte
 
 static tenure_status change_starts(bool is_start) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = TENURE_OK;
@@ -194,7 +194,7 @@ tenure_status tenure_locks_stop(void) {
 tenure_status tenure_on_long_wait(tenure_wait_callback callback, void *context,
                                   uint64_t threshold_ns) {
     own_work work;
-    if (!own_work_begin(&work, &recorder.control)) {
+    if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     listener.version++;
@@ -223,7 +223,7 @@ static void pass_sums_on(void *context, uint32_t slot, const wait_key *key, wait
 tenure_status tenure_locks_flush(tenure_wait_callback visit, void *context, uint64_t *dropped) {
     wait_losses losses = {0};
     bool is_whole = !tables;
-    if (tables && lock_acquire(&host_flush, SHORT_PATIENCE_NS)) {
+    if (tables && lock_acquire(&host_flush, LOCK_WAIT_FLUSH)) {
         is_whole = wait_table_flush(
             &tables->for_host,
             &(wait_visitor){pass_sums_on, .context = &(host_visit){visit, context}}, &losses);

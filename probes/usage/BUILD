@@ -1,4 +1,4 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library", "tenure_library")
 
 CHART = [
     "bars.c",
@@ -20,14 +20,14 @@ tenure_library(
     ],
 )
 
-tenure_library(
+checked_library(
     name = "usage",
     srcs = glob(["*.c"], exclude = CHART),
     hdrs = glob(["*.h"]),
     visibility = ["//checkpoint:__pkg__"],
+    checked_deps = ["//core"],
     deps = [
         ":chart",
-        "//core",
         "//writer",
     ],
     alwayslink = True,

@@ -14,7 +14,7 @@
 
 enum { MAX_PROFILERS = 64, MOST_SNAPSHOTS = 1 << 20 };
 
-/* Opening, closing and timelapses are under `control`, which comes before the profiler's lock. */
+/* Opening, closing and timelapses are under `control`. */
 struct tenure_profiler {
     timed_lock lock;
     bool is_open;
@@ -43,7 +43,7 @@ static tenure_status refuse_profiler(void) {
 }
 
 static tenure_status lock_profiler(tenure_profiler *profiler) {
-    if (profiler && !lock_acquire(&profiler->lock, SHORT_PATIENCE_NS)) {
+    if (profiler && !lock_acquire(&profiler->lock, LOCK_PROFILER)) {
         return explain(TENURE_BUSY);
     }
     if (profiler && !profiler->is_open) {
@@ -59,7 +59,7 @@ static void keep_for_chunk(const kept_usage *snapshot) {
     if (recorder.phase != PHASE_RECORDING) {
         return;
     }
-    if (!lock_acquire(&unwritten.lock, SHORT_PATIENCE_NS)) {
+    if (!lock_acquire(&unwritten.lock, LOCK_UNWRITTEN_USAGE)) {
         unwritten.dropped++;
         return;
     }
@@ -73,7 +73,7 @@ static void keep_for_chunk(const kept_usage *snapshot) {
 
 static usage_log take_unwritten(void) {
     usage_log taken = {0};
-    if (lock_acquire(&unwritten.lock, SHORT_PATIENCE_NS)) {
+    if (lock_acquire(&unwritten.lock, LOCK_UNWRITTEN_USAGE)) {
         taken = unwritten.log;
         unwritten.log = (usage_log){0};
         lock_release(&unwritten.lock);
@@ -82,7 +82,7 @@ static usage_log take_unwritten(void) {
 }
 
 bool profilers_have_unwritten(void) {
-    if (!lock_try(&unwritten.lock)) {
+    if (!lock_try(&unwritten.lock, LOCK_UNWRITTEN_USAGE)) {
         return true;
     }
     bool has_any = unwritten.log.added > 0;
@@ -254,7 +254,7 @@ static tenure_status set_timelapse(tenure_profiler *profiler, double seconds) {
 
 tenure_status tenure_timelapse(tenure_profiler *profiler, double seconds) {
     own_work work;
-    if (!own_work_begin(&work, &control)) {
+    if (!own_work_begin(&work, &control, LOCK_PROFILER_LIST)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = set_timelapse(profiler, seconds);
@@ -272,7 +272,7 @@ static tenure_profiler *open_profiler(const char *name, tenure_profiler_options 
         }
         unused = unused || each->is_open ? unused : each;
     }
-    if (!unused || !lock_acquire(&unused->lock, SHORT_PATIENCE_NS)) {
+    if (!unused || !lock_acquire(&unused->lock, LOCK_PROFILER)) {
         return NULL;
     }
     follow_forks(FORK_USAGE, forget_after_fork);
@@ -292,7 +292,8 @@ tenure_profiler *tenure_profiler_open(const char *name, const tenure_profiler_op
     own_work work;
     if (!name || !*name || strlen(name) >= USAGE_TEXT_SIZE ||
         !settings_understands(options, options->struct_size, sizeof *options) ||
-        options->most_snapshots > MOST_SNAPSHOTS || !own_work_begin(&work, &control)) {
+        options->most_snapshots > MOST_SNAPSHOTS ||
+        !own_work_begin(&work, &control, LOCK_PROFILER_LIST)) {
         return NULL;
     }
     tenure_profiler *profiler = open_profiler(name, *options);
@@ -302,7 +303,7 @@ tenure_profiler *tenure_profiler_open(const char *name, const tenure_profiler_op
 
 tenure_status tenure_profiler_close(tenure_profiler *profiler) {
     own_work work;
-    if (!own_work_begin(&work, &control)) {
+    if (!own_work_begin(&work, &control, LOCK_PROFILER_LIST)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = set_timelapse(profiler, 0);

@@ -19,7 +19,7 @@ package(default_visibility = ["//tests:__subpackages__"])
     ],
     "recording": [
         ":harness",
-        "//:tenure",
+        "//runtime:runtime.checked",
     ],
     "simulated_run": ["//analysis"],
 }.items()]
