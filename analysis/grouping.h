@@ -12,6 +12,11 @@ typedef struct branch {
     size_t depth;
     void *owner; /* for the caller's use */
     size_t site; /* the result */
+
+    /* If it is several stacks that differ only inside wrappers, such as a container's block and its
+     * elements. Each may grow in a shape that their sum does not have. */
+    const trend *const *parts;
+    size_t part_count;
 } branch;
 
 /* Call first: the others need the branches in this order. */
@@ -21,5 +26,5 @@ void sort_branches(branch *branches, size_t count);
 size_t count_candidates(const branch *branches, size_t count, const timeline *line);
 
 /* Sets each branch's site, and returns how many sites there are. */
-size_t group_branches(branch *branches, size_t count, const judge *court,
+size_t group_branches(branch *branches, size_t count, const judge *rules,
                       verdict verdicts[MAX_SITES_PER_FUNCTION]);

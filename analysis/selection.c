@@ -74,6 +74,15 @@ bool matches_pattern(const char *pattern, const char *name) {
     return !pattern || (name && (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0));
 }
 
+bool matches_any(const char *const *patterns, const char *name) {
+    for (; name && patterns && *patterns; patterns++) {
+        if (matches_pattern(*patterns, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool adds_up(const selection *chosen, const tenure_heap_total *heap) {
     return heap &&
            (chosen->heap ? matches_pattern(chosen->heap, heap->name) : !heap->counts_in_parent);

@@ -65,6 +65,9 @@ static inline bool filters_samples(const selection *chosen) {
 
 bool matches_pattern(const char *pattern, const char *name);
 
+/* The list ends in NULL. False if either is NULL. */
+bool matches_any(const char *const *patterns, const char *name);
+
 /* Of all heaps. */
 static inline double recorded_bytes(const tenure_chunk_info *info) {
     return (double)info->live_bytes + (double)info->mapped_bytes;

@@ -2,7 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/diagnosis.h"
 #include "analysis/grouping.h"
+#include "analysis/pools.h"
+#include "analysis/replacement.h"
+
+/* Shares of a site's bytes: that a shutdown left, and that it had of its peak just before. */
+#define EMPTIED_SHARE 0.5
+#define NEAR_PEAK_SHARE 0.9
 
 typedef struct located_trace {
     const trace_tally *sums;
@@ -22,14 +29,6 @@ typedef struct site_search {
     size_t *site_numbers; /* by the trace's index: one more than its site's place, before sorting */
     owned_memory owned;
 } site_search;
-
-const char *site_name(const site *subject) {
-    return position_function(subject->position);
-}
-
-const sized_estimate *site_size(const site *subject) {
-    return subject->was_emptied_by_shutdown ? &subject->before_shutdown : &subject->live;
-}
 
 /* Sorting traces by function */
 
@@ -99,8 +98,19 @@ static branch branch_of(site_search *search, twin_traces twins) {
     }
     twin_traces *owner = own(&search->owned, NEW(twin_traces));
     *owner = twins;
-    return (branch){
-        .trend = trend_of(search, twins), .callers = callers, .depth = depth, .owner = owner};
+    size_t count = (size_t)(twins.end - twins.first);
+    const trend **parts = own(&search->owned, allocate(count, sizeof(const trend *)));
+    size_t part_count = 0;
+    for (const located_trace *each = twins.first; each < twins.end; each++) {
+        parts[part_count] = each->sums->trend;
+        part_count += each->sums->trend != NULL;
+    }
+    return (branch){.trend = trend_of(search, twins),
+                    .callers = callers,
+                    .depth = depth,
+                    .owner = owner,
+                    .parts = parts,
+                    .part_count = part_count > 1 ? part_count : 0};
 }
 
 static void locate_traces(site_search *search, wrapper_filter *wrappers,
@@ -125,15 +135,6 @@ static void locate_traces(site_search *search, wrapper_filter *wrappers,
 
 /* Summing a site's traces */
 
-/* No tie is left to the order of the traces, which depends on addresses in this process. */
-static bool is_heavier(const trace_tally *a, const trace_tally *b) {
-    double a_bytes = fmax(estimate_bytes(&a->live), estimate_bytes(&a->at_span_end));
-    double b_bytes = fmax(estimate_bytes(&b->live), estimate_bytes(&b->at_span_end));
-    int order = ORDER(a_bytes, b_bytes);
-    order = order ? order : ORDER(a->allocated_bytes, b->allocated_bytes);
-    return order ? order > 0 : a->trace->index < b->trace->index;
-}
-
 static int compare_shares(const void *first, const void *second) {
     const thread_share *a = first;
     const thread_share *b = second;
@@ -142,24 +143,61 @@ static int compare_shares(const void *first, const void *second) {
     return order ? order : a->thread->has_exited - b->thread->has_exited;
 }
 
-/* A sawtooth may end low too, so this asks for a growing site, or a fall in the whole process. */
+/* A sawtooth may end low too, so this asks for more: that the site was at its peak or growing, or
+ * that the whole process shrank. */
 static bool was_emptied_by_shutdown(const site *subject, const process_tally *tally) {
-    bool process_shrank = recorded_bytes(tally->last) < 0.5 * recorded_bytes(tally->span_end);
-    return tally->last->end != TENURE_END_NONE &&
-           subject->live.bytes < subject->before_shutdown.bytes / 2 &&
-           (subject->verdict.kind == VERDICT_GROWING || process_shrank);
+    double before = subject->before_shutdown.bytes;
+    return tally->last->end != TENURE_END_NONE && subject->live.bytes < EMPTIED_SHARE * before &&
+           (is_growing(subject) || before >= NEAR_PEAK_SHARE * subject->peak_bytes ||
+            recorded_bytes(tally->last) < EMPTIED_SHARE * recorded_bytes(tally->span_end));
 }
 
 typedef struct site_sums {
     site result;
     trend pooled;
     trace_tally total;
-    const trace_tally *heaviest;
+    LIST(const located_trace *) traces; /* in the order of the site's own */
 } site_sums;
 
 static double rise_of(const trend *subject, const timeline *line) {
-    const double *held = subject ? subject->at_age[0].held : NULL;
-    return held ? fmax(0, held[line->end] - held[line->at_40]) : 0;
+    return subject ? fmax(0, trend_rise(subject, line, FROM_MIDDLE)) : 0;
+}
+
+/* The bytes of the trace that the site's row is about. */
+static double shown_bytes(const site *subject, const trace_tally *sums) {
+    return estimate_bytes(subject->was_emptied_by_shutdown ? &sums->at_span_end : &sums->live);
+}
+
+/* No tie is left to the order of the traces, which depends on addresses in this process. */
+static bool is_more_telling(const site *subject, const timeline *line, const trace_tally *a,
+                            const trace_tally *b) {
+    int order = ORDER(shown_bytes(subject, a) > 0, shown_bytes(subject, b) > 0);
+    if (order == 0 && (is_growing(subject) || subject->verdict.rise > 0)) {
+        order = ORDER(rise_of(a->trend, line), rise_of(b->trend, line));
+    }
+    order = order ? order : ORDER(shown_bytes(subject, a), shown_bytes(subject, b));
+    order = order ? order : ORDER(a->at_peak, b->at_peak);
+    order = order ? order : ORDER(a->allocated_bytes, b->allocated_bytes);
+    return order ? order > 0 : a->trace->index < b->trace->index;
+}
+
+static uint64_t call_address(trace_position position) {
+    return position.location ? tenure_trace_frame(position.trace, position.frame)->address : 0;
+}
+
+static void choose_position(site *subject, const site_sums *sums, const timeline *line) {
+    const located_trace *best = NULL;
+    bool has_several_calls = false;
+    for (size_t i = 0; i < sums->traces.count; i++) {
+        const located_trace *each = sums->traces.items[i];
+        has_several_calls |= best && call_address(each->site) != call_address(best->site);
+        if (!best || is_more_telling(subject, line, each->sums, best->sums)) {
+            best = each;
+            subject->position = each->site;
+        }
+    }
+    const tenure_location *location = subject->position.location;
+    subject->may_be_merged = has_several_calls && location && !location->path && !location->is_language;
 }
 
 /* Turns the traces' rises into parts of the site's rate. */
@@ -171,8 +209,8 @@ static void share_out_growth(site *subject) {
     double rate = growth_of(subject->verdict);
     for (size_t i = 0; i < subject->traces.count; i++) {
         site_trace *each = &subject->traces.items[i];
-        bool is_heaviest = each->trace == subject->position.trace;
-        each->growth_rate = rate * (rise > 0 ? each->growth_rate / rise : is_heaviest);
+        bool is_shown = each->trace == subject->position.trace;
+        each->growth_rate = rate * (rise > 0 ? each->growth_rate / rise : is_shown);
     }
 }
 
@@ -187,10 +225,7 @@ static void add_trace(site_sums *sums, const located_trace *located, const timel
     for (size_t i = 0; i < more->threads.count; i++) {
         add_thread_share(&sums->result.threads, more->threads.items[i]);
     }
-    if (!sums->heaviest || is_heavier(more, sums->heaviest)) {
-        sums->heaviest = more;
-        sums->result.position = located->site;
-    }
+    APPEND(sums->traces) = located;
 }
 
 /* `number` is among the branches' sites, and `place` among the process's. */
@@ -212,13 +247,19 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     site result = sums.result;
     const trace_tally total = sums.total;
     SORT(result.threads, compare_shares);
-    share_out_growth(&result);
     result.live = size_of_estimate(&total.live, tally->line.interval);
     result.before_shutdown = size_of_estimate(&total.at_span_end, tally->line.interval);
-    result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
     result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
                              fmax(result.live.bytes, result.before_shutdown.bytes));
     result.allocated_bytes = fmax(total.allocated_bytes, result.peak_bytes);
+    result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
+    choose_position(&result, &sums, &tally->line);
+    free(sums.traces.items);
+    if (tally->line.can_be_judged) {
+        result.recent = change_since(&sums.pooled.at_age[0], FROM_MIDDLE);
+        result.recent_sizes = sums.pooled.sizes_at_end;
+        size_sums_add(&result.recent_sizes, sums.pooled.sizes_at_middle, -1);
+    }
     const tenure_heap_total *heap =
         ITEM_OR_NULL(tally->heaps, first_trace_of(branches)->site.trace->heap_index);
     result.is_collected = heap && heap->is_collected;
@@ -234,9 +275,7 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
 static int compare_sites(const void *first, const void *second) {
     const site *a = first;
     const site *b = second;
-    bool a_grows = a->verdict.kind == VERDICT_GROWING;
-    bool b_grows = b->verdict.kind == VERDICT_GROWING;
-    int order = a_grows && b_grows ? ORDER(b->verdict.rate, a->verdict.rate) : b_grows - a_grows;
+    int order = ORDER(growth_of(b->verdict), growth_of(a->verdict));
     order = order ? order : ORDER(b->live.bytes, a->live.bytes);
     order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
     order = order ? order : strcmp(site_name(a), site_name(b));
@@ -252,27 +291,6 @@ static judge prepare_judge(site_search *search) {
             count_candidates(search->branches.items + first, end - first, &search->tally->line);
     }
     return judge_for(&search->tally->line, candidates);
-}
-
-/* A nested heap's growth is its parent's too, if the parent is recorded and shows it. */
-static void add_up(process_findings *findings, const process_tally *tally) {
-    double rates[2] = {0};
-    double part_rates[RESIDENT_PARTS] = {0};
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const site *each = &findings->sites.items[i];
-        double rate = growth_of(each->verdict);
-        rates[each->is_nested] += rate;
-        part_rates[each->part] += each->is_nested ? 0 : rate;
-        findings->lost_bytes += each->is_nested || each->is_suppressed ? 0 : each->reach.lost_bytes;
-    }
-    findings->growth_rate = fmax(rates[false], rates[true]);
-    findings->resident = find_resident_growth(&tally->line, tally->picks, tally->last, part_rates);
-    findings->resident.has_unexplained_growth &= !filters_samples(tally->chosen);
-    for (size_t i = 0; i < findings->heaps.count; i++) {
-        const tenure_heap_total *heap = &findings->heaps.items[i];
-        findings->allocated_bytes +=
-            heap->parent || heap->is_mapped ? 0 : (double)heap->allocated_bytes;
-    }
 }
 
 static void add_reach(site_search *search, reach_query query, process_findings *findings) {
@@ -303,7 +321,7 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
     site_search search = {.tally = &tally};
     search.site_numbers = own(&search.owned, allocate(tally.traces.count, sizeof(size_t)));
     locate_traces(&search, wrappers, suppressed);
-    judge court = prepare_judge(&search);
+    judge rules = prepare_judge(&search);
     *findings = (process_findings){.process = process,
                                    .last = tally.last,
                                    .span_end = tally.span_end,
@@ -311,13 +329,14 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
                                    .program = tally.program,
                                    .heaps = tally.heaps,
                                    .could_be_judged = tally.line.can_be_judged,
-                                   .judged_from_s = tally.picks[tally.line.at_40]->time_s,
+                                   .judged_from_s = tally.picks[tally.line.windows[FROM_MIDDLE].from]->time_s,
+                                   .idle_s = tally.line.idle_s,
                                    .interval = tally.line.interval,
-                                   .smallest_visible_leak = smallest_visible_leak(&court)};
+                                   .smallest_visible_leak = smallest_visible_leak(&rules)};
     for (size_t first = 0, end = 0; first < search.branches.count; first = end) {
         end = function_end(&search, first);
         verdict verdicts[MAX_SITES_PER_FUNCTION];
-        size_t count = group_branches(search.branches.items + first, end - first, &court, verdicts);
+        size_t count = group_branches(search.branches.items + first, end - first, &rules, verdicts);
         for (size_t i = 0; i < count; i++) {
             site summed = sum_site(&search, search.branches.items + first, end - first, i,
                                    findings->sites.count, verdicts[i]);
@@ -328,11 +347,17 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
         &search,
         (reach_query){.reader = reader, .process = process, .chosen = chosen, .wrappers = wrappers},
         findings);
+    find_replacements(findings->sites.items, findings->sites.count);
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        site *each = &findings->sites.items[i];
+        share_out_growth(each);
+        each->piece_bytes = pool_piece_bytes(each, wrappers->symbolizer);
+    }
     SORT(findings->sites, compare_sites);
     free(search.traces.items);
     free(search.branches.items);
     free_owned(&search.owned);
-    add_up(findings, &tally);
+    diagnose(findings, &tally, wrappers->symbolizer);
     tally.heaps = (heap_totals){0}; /* the findings have them now */
     tally_free(&tally);
     return true;
@@ -347,8 +372,4 @@ void findings_free(process_findings *findings) {
     free(findings->searches);
     free(findings->sites.items);
     free(findings->heaps.items);
-}
-
-double process_growth(const process_findings *findings) {
-    return fmax(findings->growth_rate, growth_of(findings->resident.whole));
 }

@@ -1,6 +1,9 @@
 #include "analysis/tally.h"
 
 #include <math.h>
+#include <tenure_probes.h>
+
+#include "decoder/chunk_summary.h"
 
 enum { NOT_PICKED = -1 };
 
@@ -95,6 +98,47 @@ static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int
 
 typedef LIST(const tenure_chunk_info *) chunk_list;
 
+static double cpu_seconds_at(const tenure_chunk_info *info) {
+    const tenure_usage_snapshot *usage = NULL;
+    for (size_t i = 0; (usage = tenure_chunk_info_usage(info, i)); i++) {
+        if (!usage->profiler) {
+            return usage->values[TENURE_METRIC_USER] + usage->values[TENURE_METRIC_SYSTEM];
+        }
+    }
+    return NAN;
+}
+
+/* Its times count from `base`, which may be NULL. */
+static chunk_point point_of(const tenure_chunk_info *info, const tenure_chunk_info *base) {
+    double start_s = base ? base->time_s : 0;
+    return (chunk_point){info->time_s - start_s,
+                         recorded_bytes(info),
+                         info->interval_integral - (base ? base->interval_integral : 0),
+                         (double)info->untested_bytes,
+                         info->tested_until_s - start_s,
+                         chunk_allocated_bytes(info) - (base ? chunk_allocated_bytes(base) : 0),
+                         cpu_seconds_at(info)};
+}
+
+static run_ending ending_at(const tenure_chunk_info *info) {
+    const tenure_process *process = info->process;
+    bool is_near_end = info->time_s >= (1 - PERHAPS_SHUTDOWN) * last_chunk(process)->time_s;
+    return info->end != TENURE_END_NONE                       ? RUN_SHUT_DOWN
+           : process->end != TENURE_END_RUNNING && is_near_end ? RUN_WAS_CUT
+                                                              : RUN_GOES_ON;
+}
+
+const tenure_chunk_info *last_chunk_before_shutdown(const tenure_process *process) {
+    chunk_point *points = allocate(process->chunk_count, sizeof *points);
+    for (size_t i = 0; i < process->chunk_count; i++) {
+        points[i] = point_of(tenure_process_chunk(process, i), NULL);
+    }
+    size_t place = chunk_before_shutdown(
+        &(run_history){points, process->chunk_count, .ending = ending_at(last_chunk(process))});
+    free(points);
+    return tenure_process_chunk(process, place);
+}
+
 static void plan(process_tally *tally, const chunk_list *chunks, const tenure_chunk_info *base,
                  const tenure_chunk *last) {
     double start_s = tally->start_s = base ? base->time_s : 0;
@@ -107,14 +151,12 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
     tally->peak = tally->last;
     for (size_t i = 0; i < chunks->count; i++) {
         const tenure_chunk_info *info = chunks->items[i];
-        points[i] = (chunk_point){info->time_s - start_s, recorded_bytes(info),
-                                  info->interval_integral - (base ? base->interval_integral : 0),
-                                  (double)info->untested_bytes, info->tested_until_s - start_s};
+        points[i] = point_of(info, base);
         tally->peak = recorded_bytes(info) > recorded_bytes(tally->peak) ? info : tally->peak;
     }
     tally->line =
         timeline_of(&(run_history){points, chunks->count, thinnings.items, thinnings.count,
-                                   .has_shut_down = tally->last->end != TENURE_END_NONE});
+                                   ending_at(tally->last)});
     tally->line.can_be_judged &= tally->last->process->is_tenure; /* others have no weights */
     for (int pick = 0; pick < tally->line.count; pick++) {
         tally->picks[pick] = chunks->items[tally->line.chunk[pick]];

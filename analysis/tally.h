@@ -45,5 +45,7 @@ bool tally_process(tenure_reader *reader, const tenure_process *process, const s
                    process_tally *tally);
 void tally_free(process_tally *tally);
 
+const tenure_chunk_info *last_chunk_before_shutdown(const tenure_process *process);
+
 /* Threads that have one name, and are all running or all gone, count as one. */
 void add_thread_share(thread_shares *shares, thread_share more);

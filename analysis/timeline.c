@@ -4,33 +4,74 @@
 
 #include "base/chance.h"
 
-/* A shutdown frees what had leaked, so the span ends before live bytes collapse. */
-static size_t find_span_end(const run_history *run) {
+static const double baseline_fractions[BASELINES] = {
+    [FROM_MIDDLE] = 0.4, [FROM_EARLY] = 0.1, [FROM_LATE] = 0.65};
+
+/* Shares of the run, at its end. */
+#define SURELY_SHUTDOWN 0.03
+#define SHORTEST_PAUSE 0.15
+
+/* Live bytes below this share of their recent peak have collapsed. */
+#define COLLAPSED_IF_SHUT_DOWN 0.9
+#define COLLAPSED_IF_CUT 0.5
+
+/* The most that an idle process does. */
+#define IDLE_BYTES_PER_S 1e5
+#define IDLE_SHARE_OF_ALLOCATIONS 0.02
+#define IDLE_SHARE_OF_CORE 0.02
+#define IDLE_RISE_BYTES (32 * 1024.0)
+
+/* A shutdown frees what had leaked, so it ends before live bytes collapse. */
+size_t chunk_before_shutdown(const run_history *run) {
     const chunk_point *chunks = run->chunks;
     size_t last = run->chunk_count - 1;
     double duration_s = chunks[last].time_s;
-    while (run->has_shut_down && last > 0 && chunks[last].time_s > 0.97 * duration_s) {
+    bool has_shut_down = run->ending == RUN_SHUT_DOWN;
+    while (has_shut_down && last > 0 && chunks[last].time_s > (1 - SURELY_SHUTDOWN) * duration_s) {
         last--;
     }
     double highest = chunks[last].live_bytes;
-    for (size_t i = last; i-- > 0 && chunks[i].time_s >= 0.85 * duration_s;) {
+    for (size_t i = last; i-- > 0 && chunks[i].time_s >= (1 - PERHAPS_SHUTDOWN) * duration_s;) {
         highest = fmax(highest, chunks[i].live_bytes);
     }
-    while (chunks[last].live_bytes < (run->has_shut_down ? 0.9 : 0.5) * highest) {
+    double collapsed = (has_shut_down ? COLLAPSED_IF_SHUT_DOWN : COLLAPSED_IF_CUT) * highest;
+    while (run->ending != RUN_GOES_ON && chunks[last].live_bytes < collapsed) {
         last--;
+    }
+    return last;
+}
+
+static bool was_idle_between(const chunk_point *from, const chunk_point *to) {
+    double seconds = to->time_s - from->time_s;
+    double allocated = to->allocated_bytes - from->allocated_bytes;
+    return allocated <= IDLE_BYTES_PER_S * seconds &&
+           allocated <= IDLE_SHARE_OF_ALLOCATIONS * to->allocated_bytes &&
+           to->cpu_s - from->cpu_s <= IDLE_SHARE_OF_CORE * seconds &&
+           fabs(to->live_bytes - from->live_bytes) <= IDLE_RISE_BYTES;
+}
+
+/* A process with no work cannot leak, so its level memory is no evidence of health. */
+static size_t chunk_before_pause(const run_history *run, size_t last) {
+    const chunk_point *end = &run->chunks[last];
+    for (size_t i = 0; run->chunks[i].time_s < (1 - SHORTEST_PAUSE) * end->time_s; i++) {
+        if (was_idle_between(&run->chunks[i], end)) {
+            return i;
+        }
     }
     return last;
 }
 
 /* A heap that keeps all it allocates is collected only as it doubles, and shows nothing new in
  * between. If it went on allocating at a like pace, that stretch is not a plateau but unknown. */
-static size_t end_at_last_collection(const run_history *run, size_t last) {
+static size_t chunk_at_last_collection(const run_history *run, size_t last) {
+    const double like_pace = 0.5;
+    const double same_collection = 0.98;
     const chunk_point *end = &run->chunks[last];
     double tested_s = end->tested_until_s;
     bool kept_pace =
-        end->untested_bytes * tested_s > 0.5 * end->live_bytes * (end->time_s - tested_s);
+        end->untested_bytes * tested_s > like_pace * end->live_bytes * (end->time_s - tested_s);
     while (kept_pace && last > 0 && run->chunks[last - 1].time_s > tested_s &&
-           run->chunks[last - 1].tested_until_s >= 0.98 * tested_s) {
+           run->chunks[last - 1].tested_until_s >= same_collection * tested_s) {
         last--;
     }
     return last;
@@ -63,11 +104,10 @@ static void pick_chunks(const run_history *run, size_t last, timeline *line) {
     }
 }
 
-static int pick_nearest(const timeline *line, double fraction) {
-    double wanted_s = fraction * line->span_s;
+int pick_nearest(const timeline *line, double time_s) {
     int nearest = 0;
     for (int pick = 1; pick < line->count; pick++) {
-        if (fabs(line->time_s[pick] - wanted_s) < fabs(line->time_s[nearest] - wanted_s)) {
+        if (fabs(line->time_s[pick] - time_s) < fabs(line->time_s[nearest] - time_s)) {
             nearest = pick;
         }
     }
@@ -88,25 +128,29 @@ static double mean_interval(const run_history *run, size_t first, size_t last) {
     return before.time_s > from_s ? integral / (before.time_s - from_s) : 0;
 }
 
-timeline timeline_of(const run_history *run) {
-    size_t last = end_at_last_collection(run, find_span_end(run));
+static timeline timeline_until(const run_history *run, size_t last) {
     timeline line = {.span_s = run->chunks[last].time_s};
     pick_chunks(run, last, &line);
-    line.at_25 = pick_nearest(&line, 0.25);
-    line.at_40 = pick_nearest(&line, 0.4);
-    line.at_70 = pick_nearest(&line, 0.7);
-    line.at_80 = pick_nearest(&line, 0.8);
     line.end = line.count - 1;
     line.can_be_judged = line.count >= FEWEST_PICKS && line.span_s >= SHORTEST_SPAN_S;
-
-    size_t base = line.chunk[line.at_40];
-    line.early_interval = mean_interval(run, 0, base);
-    line.late_interval = mean_interval(run, base + 1, last);
-    line.interval = fmax(line.early_interval, line.late_interval);
+    for (baseline each = 0; each < BASELINES; each++) {
+        int from = pick_nearest(&line, baseline_fractions[each] * line.span_s);
+        line.windows[each] = (window){from, mean_interval(run, 0, line.chunk[from]),
+                                      mean_interval(run, line.chunk[from] + 1, last)};
+    }
+    const window *middle = &line.windows[FROM_MIDDLE];
+    line.interval = fmax(middle->earlier_interval, middle->own_interval);
     if (!line.can_be_judged) { /* the span may then be a sliver of the run */
         line.interval = fmax(line.interval, mean_interval(run, 0, run->chunk_count - 1));
     }
     return line;
+}
+
+timeline timeline_of(const run_history *run) {
+    size_t last = chunk_at_last_collection(run, chunk_before_shutdown(run));
+    timeline busy = timeline_until(run, chunk_before_pause(run, last));
+    busy.idle_s = run->chunks[last].time_s - busy.span_s;
+    return busy.can_be_judged ? busy : timeline_until(run, last);
 }
 
 double timeline_probability(const timeline *line, int pick, const tenure_sample *sample) {

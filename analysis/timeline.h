@@ -8,20 +8,40 @@
 
 enum { MAX_PICKS = 20, FEWEST_PICKS = 8, SHORTEST_SPAN_S = 1 };
 
+/* The share of a run, at its end, that a shutdown may take. */
+#define PERHAPS_SHUTDOWN 0.15
+
+/* A rise is measured from each of these to the end, in this order. The first is past most warm-ups,
+ * the second sees a slow leak's few steps, and the third a leak that began late. */
+typedef enum baseline { FROM_MIDDLE, FROM_EARLY, FROM_LATE, BASELINES } baseline;
+
 typedef struct chunk_point {
     double time_s;
     double live_bytes;
     double interval_integral;
     double untested_bytes, tested_until_s;
+    double allocated_bytes, cpu_s; /* since the start; NaN if unknown */
 } chunk_point;
+
+typedef enum run_ending {
+    RUN_GOES_ON,
+    RUN_WAS_CUT, /* perhaps in the middle of a shutdown */
+    RUN_SHUT_DOWN
+} run_ending;
 
 typedef struct run_history {
     const chunk_point *chunks; /* at least one, in order of time */
     size_t chunk_count;
     const tenure_thinning *thinnings; /* as the last chunk has them */
     size_t thinning_count;
-    bool has_shut_down;
+    run_ending ending;
 } run_history;
+
+/* The stretch from a baseline to the end of the span. */
+typedef struct window {
+    int from;                             /* the pick */
+    double earlier_interval, own_interval; /* means before it and within it */
+} window;
 
 typedef struct timeline {
     int count;
@@ -29,13 +49,19 @@ typedef struct timeline {
     double time_s[MAX_PICKS];
     double thinned_to[MAX_PICKS]; /* the strongest thinning after each pick; 0 if there is none */
     double span_s;
-    int at_25, at_40, at_70, at_80, end;  /* the picks nearest to these percentages */
-    double early_interval, late_interval; /* means before and after 40% */
-    double interval;                      /* the larger of the two */
+    double idle_s; /* after the span, in which the process did next to nothing */
+    int end;
+    window windows[BASELINES];
+    double interval; /* the larger mean, before or after the middle baseline */
     bool can_be_judged;
 } timeline;
 
 timeline timeline_of(const run_history *run);
+
+/* The place of the last chunk before any shutdown. */
+size_t chunk_before_shutdown(const run_history *run);
+
+int pick_nearest(const timeline *line, double time_s);
 
 /* The size that its probability goes by. */
 static inline double sampled_size(const tenure_sample *sample) {

@@ -4,12 +4,39 @@
 
 #include "base/chance.h"
 
-const double age_fractions[AGES] = {0, 1.0 / 24, 1.0 / 12, 1.0 / 6, 1.0 / 3, 1.0 / 2};
+/* The second is for a container caught with both its old block and its new one. */
+const double age_fractions[AGES] = {0, 1.0 / 200, 1.0 / 12, 1.0 / 6, 1.0 / 3, 1.0 / 2};
 
-static void note_largest(trend *total, const timeline *line, int pick, double size, double born_s) {
-    if (size > total->largest[pick]) {
-        total->largest[pick] = size;
-        total->largest_born_s = pick == line->end ? born_s : total->largest_born_s;
+static void add_sums(sample_sums *total, sample_sums part) {
+    total->bytes += part.bytes;
+    total->squares += part.squares;
+    total->variance += part.variance;
+}
+
+void size_sums_add(size_sums *total, size_sums part, double factor) {
+    total->bytes += factor * part.bytes;
+    total->logs += factor * part.logs;
+    total->squared_logs += factor * part.squared_logs;
+}
+
+double mean_log_size(size_sums sizes) {
+    return sizes.logs / sizes.bytes;
+}
+
+double log_size_spread(size_sums sizes) {
+    return sqrt(fmax(0, sizes.squared_logs / sizes.bytes - pow(mean_log_size(sizes), 2)));
+}
+
+static sample_sums sums_of(double weight, double other_weight, double size) {
+    return (sample_sums){weight, weight * other_weight, weight * (other_weight - size)};
+}
+
+static void add_size(trend *total, const timeline *line, int pick, double weight, double size) {
+    size_sums *sums = pick == line->end                         ? &total->sizes_at_end
+                      : pick == line->windows[FROM_MIDDLE].from ? &total->sizes_at_middle
+                                                                : NULL;
+    if (sums) {
+        size_sums_add(sums, (size_sums){1, log(size), log(size) * log(size)}, weight);
     }
 }
 
@@ -21,48 +48,57 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
     }
     double size = (double)sample->size;
     double weight = size / probability;
-    total->variance_at_end += pick == line->end ? weight * weight * (1 - probability) : 0;
+    sample_sums own = sums_of(weight, weight, size);
+    sample_sums if_earlier[BASELINES] = {0};
+    for (baseline each = 0; pick == line->end && each < BASELINES; each++) {
+        double earlier =
+            sampling_probability(sampled_size(sample), line->windows[each].earlier_interval);
+        /* An embedder's policy is taken to have been the same all along. */
+        if_earlier[each] =
+            sums_of(weight, size / (by_own_policy ? fmin(earlier, probability) : earlier), size);
+    }
     total->is_mapped |= sample->mapped_size > 0;
-    note_largest(total, line, pick, size, sample->born_s);
+    add_size(total, line, pick, weight, sampled_size(sample));
     for (int age = 0; age < AGES; age++) {
-        aged_trend *sums = &total->at_age[age];
+        curve *sums = &total->at_age[age];
         double old_enough_s = sample->born_s + age_fractions[age] * line->span_s;
         if (old_enough_s > line->time_s[pick]) {
             return;
         }
         sums->held[pick] += weight;
         sums->carried[pick] += pick > 0 && old_enough_s <= line->time_s[pick - 1] ? weight : 0;
-        sums->squares_at_40 += pick == line->at_40 ? weight * weight : 0;
-        sums->squares_at_end += pick == line->end ? weight * weight : 0;
-        if (pick == line->end && old_enough_s > line->time_s[line->at_40]) {
-            sums->fresh += weight;
-            sums->fresh_squares += weight * weight;
-            /* An embedder's policy is taken to have been the same all along. */
-            double early = sampling_probability(sampled_size(sample), line->early_interval);
-            sums->fresh_early_weights +=
-                weight * size / (by_own_policy ? fmin(early, probability) : early);
+        if (pick == line->end) {
+            add_sums(&sums->at_end, own);
+        }
+        for (baseline each = 0; each < BASELINES; each++) {
+            int from = line->windows[each].from;
+            if (pick == from) {
+                add_sums(&sums->at_baseline[each], own);
+            } else if (pick == line->end && old_enough_s > line->time_s[from]) {
+                add_sums(&sums->came[each].now, own);
+                add_sums(&sums->came[each].if_earlier, if_earlier[each]);
+            }
         }
     }
 }
 
 void trend_add(trend *total, const trend *part, const timeline *line) {
-    total->variance_at_end += part->variance_at_end;
     total->is_mapped |= part->is_mapped;
+    size_sums_add(&total->sizes_at_middle, part->sizes_at_middle, 1);
+    size_sums_add(&total->sizes_at_end, part->sizes_at_end, 1);
     for (int age = 0; age < AGES; age++) {
-        aged_trend *sums = &total->at_age[age];
-        const aged_trend *more = &part->at_age[age];
+        curve *sums = &total->at_age[age];
+        const curve *more = &part->at_age[age];
         for (int pick = 0; pick < line->count; pick++) {
             sums->held[pick] += more->held[pick];
             sums->carried[pick] += more->carried[pick];
         }
-        sums->squares_at_40 += more->squares_at_40;
-        sums->squares_at_end += more->squares_at_end;
-        sums->fresh += more->fresh;
-        sums->fresh_squares += more->fresh_squares;
-        sums->fresh_early_weights += more->fresh_early_weights;
-    }
-    for (int pick = 0; pick < line->count; pick++) {
-        note_largest(total, line, pick, part->largest[pick], part->largest_born_s);
+        add_sums(&sums->at_end, more->at_end);
+        for (baseline each = 0; each < BASELINES; each++) {
+            add_sums(&sums->at_baseline[each], more->at_baseline[each]);
+            add_sums(&sums->came[each].now, more->came[each].now);
+            add_sums(&sums->came[each].if_earlier, more->came[each].if_earlier);
+        }
     }
 }
 
@@ -72,4 +108,9 @@ double trend_peak(const trend *total, const timeline *line) {
         peak = fmax(peak, total->at_age[0].held[pick]);
     }
     return peak;
+}
+
+double trend_rise(const trend *total, const timeline *line, baseline since) {
+    const double *held = total->at_age[0].held;
+    return held[line->end] - held[line->windows[since].from];
 }

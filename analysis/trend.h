@@ -8,22 +8,35 @@
 enum { AGES = 6 };
 extern const double age_fractions[AGES];
 
-/* Sums of weights, over the samples that are at least a certain age. */
-typedef struct aged_trend {
+/* Sums over samples of weight w and size s. */
+typedef struct sample_sums {
+    double bytes;    /* of w */
+    double squares;  /* of w²: the variance, if the program makes its objects at random */
+    double variance; /* of w(w - s): that of the sampling alone */
+} sample_sums;
+
+/* The samples at the end of the span that have reached a curve's age since a baseline. */
+typedef struct arrivals {
+    sample_sums now;
+    sample_sums if_earlier; /* with one factor w as it would have been before the baseline */
+} arrivals;
+
+/* Live bytes over time, of the samples that are at least a certain age. */
+typedef struct curve {
     double held[MAX_PICKS];
     double carried[MAX_PICKS]; /* the part that was as old at the pick before */
-    double squares_at_40, squares_at_end;
+    sample_sums at_baseline[BASELINES], at_end;
+    arrivals came[BASELINES];
+} curve;
 
-    /* Of the samples at the end that reached this age after 40%. */
-    double fresh, fresh_squares;
-    double fresh_early_weights; /* each weight times the one it would have had before 40% */
-} aged_trend;
+/* Sums of w, w ln s and w ln² s, which give the typical size of an object and its spread. */
+typedef struct size_sums {
+    double bytes, logs, squared_logs;
+} size_sums;
 
 typedef struct trend {
-    aged_trend at_age[AGES];
-    double largest[MAX_PICKS]; /* the size of the largest sample */
-    double largest_born_s;     /* of the one at the end */
-    double variance_at_end;
+    curve at_age[AGES];
+    size_sums sizes_at_middle, sizes_at_end;
     bool is_mapped; /* so a sample can grow, as its pages are touched */
 } trend;
 
@@ -31,4 +44,11 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
                       bool by_own_policy);
 void trend_add(trend *total, const trend *part, const timeline *line);
 
+void size_sums_add(size_sums *total, size_sums part, double factor);
+double mean_log_size(size_sums sizes);
+double log_size_spread(size_sums sizes); /* the standard deviation */
+
 double trend_peak(const trend *total, const timeline *line);
+
+/* The net change of its live bytes since the baseline. */
+double trend_rise(const trend *total, const timeline *line, baseline since);

@@ -2,202 +2,132 @@
 
 #include <math.h>
 
-#define TRIFLE (32 * 1024.0)
-#define LEAST_TOUCHED (1024 * 1024.0)
-#define DOUBTFUL_SCORE 6
+#include "analysis/change.h"
+#include "analysis/shape.h"
+
+/* Scores, which chance makes about χ² with one degree of freedom. */
+#define THRESHOLD_FOR_ONE_CURVE 8.0
+#define DOUBTFUL_SCORE 6.0
+#define STRAY_SAMPLES_SCORE 4.0
+
+#define FEWEST_CANDIDATE_SAMPLES 8
+#define FEWEST_STEADY_SAMPLES 10
+#define NEGLIGIBLE_FALL 0.1
+#define LARGE_GROWTH_FACTOR 2.0
+#define LEAST_REGULARITY 9.0
+#define SHALLOWEST_HIDING_FALL 0.1
+#define LEAST_UNSETTLED_SHARE 0.1
+#define MIN_TOUCHED_BYTES (1024 * 1024.0)
+
+/* From this age on, a curve shows a warm-up as a late rise. */
+#define OLD_AGE 0.15
+#define FEWEST_SAMPLES_IN_TOOTH 15
+
+/* After so many times its busy time, an idle process may as well have been loading its data. */
+#define LONGEST_IDLE_PER_SPAN 3.0
 
 const char *const verdict_names[VERDICT_KINDS] = {
     [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
 
-/* What changed between 40% and the end, among the samples of some age. Samples that are there at
- * both ends cancel, so a big stock adds no noise. */
-typedef struct change {
-    const aged_trend *sums;
-    const timeline *line;
-    double rise, late_rise;
-    double gone_squares;
-    double deviation;
-    double fresh_unit, gone_unit;   /* the bytes of a typical sample */
-    double fresh_count, gone_count; /* in those units */
-} change;
-
-static change change_at(const trend *subject, const timeline *line, int age) {
-    const aged_trend *sums = &subject->at_age[age];
-    change result = {.sums = sums, .line = line};
-    result.rise = sums->held[line->end] - sums->held[line->at_40];
-    result.late_rise = sums->held[line->end] - sums->held[line->at_70];
-    double gone = sums->fresh - result.rise;
-    bool any_gone = gone > 0.5; /* less is rounding */
-    result.gone_squares =
-        any_gone ? fmax(0, sums->fresh_squares - (sums->squares_at_end - sums->squares_at_40)) : 0;
-    result.deviation = sqrt(sums->fresh_squares + result.gone_squares);
-    result.gone_unit = any_gone ? result.gone_squares / gone : 0;
-    if (sums->fresh > 0) {
-        result.fresh_unit = sums->fresh_squares / sums->fresh;
-        result.fresh_count = sums->fresh / result.fresh_unit;
-        /* Frees are seen only through early samples, however few of those there were. */
-        result.gone_unit = fmax(result.gone_unit, sums->fresh_early_weights / sums->fresh);
-    }
-    result.gone_count = any_gone && result.gone_unit > 0 ? gone / result.gone_unit : 0;
-    return result;
+static series series_at(const trend *subject, const timeline *line, int age) {
+    const curve *sums = &subject->at_age[age];
+    return (series){line, sums->held, sums->carried, age_fractions[age] * line->span_s};
 }
 
-/* The likelihood ratio statistic against "as many bytes went as came". */
-static double score_of(const change *seen) {
-    if (seen->rise <= 0 || seen->fresh_count == 0) {
-        return 0;
-    }
-    double total = seen->fresh_count + seen->gone_count;
-    double fresh_share = seen->gone_unit / (seen->fresh_unit + seen->gone_unit);
-    double score = 2 * seen->fresh_count * log(seen->fresh_count / (fresh_share * total));
-    return seen->gone_count > 0
-               ? score + 2 * seen->gone_count * log(seen->gone_count / ((1 - fresh_share) * total))
-               : score;
+/* The questions */
+
+/* Is it more than chance? A warm-up rises too, so what came before the middle is no evidence. A few
+ * large objects are too few to count; but if the curve only ever rose, and by much or step after
+ * step, the program's own chance is ruled out, and only the sampling is left to doubt. */
+static double score_of(const curve *sums, const series *values, const shape *form, baseline since) {
+    change late = change_since(sums, since == FROM_EARLY ? FROM_MIDDLE : since);
+    change whole = change_since(sums, since);
+    bool is_no_accident =
+        form->deepest_fall <= NEGLIGIBLE_FALL * late.rise &&
+        (sums->at_end.bytes >= LARGE_GROWTH_FACTOR * peak_until(values, form->from) ||
+         regularity(values, form->from) >= LEAST_REGULARITY);
+    return fmax(change_score(&late, RANDOM_OBJECTS),
+                is_no_accident ? change_score(&whole, SAMPLING_ALONE) : 0);
 }
 
-static double freed_before(const aged_trend *sums, int pick) {
-    return sums->held[pick - 1] - sums->carried[pick];
+/* Is the age needed? An older curve lags, and shows a warm-up as a late rise. So it counts only
+ * where falls hide the floor of the whole, and the oldest only under a deep sawtooth. */
+static bool needs_age(const trend *subject, const timeline *line, int age, double rise) {
+    series all = series_at(subject, line, 0);
+    return age_fractions[age] >= OLD_AGE
+               ? deepest_fall(&all, 0.5) >= fmax(rise, FEWEST_SAMPLES_IN_TOOTH * line->interval)
+               : age == 0 || deepest_fall(&all, 1) >= SHALLOWEST_HIDING_FALL * rise;
 }
 
-/* Since 25%, from a peak, and to at most `share` of that peak. */
-static double deepest_fall(const aged_trend *sums, const timeline *line, double share) {
-    double peak = 0;
-    double deepest = 0;
-    for (int pick = line->at_25; pick < line->count; pick++) {
-        peak = fmax(peak, sums->held[pick]);
-        if (sums->held[pick] <= share * peak) {
-            deepest = fmax(deepest, peak - sums->held[pick]);
-        }
-    }
-    return deepest;
-}
-
-/* The shapes that are not leaks */
-
-static bool is_sawtooth_or_bursts(const change *seen) {
-    double most_freed = 0;
-    for (int pick = seen->line->at_25 + 1; pick < seen->line->count; pick++) {
-        most_freed = fmax(most_freed, freed_before(seen->sums, pick));
-    }
-    return seen->rise < 4 * deepest_fall(seen->sums, seen->line, 1) ||
-           seen->rise < 1.5 * most_freed;
-}
-
-static bool is_one_step(const change *seen) {
-    const double *held = seen->sums->held;
-    double largest = 0;
-    for (int from = seen->line->at_40; from < seen->line->end; from++) {
-        double within_two = from + 2 <= seen->line->end ? held[from + 2] : 0;
-        largest = fmax(largest, fmax(held[from + 1], within_two) - held[from]);
-    }
-    return seen->rise - largest < seen->rise / 3 + sqrt(seen->gone_squares);
-}
-
-static bool is_levelling_off(const change *seen) {
-    const double *held = seen->sums->held;
-    double earlier_rise = held[seen->line->at_70] - held[seen->line->at_25];
-    bool speeds_up = seen->late_rise - (seen->rise - seen->late_rise) / 2 >= 1.5 * seen->deviation;
-    return seen->late_rise < earlier_rise / 5 && !speeds_up;
-}
-
-/* Old samples show the warm-up as a late rise. They count only if a sawtooth hides the young. */
-static bool is_warm_up_seen_late(const change *seen, const trend *subject, int age) {
-    double least_fall = fmax(seen->rise, 15 * fmax(seen->line->interval, seen->fresh_unit));
-    return age_fractions[age] > 0.3 &&
-           deepest_fall(&subject->at_age[0], seen->line, 0.5) < least_fall;
-}
-
-static bool has_shape_of_leak(const change *seen, const trend *subject, int age) {
-    return seen->rise >= TRIFLE && !is_sawtooth_or_bursts(seen) && !is_one_step(seen) &&
-           !is_levelling_off(seen) && !is_warm_up_seen_late(seen, subject, age);
-}
-
-/* The new block comes before the old one goes, and is often the very jump that causes a chunk. So
- * the free may show one pick later, or not yet. */
-static bool was_replaced(const trend *subject, const timeline *line, int pick) {
-    const aged_trend *sums = &subject->at_age[0];
-    double old_size = subject->largest[pick - 1];
-    return old_size < subject->largest[pick] &&
-           (pick == line->end ||
-            fmax(freed_before(sums, pick), freed_before(sums, pick + 1)) >= 0.999 * old_size);
-}
-
-/* One block that keeps being replaced by a larger one, such as a vector's. */
-static bool is_growing_block(const trend *subject, const timeline *line) {
-    const double *largest = subject->largest;
-    double last = largest[line->end];
-    int start = line->end;
-    int replacements = 0;
-    for (; start > 0 && largest[start - 1] > 0 && largest[start - 1] <= largest[start]; start--) {
-        replacements +=
-            line->time_s[start] > 0.2 * line->span_s && was_replaced(subject, line, start);
-    }
-    double largest_before = 0;
-    for (int pick = 0; pick <= start; pick++) {
-        largest_before = fmax(largest_before, largest[pick]);
-    }
-    return line->time_s[start] <= 0.35 * line->span_s && replacements >= 2 &&
-           subject->largest_born_s > 0.48 * line->span_s && last >= 2 * TRIFLE &&
-           last >= subject->at_age[0].held[line->end] / 2 && last >= 3.9 * largest_before &&
-           last >= 10 * largest[0];
-}
-
-/* Too little evidence for "steady" */
-
-static bool is_too_small_to_tell(const trend *subject, const timeline *line) {
-    return 10 * line->interval > TRIFLE && trend_peak(subject, line) < 10 * line->interval;
-}
-
-static bool ends_suspiciously_high(const trend *subject, const timeline *line) {
-    const aged_trend *sums = &subject->at_age[0];
-    double early_peak = 0;
-    for (int pick = 0; pick <= line->at_40; pick++) {
-        early_peak = fmax(early_peak, sums->held[pick]);
-    }
-    double excess = sums->held[line->end] - early_peak;
-    /* A block that doubles stands still for as long as it has grown. */
-    bool is_one_block = subject->largest[line->end] >= sums->held[line->end] / 2;
-    return excess > fmax(TRIFLE, fmax(early_peak / 4, deepest_fall(sums, line, 1) / 2)) &&
-           (is_one_block || sums->held[line->end] - sums->held[line->at_70] >= excess / 10);
+static bool has_few_samples(const trend *subject, const timeline *line) {
+    double least = FEWEST_STEADY_SAMPLES * line->interval;
+    return least > MIN_GROWTH_BYTES && trend_peak(subject, line) < least;
 }
 
 /* Rates */
 
-static verdict with_rate(verdict_kind kind, const change *seen, int age) {
-    const timeline *line = seen->line;
-    double from_s = fmax(line->time_s[line->at_40], age_fractions[age] * line->span_s);
-    double window_s = line->span_s - from_s;
-    double rise = seen->rise;
-    double even_share = rise * (line->span_s - line->time_s[line->at_70]) / window_s;
-    bool began_late = seen->late_rise - even_share > seen->deviation && line->at_80 < line->end;
-    if (kind == VERDICT_GROWING && began_late) {
-        rise = seen->sums->held[line->end] - seen->sums->held[line->at_80];
-        window_s = line->span_s - line->time_s[line->at_80];
-    }
-    if (window_s <= 0) {
-        return (verdict){.kind = kind};
-    }
-    return (verdict){kind, rise / window_s,
-                     2 * hypot(seen->deviation, seen->fresh_unit) / window_s};
+static verdict with_rate(verdict_kind kind, double rise, double deviation, double seconds) {
+    return seconds > 0 ? (verdict){.kind = kind, rise / seconds, 2 * deviation / seconds}
+                       : (verdict){.kind = kind};
 }
 
-verdict judge_series(const timeline *line, const double values[MAX_PICKS], double least_rise) {
-    aged_trend sums = {0};
-    for (int pick = 0; pick < line->count; pick++) {
-        sums.held[pick] = values[pick];
-        sums.carried[pick] = pick > 0 ? fmin(values[pick - 1], values[pick]) : 0;
+/* A leak that began late, or has paused, gets the rate of the time in which it rose. */
+static verdict growing(const series *values, const shape *form, double deviation) {
+    const timeline *line = values->line;
+    double window_s = line->span_s - fmax(line->time_s[form->from], values->age_s);
+    double lead_s = window_s - form->rising_s - form->quiet_s;
+    double usual_gap_s = 2 * form->longest_gap_s;
+    double paused_s = form->quiet_s > usual_gap_s + line->span_s / MAX_PICKS ? form->quiet_s : 0;
+    verdict found = with_rate(VERDICT_GROWING, form->rise, deviation,
+                              window_s - paused_s - (lead_s > usual_gap_s ? lead_s : 0));
+    found.paused_s = paused_s + line->idle_s;
+    if (line->idle_s > LONGEST_IDLE_PER_SPAN * line->span_s) {
+        found.kind = VERDICT_UNKNOWN;
+        found.rise = form->rise;
+        found.record_longer_s = line->span_s;
     }
-    change seen = {.sums = &sums,
-                   .line = line,
-                   .rise = values[line->end] - values[line->at_40],
-                   .late_rise = values[line->end] - values[line->at_70],
-                   .deviation = least_rise / 4};
-    if (!line->can_be_judged || isnan(seen.rise)) {
-        return (verdict){.kind = VERDICT_UNKNOWN};
+    return found;
+}
+
+static double seconds_since_middle(const timeline *line) {
+    return line->span_s - line->time_s[line->windows[FROM_MIDDLE].from];
+}
+
+/* The whole */
+
+double time_until_verdicts_s(const timeline *line) {
+    const double spare_picks = 2; /* since checkpoints are uneven */
+    double needed_s = line->span_s * (FEWEST_PICKS + spare_picks) / line->count;
+    return fmax(needed_s, 2 * SHORTEST_SPAN_S) - line->span_s;
+}
+
+static verdict unjudged(const timeline *line, double rise, double min_rise) {
+    return (verdict){.kind = VERDICT_UNKNOWN,
+                     .rise = rise >= min_rise ? rise : 0,
+                     .record_longer_s = rise >= min_rise ? time_until_verdicts_s(line) : 0};
+}
+
+verdict judge_series(const timeline *line, const double values[MAX_PICKS], double min_rise) {
+    series measured = {.line = line, .held = values};
+    double rise = values[line->end] - values[line->windows[FROM_MIDDLE].from];
+    min_rise = fmax(MIN_GROWTH_BYTES, min_rise);
+    if (!line->can_be_judged || isnan(rise)) {
+        return unjudged(line, rise, min_rise);
     }
-    bool grows = seen.rise >= fmax(TRIFLE, least_rise) && !is_sawtooth_or_bursts(&seen) &&
-                 !is_one_step(&seen) && !is_levelling_off(&seen);
-    return with_rate(grows ? VERDICT_GROWING : VERDICT_STEADY, &seen, 0);
+    for (baseline since = 0; since < BASELINES; since++) {
+        shape form = shape_of(&measured, line->windows[since].from);
+        if (rise >= min_rise && has_shape_of_leak(&measured, &form)) {
+            return growing(&measured, &form, min_rise / 4);
+        }
+    }
+    verdict found = with_rate(VERDICT_STEADY, rise, min_rise / 4, seconds_since_middle(line));
+    double unsettled = unsettled_rise(&measured);
+    if (unsettled >= fmax(min_rise, LEAST_UNSETTLED_SHARE * values[line->end])) {
+        found.kind = VERDICT_UNKNOWN;
+        found.rise = unsettled;
+        found.record_longer_s = line->span_s;
+    }
+    return found;
 }
 
 double noise_of_rise(const timeline *line, double bytes) {
@@ -205,15 +135,15 @@ double noise_of_rise(const timeline *line, double bytes) {
 }
 
 static verdict judge_touched_pages(const trend *subject, const timeline *line) {
-    const aged_trend *sums = &subject->at_age[0];
+    const curve *sums = &subject->at_age[0];
     return judge_series(line, sums->held,
-                        fmax(LEAST_TOUCHED, 4 * sqrt(subject->variance_at_end * 2)));
+                        fmax(MIN_TOUCHED_BYTES, 4 * sqrt(2 * sums->at_end.variance)));
 }
 
 bool trend_is_candidate(const trend *subject, const timeline *line) {
-    for (int age = 0; age < AGES; age++) {
-        change seen = change_at(subject, line, age);
-        if (seen.fresh_count + seen.gone_count >= 8) {
+    for (int age = 0; line->can_be_judged && age < AGES; age++) {
+        change seen = change_since(&subject->at_age[age], FROM_MIDDLE);
+        if (change_sample_count(&seen) >= FEWEST_CANDIDATE_SAMPLES) {
             return true;
         }
     }
@@ -221,39 +151,88 @@ bool trend_is_candidate(const trend *subject, const timeline *line) {
 }
 
 judge judge_for(const timeline *line, size_t candidates) {
-    return (judge){.line = line, .least_score = 8 + 2 * log(fmax(1, (double)candidates))};
+    return (judge){line, THRESHOLD_FOR_ONE_CURVE + 2 * log(fmax(1, (double)candidates))};
 }
 
-verdict judge_trend(const judge *court, const trend *subject) {
-    const timeline *line = court->line;
-    if (!line->can_be_judged) {
-        return (verdict){.kind = VERDICT_UNKNOWN};
-    }
-    bool is_doubtful = is_too_small_to_tell(subject, line) || ends_suspiciously_high(subject, line);
-    for (int age = 0; age < AGES; age++) {
-        change seen = change_at(subject, line, age);
-        double score = score_of(&seen);
-        if (score >= DOUBTFUL_SCORE && has_shape_of_leak(&seen, subject, age)) {
-            if (score >= court->least_score) {
-                return with_rate(VERDICT_GROWING, &seen, age);
-            }
-            is_doubtful = true;
+/* The rise that comes closest to being called a leak. */
+typedef struct suspicion {
+    double score, rise;
+    verdict if_significant;
+} suspicion;
+
+static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
+    const timeline *line = rules->line;
+    suspicion strongest = {0};
+    for (int tried = 0; tried < BASELINES * AGES; tried++) {
+        baseline since = (baseline)(tried / AGES);
+        int age = tried % AGES;
+        series values = series_at(subject, line, age);
+        change seen = change_since(&subject->at_age[age], since);
+        double late_rise = change_since(&subject->at_age[age], FROM_MIDDLE).rise;
+        if (fmin(seen.rise, late_rise) < MIN_GROWTH_BYTES ||
+            (since == FROM_EARLY && 2 * values.age_s > line->time_s[line->windows[since].from])) {
+            continue;
+        }
+        shape form = shape_of(&values, line->windows[since].from);
+        double score = score_of(&subject->at_age[age], &values, &form, since);
+        if (score > strongest.score && has_shape_of_leak(&values, &form) &&
+            needs_age(subject, line, age, seen.rise)) {
+            double deviation = hypot(change_deviation(&seen, RANDOM_OBJECTS),
+                                     seen.came.squares / seen.came.bytes);
+            strongest = (suspicion){score, seen.rise, growing(&values, &form, deviation)};
+        }
+        if (strongest.score >= rules->significance_threshold) {
+            break;
         }
     }
-    if (subject->is_mapped && judge_touched_pages(subject, line).kind == VERDICT_GROWING) {
-        return judge_touched_pages(subject, line);
-    }
-    if (is_growing_block(subject, line)) {
-        double rate = subject->largest[line->end] / line->span_s;
-        return (verdict){VERDICT_GROWING, rate, rate / 2};
-    }
-    change seen = change_at(subject, line, 0);
-    return with_rate(is_doubtful ? VERDICT_UNKNOWN : VERDICT_STEADY, &seen, 0);
+    return strongest;
 }
 
-double smallest_visible_leak(const judge *court) {
-    double early = fmax(1, court->line->early_interval);
-    double late = fmax(1, court->line->late_interval);
-    double samples = court->least_score / (2 * log1p(late / early));
-    return fmax(2 * TRIFLE, (samples + 2.5 * sqrt(samples) + 4) * late / 0.6);
+/* Steady takes evidence: enough samples, and no rise that is too recent or too noisy to judge. */
+static verdict steady_or_unknown(const judge *rules, const trend *subject, suspicion doubt) {
+    const timeline *line = rules->line;
+    series all = series_at(subject, line, 0);
+    change seen = change_since(&subject->at_age[0], FROM_MIDDLE);
+    verdict found = with_rate(VERDICT_STEADY, seen.rise, change_deviation(&seen, RANDOM_OBJECTS),
+                              seconds_since_middle(line));
+    double unsettled = unsettled_rise(&all);
+    bool is_unsettled = unsettled > LEAST_UNSETTLED_SHARE * all.held[line->end];
+    if (doubt.score < DOUBTFUL_SCORE && !is_unsettled && !has_few_samples(subject, line)) {
+        return found;
+    }
+    found.kind = VERDICT_UNKNOWN;
+    double score = fmax(doubt.score, is_unsettled ? change_score(&seen, SAMPLING_ALONE) : 0);
+    if (score >= STRAY_SAMPLES_SCORE) {
+        found.rise = fmax(doubt.rise, unsettled);
+        /* A score grows with the time, and needs some to spare. */
+        found.record_longer_s = line->span_s * fmax(1, 2 * rules->significance_threshold / score - 1);
+    }
+    return found;
+}
+
+verdict judge_trend(const judge *rules, const trend *subject) {
+    const timeline *line = rules->line;
+    if (!line->can_be_judged) {
+        change seen = change_since(&subject->at_age[0], FROM_EARLY);
+        bool is_stray = change_score(&seen, SAMPLING_ALONE) < STRAY_SAMPLES_SCORE;
+        return unjudged(line, is_stray ? 0 : seen.rise, MIN_GROWTH_BYTES);
+    }
+    suspicion doubt = strongest_suspicion(rules, subject);
+    if (doubt.score >= rules->significance_threshold) {
+        return doubt.if_significant;
+    }
+    verdict touched = subject->is_mapped ? judge_touched_pages(subject, line)
+                                         : (verdict){.kind = VERDICT_STEADY};
+    return touched.kind == VERDICT_STEADY ? steady_or_unknown(rules, subject, doubt) : touched;
+}
+
+double smallest_visible_leak(const judge *rules) {
+    const timeline *line = rules->line;
+    const window *middle = &line->windows[FROM_MIDDLE];
+    double earlier = fmax(1, middle->earlier_interval);
+    double own = fmax(1, middle->own_interval);
+    double needed = rules->significance_threshold / (2 * log1p(own / earlier));
+    double expected = needed + 2.5 * sqrt(needed) + 4; /* which brings that many 99 times in 100 */
+    double judged_share = line->span_s > 0 ? seconds_since_middle(line) / line->span_s : 0;
+    return fmax(2 * MIN_GROWTH_BYTES, judged_share > 0 ? expected * own / judged_share : 0);
 }

@@ -1,7 +1,11 @@
-/* Growing, steady or unknown. docs/statistics.md explains each test and gives the error rates. */
+/* Growing, steady or unknown. docs/statistics.md explains each question and gives the error rates.
+ */
 #pragma once
 
 #include "analysis/trend.h"
+
+/* A smaller rise is not worth a word, however sure it is. */
+#define MIN_GROWTH_BYTES (32 * 1024.0)
 
 typedef enum verdict_kind {
     VERDICT_GROWING,
@@ -14,8 +18,13 @@ extern const char *const verdict_names[VERDICT_KINDS];
 
 typedef struct verdict {
     verdict_kind kind;
-    double rate;        /* bytes a second; for what is not growing, the plain change since 40% */
+    double rate;        /* bytes a second; unless it grows, the net change since the middle */
     double rate_margin; /* half of a 95% interval */
+    double paused_s;    /* for how long a growing one has not risen, if that is a pause */
+
+    /* Of an unknown one that rose by more than a stray sample or two; else 0. */
+    double rise;
+    double record_longer_s; /* after which a leak at that pace would be found */
 } verdict;
 
 /* Its rate if it is growing, and else 0. */
@@ -25,21 +34,24 @@ static inline double growth_of(verdict judged) {
 
 typedef struct judge {
     const timeline *line;
-    double least_score;
+    double significance_threshold;
 } judge;
 
-/* The more trends could pass by chance, the higher the bar. */
+/* The more trends could pass by chance, the higher the threshold. */
 bool trend_is_candidate(const trend *subject, const timeline *line);
 judge judge_for(const timeline *line, size_t candidates);
 
-verdict judge_trend(const judge *court, const trend *subject);
+verdict judge_trend(const judge *rules, const trend *subject);
 
 /* For a figure that is measured at each pick, and has no samples to count. It grows if it rises by
- * at least `least_rise`, in the shape of a leak. */
-verdict judge_series(const timeline *line, const double values[MAX_PICKS], double least_rise);
+ * at least `min_rise`, in the shape of a leak. */
+verdict judge_series(const timeline *line, const double values[MAX_PICKS], double min_rise);
 
 /* The standard deviation of a rise between two estimates of that size, at most. */
 double noise_of_rise(const timeline *line, double bytes);
 
-/* The bytes that an even leak, at a site of its own, must reach to be found. */
-double smallest_visible_leak(const judge *court);
+/* The bytes that an even leak, with a stack of its own, must reach to be found. */
+double smallest_visible_leak(const judge *rules);
+
+/* How much longer a run that is too short for verdicts must go on. */
+double time_until_verdicts_s(const timeline *line);

@@ -1,14 +1,16 @@
 #include "analysis/wrappers.h"
 
+#include <string.h>
+
 #include "analysis/selection.h"
+#include "analysis/standard_library.h"
 
 /* clang-format off */
 static const char *const wrapper_functions[] = {
-    /* The C library */
+    /* The C and C++ libraries, also where they are linked into the program */
     "malloc", "calloc", "realloc", "reallocarray", "memalign", "aligned_alloc", "posix_memalign",
     "valloc", "pvalloc", "strdup", "strndup", "wcsdup", "asprintf", "vasprintf", "getline",
-    "getdelim", "__strdup", "__strndup", "__asprintf*", "___asprintf*", "__vasprintf*",
-    "__libc_dynarray_*", "__libc_scratch_buffer_*", "_obstack_*",
+    "getdelim", "__strdup", "__strndup", "_obstack_*", "operator new*",
     /* Common C helpers */
     "x[mcz]alloc", "xrealloc", "xreallocarray", "xnmalloc", "xnrealloc", "x2realloc", "x2nrealloc",
     "xpalloc", "xmallocz", "xmemdup*", "xstrdup", "xstrndup", "xasprintf", "xvasprintf",
@@ -32,28 +34,13 @@ static const char *const wrapper_functions[] = {
     "av_realloc*", "GC_*", "scm_gc_malloc*", "scm_gc_calloc", "scm_inline_gc_*", "scm_inline_cons", "scm_cons", "ecl_alloc*", "ecl_cons", "ecl_list1",
     "os::malloc", "os::realloc", "AllocateHeap",
     /* Mappings and threads */
-    "_PyObject_ArenaMmap", "xmmap*", "std::thread::*", "std::jthread::*", "__gthread_*", "g_thread_*new*",
-    "uv_thread_create*", "PyThread_start_new_thread", "std::sys::*thread*",
+    "_PyObject_ArenaMmap", "xmmap*", "g_thread_*new*", "uv_thread_create*", "PyThread_start_new_thread",
     /* Locks */
     "g_mutex_lock*", "g_rec_mutex_lock", "g_rw_lock_*", "uv_mutex_lock", "uv_rwlock_*", "sqlite3_mutex_enter",
-    "pthreadMutexEnter", "CRYPTO_THREAD_*_lock", "apr_thread_mutex_lock", "std::*mutex*::*lock*", "std::lock_guard*",
-    "std::unique_lock*", "std::shared_lock*", "std::scoped_lock*", "std::__glibcxx_rwlock_*",
-    /* C++ */
-    "operator new*", "__gnu_cxx::*", "std::allocator*", "std::__new_allocator*", "std::pmr::*",
-    "std::make_unique*", "std::make_shared*", "std::allocate_shared*", "std::shared_ptr<*",
-    "std::__shared_*", "std::__allocate_*", "std::vector<*", "std::_Vector_*", "std::deque<*",
-    "std::_Deque_*", "std::list<*", "std::_List_*", "std::forward_list<*", "std::_Fwd_list*",
-    "std::map<*", "std::multimap<*", "std::set<*", "std::multiset<*", "std::_Rb_tree*",
-    "std::unordered_*", "std::_Hashtable*", "std::__detail::_Hashtable*", "std::__detail::_Map_base*",
-    "std::__detail::_Insert*", "std::basic_string*", "std::string::*", "std::__cxx11::*",
-    "std::operator+*", "std::__uninitialized_*", "std::__do_uninit_*", "std::__1::*alloc*",
-    "std::__1::vector<*", "std::__1::basic_string*", "std::__1::deque<*", "std::__1::list<*",
-    "std::__1::__tree<*", "std::__1::__hash_table<*", "std::__1::__split_buffer<*",
-    /* Rust */
-    "alloc::*", "<alloc::*", "<* as alloc::*", "<* as core::alloc::*", "std::alloc::*",
-    "core::fmt::*", "<core::fmt::*", "core::iter::*", "<core::iter::*",
-    "std::sys::*alloc*", "std::collections::*", "hashbrown::*", "__rust_*alloc*", "__rdl_*",
-    "__rg_*", "__rustc*::__r*alloc*",
+    "pthreadMutexEnter", "CRYPTO_THREAD_*_lock", "apr_thread_mutex_lock",
+    /* Rust's allocator */
+    "alloc::alloc::*", "<* as core::alloc::*", "std::alloc::*", "std::sys::*alloc*", "__rust_*alloc*",
+    "__rdl_*", "__rg_*", "__rustc*::__r*alloc*",
     NULL,
 };
 
@@ -67,47 +54,47 @@ static const char *const java_wrappers[] = {
 };
 /* clang-format on */
 
-/* Inlined code has no qualified name at times, but its file gives it away. */
-static const char *const library_sources[] = {"*/include/c++/*",      "*library/core/src/*",
-                                              "*library/alloc/src/*", "*library/std/src/*",
-                                              "/rust/deps/*",         NULL};
+/* A thread's function is inlined into one of these, and without debug information has no other
+ * name. */
+static const char *const thread_bodies[] = {"std::thread::_State_impl<*", "*::__thread_proxy*",
+                                            "*::__rust_begin_short_backtrace*", NULL};
 
 /* A stripped wrapper's own helpers have no names. */
 enum { MAX_UNNAMED_HELPERS = 3 };
 
-static bool matches_any(const char *text, const char *const *patterns) {
-    for (; text && patterns && *patterns; patterns++) {
-        if (matches_pattern(*patterns, text)) {
-            return true;
-        }
+typedef struct known_location {
+    bool is_named_wrapper, is_library;
+} known_location;
+
+static known_location know(wrapper_filter *filter, trace_position position) {
+    const tenure_location *location = position.location;
+    known_location *known = DICTIONARY_FIND(&filter->known, location);
+    if (!known) {
+        known = DICTIONARY_ADD(&filter->known, location, known_location);
+        known->is_named_wrapper =
+            matches_any(location->is_language ? java_wrappers : wrapper_functions,
+                        location->function) ||
+            matches_any(filter->extra_patterns, location->function) ||
+            dictionary_find(&filter->learned, location->function, strlen(location->function));
+        known->is_library = is_in_standard_library(position);
     }
-    return false;
+    return *known;
 }
 
-bool is_in_standard_library(const tenure_location *location) {
-    return matches_any(location->path, library_sources);
-}
-
-static bool is_wrapper(wrapper_filter *filter, const tenure_location *location) {
-    bool *answer = DICTIONARY_FIND(&filter->known, location);
-    if (!answer) {
-        answer = DICTIONARY_ADD(&filter->known, location, bool);
-        *answer = matches_any(location->function,
-                              location->is_language ? java_wrappers : wrapper_functions) ||
-                  matches_any(location->function, filter->extra_patterns) ||
-                  is_in_standard_library(location);
-    }
-    return *answer;
+void add_wrapper(wrapper_filter *filter, const char *function) {
+    intern(&filter->learned, function, strlen(function));
+    dictionary_free(&filter->known);
 }
 
 void wrapper_filter_free(wrapper_filter *filter) {
     dictionary_free(&filter->known);
+    dictionary_free(&filter->learned);
 }
 
-static bool is_or_serves_wrapper(wrapper_filter *filter, trace_position position) {
+bool is_wrapper(wrapper_filter *filter, trace_position position) {
     const tenure_module *module = position_module(position);
     for (int helpers = 0; position.location && position_module(position) == module; helpers++) {
-        if (is_wrapper(filter, position.location)) {
+        if (know(filter, position).is_named_wrapper) {
             return true;
         }
         if (position.location->has_symbol || helpers == MAX_UNNAMED_HELPERS) {
@@ -119,13 +106,21 @@ static bool is_or_serves_wrapper(wrapper_filter *filter, trace_position position
 }
 
 trace_position find_site(wrapper_filter *filter, const tenure_trace *trace) {
-    trace_position site = trace_innermost(filter->symbolizer, trace);
-    while (site.location && is_or_serves_wrapper(filter, site)) {
-        trace_position caller = trace_caller(filter->symbolizer, site);
-        if (!caller.location) {
-            break;
+    trace_position at = trace_innermost(filter->symbolizer, trace);
+    trace_position outermost = at;
+    trace_position in_library = {0};
+    for (; at.location; at = trace_caller(filter->symbolizer, at)) {
+        outermost = at;
+        if (is_wrapper(filter, at)) {
+            continue;
         }
-        site = caller;
+        if (!know(filter, at).is_library && !(in_library.location && is_entry_point(at))) {
+            return at;
+        }
+        if (!in_library.location ||
+            (!at.location->path && matches_any(thread_bodies, at.location->function))) {
+            in_library = at;
+        }
     }
-    return site;
+    return in_library.location ? in_library : outermost;
 }

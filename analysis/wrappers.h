@@ -7,13 +7,16 @@
 typedef struct wrapper_filter {
     tenure_symbolizer *symbolizer;
     const char *const *extra_patterns; /* shell patterns, up to a NULL */
-    dictionary known;                  /* whether each location is one; starts empty */
+    dictionary learned;                /* the names of the program's own; starts empty */
+    dictionary known;                  /* what each location is; starts empty */
 } wrapper_filter;
 
-/* C++'s or Rust's, by its source file. */
-bool is_in_standard_library(const tenure_location *location);
+/* Whether it is a well-known wrapper, one that the user named, or one that was added. */
+bool is_wrapper(wrapper_filter *filter, trace_position position);
+void add_wrapper(wrapper_filter *filter, const char *function);
 
-/* The innermost function that is not a wrapper, or the outermost if all are. */
+/* The innermost function that is neither a wrapper nor a standard library's. If there is none, the
+ * library's innermost, or else the outermost. */
 trace_position find_site(wrapper_filter *filter, const tenure_trace *trace);
 
 void wrapper_filter_free(wrapper_filter *filter);

@@ -102,6 +102,10 @@ const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *
             raw_chunk_read_record(chunk, &event.fields, event.type, &process);
         } else if (type == EVENT_SNAPSHOT) {
             raw_chunk_read_record(chunk, &event.fields, event.type, &snapshot);
+        } else if (type == EVENT_HEAP_TOTAL) {
+            heap_total_record heap = {0};
+            raw_chunk_read_record(chunk, &event.fields, event.type, &heap);
+            found->allocated_bytes += heap.is_mapped ? 0 : (double)heap.allocated_bytes;
         } else if (type == EVENT_RESIDENCE) {
             found->info.residence = read_residence(owner, chunk, event);
         } else if (type == EVENT_LOCKS) {

@@ -16,6 +16,7 @@ typedef struct found_chunk {
     tenure_chunk_info info;
     const tenure_usage_snapshot *snapshots;
     size_t snapshot_count;
+    double allocated_bytes; /* since the start, in all heaps but mapped ones */
     uint64_t group_ticks; /* the time of a JVM's latest samples */
     process_key owner;
     tenure_process process;
@@ -23,3 +24,7 @@ typedef struct found_chunk {
 
 /* For one of tenure's chunks. Returns NULL, or what is wrong. */
 const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *found);
+
+static inline double chunk_allocated_bytes(const tenure_chunk_info *info) {
+    return ((const found_chunk *)info)->allocated_bytes;
+}

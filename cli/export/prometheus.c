@@ -34,12 +34,14 @@ static const gauge program_gauges[] = {
     [FIRST_PART] = {"tenure_resident_bytes", .help = "Resident memory, by what it is used for.",
                     .label = "part", .cases = resident_part_names, .case_count = RESIDENT_PARTS}};
 
-enum { LIVE, GROWTH, FIRST_VERDICT };
+enum { LIVE, GROWTH, RISEN, FIRST_VERDICT };
 
 static const gauge site_gauges[] = {
     [LIVE] = {"tenure_site_live_bytes", .help = "Estimated live bytes of an allocation site."},
     [GROWTH] = {"tenure_site_growth_bytes_per_second",
                 .help = "Growth of a site where it is judged to be growing, and else 0."},
+    [RISEN] = {"tenure_site_risen_bytes",
+                .help = "Rise of a site where that matters but cannot be judged yet, and else 0."},
     [FIRST_VERDICT] = {"tenure_site_verdicts",
                 .help = "How many of the report's sites of this name have that verdict.",
                 .label = "verdict", .cases = verdict_names, .case_count = VERDICT_KINDS}};
@@ -110,7 +112,8 @@ static void add_sites(fleet_series *all, const process_findings *findings) {
                           overflows[each->is_nested],
                           is_running(findings->process),
                           {growth, each->live.bytes},
-                          {[LIVE] = round(each->live.bytes), [GROWTH] = round(growth * 1e3) / 1e3}};
+                          {[LIVE] = round(each->live.bytes), [GROWTH] = round(growth * 1e3) / 1e3,
+ [RISEN] = has_risen(findings, each) ? round(each->verdict.rise) : 0}};
         row.values[FIRST_VERDICT + each->verdict.kind] = 1;
         add_row(table, &row);
     }

@@ -1,9 +1,10 @@
 #include "cli/page/parts.h"
 
+#include "analysis/standard_library.h"
 #include "cli/page/source.h"
 #include "cli/terminal/terminal.h"
 
-enum { NAME_WIDTH = 240, SENTENCE_WIDTH = 1000, MOST_FRAMES = 64, MOST_EXCERPTS = 4 };
+enum { NAME_WIDTH = 240, SENTENCE_WIDTH = 1000, MOST_FRAMES = 64, MOST_EXCERPTS = 4, MOST_CALLERS = 2 };
 
 json_table table_open(void) {
     return (json_table){.items = json_array(), .places = json_object()};
@@ -82,11 +83,16 @@ json_t *page_stack(page *target, const tenure_process *process, trace_position p
     }
     size_t wrappers = json_array_size(places);
     size_t most = wrappers + page_limit(target, MOST_FRAMES, MOST_FRAMES);
+    json_t *callers = json_array();
     for (size_t excerpts = 0; at.location && json_array_size(places) < most;
          at = trace_caller(symbolizer, at)) {
         json_t *excerpt =
             target->has_source && excerpts < MOST_EXCERPTS ? source_excerpt(process, at) : NULL;
         excerpts += excerpt != NULL;
+        if (json_array_size(places) > wrappers && json_array_size(callers) < MOST_CALLERS &&
+            !is_in_standard_library(at) && !is_entry_point(at)) {
+            json_array_append_new(callers, whole((double)json_array_size(places)));
+        }
         json_array_append_new(places, frame_place(target, at, excerpt));
     }
     size_t left_out = 0;
@@ -95,6 +101,7 @@ json_t *page_stack(page *target, const tenure_process *process, trace_position p
     }
     json_t *object = json_pack("{s:o, s:b}", "frames", places, "is_cut", position.trace->is_cut);
     SET("wrappers", whole((double)wrappers));
+    SET("callers", callers);
     SET("left_out", whole((double)left_out));
     return object;
 }

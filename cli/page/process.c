@@ -12,6 +12,7 @@ static int compare_peaks(const void *first, const void *second) {
     const site *a = first;
     const site *b = second;
     int order = ORDER(growth_of(b->verdict), growth_of(a->verdict));
+    order = order ? order : (b->verdict.rise >= MIN_GROWTH_BYTES) - (a->verdict.rise >= MIN_GROWTH_BYTES);
     order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
     order = order ? order : ORDER(b->live.objects, a->live.objects);
     order = order ? order : strcmp(site_name(a), site_name(b));
@@ -42,7 +43,7 @@ static process_findings with_listed_sites(const page *target, const process_find
     listed.sites.count = page_limit(target, count, MOST_SITES);
     size_t most = listed.sites.count + page_limit(target, count, MOST_SMALL_LOST);
     for (size_t i = listed.sites.count; i < count && listed.sites.count < most; i++) {
-        if (sites[i].reach.lost_bytes > 0) {
+        if (is_losing(&sites[i])) {
             sites[listed.sites.count++] = sites[i];
         }
     }
@@ -77,24 +78,32 @@ static void add_history(json_t *object, const process_history *whole_run,
     SET("ages", ages_json(history));
 }
 
-static void add_threads(json_t *object, const site *each) {
-    json_t *threads = json_object_get(object, "threads");
+static json_t *threads_json(const process_findings *findings, const site *each) {
     double total = 0;
     for (size_t i = 0; i < each->threads.count; i++) {
         total += each->threads.items[i].bytes;
     }
-    while (json_array_size(threads) > MOST_THREADS) {
-        json_array_remove(threads, json_array_size(threads) - 1);
+    json_t *listed = json_array();
+    for (size_t i = 0; i < each->threads.count && i < MOST_THREADS; i++) {
+        const thread_share *share = &each->threads.items[i];
+        json_t *object = json_pack("{s:o}", "name", shown_text(share->thread->name));
+        SET("exited", json_boolean(findings->process->is_tenure && share->thread->has_exited));
+        SET("share", real_or_null(share->bytes / total));
+        json_array_append_new(listed, object);
     }
-    for (size_t i = 0; i < json_array_size(threads); i++) {
-        json_object_set_new(json_array_get(threads, i), "share",
-                            real_or_null(each->threads.items[i].bytes / total));
-    }
-    SET("thread_count", whole((double)each->threads.count));
+    return listed;
 }
 
-static void add_to_site(page *target, const process_findings *findings, const site *each,
-                        json_t *object) {
+static json_t *size_note(const process_findings *findings, const site *each) {
+    return !each->was_emptied_by_shutdown ? json_null()
+           : findings->saw_shutdown
+               ? json_string("size before the shutdown")
+               : json_sprintf("size at %s", duration_phrase(findings->span_end->time_s).text);
+}
+
+static json_t *page_site(page *target, const process_findings *findings, const site *each) {
+    json_t *object = site_json(target->subject, findings, each);
+    show_texts(object);
     bool loses_elsewhere =
         each->lost_position.location && each->lost_position.trace != each->position.trace;
     SET("stack", page_stack(target, findings->process, each->position));
@@ -105,10 +114,14 @@ static void add_to_site(page *target, const process_findings *findings, const si
     SET("adds_up", json_boolean(adds_up(&target->subject->source->options->chosen,
                                         heap_of(findings, each->position.trace))));
     SET("sentence", verdict_sentence(findings, each));
+    SET("remarks", remarks_json(findings, each));
+    SET("size_note", size_note(findings, each));
     SET("holders", holder_sentence(findings, each));
     SET("size", estimate_json(site_size(each)));
     SET("objects", whole(site_size(each)->objects));
-    add_threads(object, each);
+    SET("threads", threads_json(findings, each));
+    SET("thread_count", whole((double)each->threads.count));
+    return object;
 }
 
 static json_t *moments_json(const process_history *history, const selection *chosen) {
@@ -129,22 +142,22 @@ static json_t *moments_json(const process_history *history, const selection *cho
 
 json_t *details_json(page *target, const process_findings *findings) {
     view *source = target->subject->source;
-    size_t site_count = 0;
-    process_findings listed = with_listed_sites(target, findings, &site_count);
+    size_t all_count = 0;
+    process_findings listed = with_listed_sites(target, findings, &all_count);
     process_history history = find_history(source->reader, findings, &source->options->chosen,
                                            listed.sites.items, listed.sites.count);
-    json_t *object = process_json(target->subject, &listed);
-    show_texts(object);
+    json_t *sites = json_array();
     for (size_t i = 0; i < listed.sites.count; i++) {
-        json_t *entry = json_array_get(json_object_get(object, "sites"), i);
-        add_to_site(target, findings, &listed.sites.items[i], entry);
+        json_t *entry = page_site(target, findings, &listed.sites.items[i]);
         add_history(entry, &history, &history.sites[i]);
+        json_array_append_new(sites, entry);
     }
-    SET("site_count", whole((double)site_count));
+    json_t *object = json_pack("{s:o}", "sites", sites);
+    SET("site_count", whole((double)all_count));
     SET("unit", json_string(findings->process->is_tenure ? "bytes" : "samples"));
     SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
-    SET("heading", heading_of(target->subject, findings));
-    SET("is_loss_notable", json_boolean(is_loss_notable(findings)));
+    SET("heading", heading_json(target->subject, findings));
+    SET("is_loss_notable", json_boolean(findings->is_loss_notable));
     SET("certainty", certainty_of(target->subject, findings));
     SET("judged_s", findings->could_be_judged
                         ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)

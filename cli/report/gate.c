@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/settings.h"
+#include "cli/report/sentences.h"
 #include "cli/terminal/terminal.h"
 
 enum { MOST_NAMED = 10 };
@@ -48,16 +49,30 @@ static void count_failure(size_t *count, const process_findings *findings, const
     }
 }
 
-static bool was_fully_searched(const process_findings *findings) {
-    for (size_t i = 0; i < findings->heaps.count; i++) {
-        const tenure_heap_total *heap = &findings->heaps.items[i];
-        const tenure_heap_search *search = findings->searches[i].used;
-        if (heap->live_bytes > 0 && !heap->is_collected && !heap->is_mapped &&
-            (!search || search->misses_memory)) {
-            return false;
+/* A pass is no proof of health where there was no verdict. */
+static void complain_of_open_verdicts(const report *subject) {
+    size_t named = 0;
+    size_t unjudged = 0;
+    for (size_t i = 0; i < subject->ranked.count; i++) {
+        const process_findings *findings = subject->ranked.items[i];
+        char *rise = rise_sentence(findings);
+        if (rise && named++ < MOST_NAMED) {
+            complain("--fail-on growing has no verdict on all of %s (pid %d): %s",
+                     findings->process->command, findings->process->pid, rise);
+        } else if (findings->conclusion == CONCLUSION_RESIDENT_GROWING && named++ < MOST_NAMED) {
+            complain("--fail-on growing counts sites, but the resident memory of %s (pid %d) "
+                     "climbs %s/s",
+                     findings->process->command, findings->process->pid,
+                     bytes_phrase(findings->resident.whole.rate).text);
         }
+        unjudged += findings->process->is_tenure && findings->conclusion == CONCLUSION_NOT_JUDGED;
+        free(rise);
     }
-    return true;
+    if (unjudged > 0) {
+        complain("--fail-on growing could not judge %zu of %zu processes, which have too few "
+                 "checkpoints",
+                 unjudged, subject->processes.count);
+    }
 }
 
 bool gate_is_set(const gate *limits) {
@@ -75,14 +90,14 @@ bool gate_fails(const gate *limits, const report *subject) {
             complain("--fail-on cannot check %s, a JVM whose samples have no weights",
                      findings->process->command);
         }
-        unsearched += findings->process->end != TENURE_END_EXEC && !was_fully_searched(findings);
+        unsearched += findings->process->end != TENURE_END_EXEC && !findings->was_fully_searched;
+        unsure_bytes += findings->unsure_bytes;
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];
-            unsure_bytes += each->is_suppressed ? 0 : each->reach.unsure_bytes;
             if (limits->fails_on_lost && !each->is_suppressed && each->reach.lost_bytes >= least) {
                 count_failure(&failures, findings, each, "lost", each->reach.lost_bytes);
             } else if (limits->fails_on_growing && !each->is_suppressed &&
-                       each->verdict.kind == VERDICT_GROWING && site_size(each)->bytes >= least) {
+                       is_growing(each) && site_size(each)->bytes >= least) {
                 count_failure(&failures, findings, each, "grew to", site_size(each)->bytes);
             }
         }
@@ -92,6 +107,9 @@ bool gate_fails(const gate *limits, const report *subject) {
     }
     if (gate_is_set(limits) && subject->processes.count == 0) {
         complain("--fail-on had nothing to check");
+    }
+    if (limits->fails_on_growing && failures == 0) {
+        complain_of_open_verdicts(subject);
     }
     if (limits->fails_on_lost && unsearched > 0) {
         complain("--fail-on lost could not check %zu of %zu processes, which had no full search "

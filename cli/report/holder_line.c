@@ -63,10 +63,6 @@ static void put_share(line_writer *line, const char *what, double bytes, double 
 void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
                  bool is_whole) {
     double all = searched_bytes(reach);
-    if (all == 0 || reach->kind == SITE_LOST) {
-        return;
-    }
-    fprintf(line.out, "%*s", (int)line.indent, "");
     if (reach->kind != SITE_HELD || reach->lost_bytes > 0) {
         put_share(&line, "lost", reach->lost_bytes, all);
         put_share(&line, "perhaps lost", reach->unsure_bytes, all);
@@ -89,5 +85,4 @@ void put_holders(line_writer line, const site_reach *reach, const tenure_module 
                                 plural(reach->root_count - 1)),
                   STYLE_DIM);
     }
-    fputc('\n', line.out);
 }

@@ -4,6 +4,11 @@
 #include "analysis/reach.h"
 #include "cli/terminal/line_writer.h"
 
-/* A line of its own, unless the word "lost" or its absence says it all. `program` may be NULL. */
+/* False if the word "lost", or its absence, says it all. */
+static inline bool has_holders_to_show(const site_reach *reach) {
+    return searched_bytes(reach) > 0 && reach->kind != SITE_LOST;
+}
+
+/* `program` may be NULL. */
 void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
                  bool is_whole);

@@ -5,24 +5,34 @@
 #include "cli/report/report.h"
 #include "cli/view/json.h"
 
-static json_t *threads_json(const thread_shares *shares) {
+/* Null for another recorder's samples, which have no weights. */
+static json_t *weighed(const process_findings *findings, double amount) {
+    return whole_if(findings->process->is_tenure, amount);
+}
+
+static json_t *positive_or_null(double value) {
+    return real_or_null(value > 0 ? value : NAN);
+}
+
+static json_t *threads_json(const process_findings *findings, const thread_shares *shares) {
     json_t *threads = json_array();
     for (size_t i = 0; i < shares->count; i++) {
         const tenure_thread *thread = shares->items[i].thread;
         json_array_append_new(
-            threads, json_pack("{s:s, s:b}", "name", thread->name, "exited", thread->has_exited));
+            threads, json_pack("{s:s, s:o}", "name", thread->name, "exited",
+                               findings->process->is_tenure ? json_boolean(thread->has_exited) : json_null()));
     }
     return threads;
 }
 
-static json_t *root_json(const site_reach *reach) {
+static json_t *root_json(const process_findings *findings, const site_reach *reach) {
     if (!reach->root) {
         return json_null();
     }
     json_t *object = json_pack("{s:s}", "kind", reach->root->kind);
     SET("name", text_or_null(reach->root_name));
     SET("module", text_or_null(reach->root->module ? reach->root->module->name : NULL));
-    SET("bytes", whole(reach->root_bytes));
+    SET("bytes", weighed(findings, reach->root_bytes));
     SET("description", text_or_null(reach->root->description));
     return object;
 }
@@ -41,14 +51,15 @@ static json_t *chain_json(const chain *steps) {
     return listed;
 }
 
-static void add_reach(json_t *object, const site_reach *reach) {
+static void add_reach(json_t *object, const process_findings *findings, const site_reach *reach) {
+    bool has_bytes = reach->was_searched && findings->process->is_tenure;
     SET("reach", json_string(reach_name(reach->kind)));
-    SET("root", root_json(reach));
+    SET("root", root_json(findings, reach));
     SET("chain", reach->root ? chain_json(&reach->steps) : json_null());
-    SET("held_bytes", whole_if(reach->was_searched, reach->held_bytes));
-    SET("lost_bytes", whole_if(reach->was_searched, reach->lost_bytes));
-    SET("perhaps_lost_bytes", whole_if(reach->was_searched, reach->unsure_bytes));
-    SET("garbage_bytes", whole_if(reach->was_searched, reach->garbage_bytes));
+    SET("held_bytes", whole_if(has_bytes, reach->held_bytes));
+    SET("lost_bytes", whole_if(has_bytes, reach->lost_bytes));
+    SET("perhaps_lost_bytes", whole_if(has_bytes, reach->unsure_bytes));
+    SET("garbage_bytes", whole_if(has_bytes, reach->garbage_bytes));
 }
 
 static json_t *search_json(heap_reach heap) {
@@ -63,7 +74,7 @@ static json_t *search_json(heap_reach heap) {
     return object;
 }
 
-static json_t *site_json(const report *subject, const process_findings *findings,
+json_t *site_json(const report *subject, const process_findings *findings,
                          const site *each) {
     bool was_judged = findings->could_be_judged;
     json_t *object = json_object();
@@ -71,16 +82,22 @@ static json_t *site_json(const report *subject, const process_findings *findings
     SET("heap", json_string(each->position.trace->heap));
     SET("type", each->position.trace->type ? json_string(each->position.trace->type) : json_null());
     SET("verdict", json_string(verdict_names[each->verdict.kind]));
-    SET("live_bytes", whole(each->live.bytes));
-    SET("live_bytes_low", whole(each->live.range.low));
-    SET("live_bytes_high", whole(each->live.range.high));
-    SET("live_objects", whole(each->live.objects));
+    SET("replaces", text_or_null(is_replacing(each) ? position_function(each->replaces) : NULL));
+    SET("risen_bytes", whole_if(each->verdict.rise > 0, each->verdict.rise));
+    SET("record_longer_s", positive_or_null(each->verdict.record_longer_s));
+    SET("paused_s", positive_or_null(is_growing(each) ? each->verdict.paused_s : 0));
+    SET("pool_piece_bytes", whole_if(each->piece_bytes > 0, each->piece_bytes));
+    SET("may_be_merged", json_boolean(each->may_be_merged));
+    SET("live_bytes", weighed(findings, each->live.bytes));
+    SET("live_bytes_low", weighed(findings, each->live.range.low));
+    SET("live_bytes_high", weighed(findings, each->live.range.high));
+    SET("live_objects", weighed(findings, each->live.objects));
     SET("unweighted_samples", whole_if(!findings->process->is_tenure, each->live.objects));
     SET("mean_collections_survived",
         each->is_collected ? json_real(each->mean_collections) : json_null());
-    SET("bytes_before_shutdown", whole_if(each->was_emptied_by_shutdown, site_size(each)->bytes));
-    SET("peak_bytes", whole(each->peak_bytes));
-    SET("allocated_bytes", whole(each->allocated_bytes));
+    SET("bytes_before_shutdown", whole_if(findings->process->is_tenure && each->was_emptied_by_shutdown, site_size(each)->bytes));
+    SET("peak_bytes", weighed(findings, each->peak_bytes));
+    SET("allocated_bytes", weighed(findings, each->allocated_bytes));
     SET("growth_bytes_per_s", whole_if(was_judged, each->verdict.rate));
     SET("growth_bytes_per_s_low",
         whole_if(was_judged, each->verdict.rate - each->verdict.rate_margin));
@@ -88,35 +105,38 @@ static json_t *site_json(const report *subject, const process_findings *findings
         whole_if(was_judged, each->verdict.rate + each->verdict.rate_margin));
     SET("stack", stack_json(subject->source->symbolizer, each->position.trace));
     SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
-    SET("threads", threads_json(&each->threads));
+    SET("threads", threads_json(findings, &each->threads));
     SET("suppressed", json_boolean(each->is_suppressed));
-    add_reach(object, &each->reach);
+    add_reach(object, findings, &each->reach);
     SET("lost_stack", each->reach.lost_trace
                           ? stack_json(subject->source->symbolizer, each->reach.lost_trace)
                           : json_null());
     return object;
 }
 
-static json_t *heaps_json(const heap_totals *heaps, const heap_reach *searches) {
+static json_t *heaps_json(const process_findings *findings) {
+    const heap_totals *heaps = &findings->heaps;
+    bool is_tenure = findings->process->is_tenure;
     json_t *listed = json_array();
     for (size_t i = 0; i < heaps->count; i++) {
         const tenure_heap_total *heap = &heaps->items[i];
-        bool has_usage = heap->used_bytes || heap->committed_bytes;
+        bool has_usage = is_tenure && (heap->used_bytes || heap->committed_bytes);
         json_t *object = json_pack("{s:s, s:s?}", "heap", heap->name, "parent", heap->parent);
-        SET("live_bytes", whole((double)heap->live_bytes));
-        SET("allocated_bytes", whole((double)heap->allocated_bytes));
-        SET("untested_bytes", whole_if(heap->is_collected, (double)heap->untested_bytes));
+        SET("live_bytes", weighed(findings, (double)heap->live_bytes));
+        SET("allocated_bytes", weighed(findings, (double)heap->allocated_bytes));
+        SET("untested_bytes", whole_if(is_tenure && heap->is_collected, (double)heap->untested_bytes));
         SET("collections", whole_if(heap->is_collected, (double)heap->collections));
         SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
         SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
         SET("reserved_bytes", whole_if(heap->is_mapped, (double)heap->reserved_bytes));
-        SET("search", search_json(searches[i]));
+        SET("search", is_tenure ? search_json(findings->searches[i]) : json_null());
         json_array_append_new(listed, object);
     }
     return listed;
 }
 
-static json_t *resident_json(const resident_findings *resident) {
+static json_t *resident_json(const process_findings *findings) {
+    const resident_findings *resident = &findings->resident;
     json_t *object = json_object();
     for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
         SET(make_phrase("%s_bytes", resident_part_names[part]).text,
@@ -124,10 +144,13 @@ static json_t *resident_json(const resident_findings *resident) {
     }
     SET("verdict", json_string(verdict_names[resident->whole.kind]));
     SET("growth_bytes_per_s",
-        whole_if(resident->whole.kind != VERDICT_UNKNOWN, resident->whole.rate));
+        whole_if(findings->could_be_judged && findings->last->resident_bytes, resident->whole.rate));
+    SET("risen_bytes", whole_if(resident->whole.rise > 0, resident->whole.rise));
     const char *growing =
         resident->is_live_or_free ? "live_or_free" : resident_part_names[resident->growing_part];
     SET("growing_part", text_or_null(resident->has_unexplained_growth ? growing : NULL));
+    SET("growing_part_bytes_per_s", whole_if(resident->has_unexplained_growth, resident->growing_part_rate));
+    SET("cause", text_or_null(growth_cause_names[findings->growth_cause]));
     return object;
 }
 
@@ -143,31 +166,35 @@ static json_t *cgroup_json(const process_findings *findings) {
     return object;
 }
 
-/* What is made of weights, or of tenure's own counters. */
-static bool is_unknown_of_jvm(const char *field) {
-    static const char *const others[] = {"end",          "dropped_samples", "cut_stacks",
-                                         "live_objects", "exited",          "search"};
-    bool is_unknown = strstr(field, "bytes") && strcmp(field, "object_bytes") != 0;
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
-        is_unknown |= strcmp(field, others[i]) == 0;
-    }
-    return is_unknown;
+static json_t *site_count_json(const process_findings *findings, site_count sites) {
+    json_t *object = json_object();
+    SET("count", whole((double)sites.count));
+    SET("bytes", weighed(findings, sites.bytes));
+    return object;
 }
 
-static void clear_unknown_of_jvm(json_t *value) {
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        clear_unknown_of_jvm(json_array_get(value, i));
-    }
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-        if (is_unknown_of_jvm(json_object_iter_key(at))) {
-            json_object_iter_set_new(value, at, json_null());
-        } else {
-            clear_unknown_of_jvm(json_object_iter_value(at));
-        }
-    }
+static void add_diagnosis(json_t *object, const process_findings *findings) {
+    SET("conclusion", json_string(conclusion_names[findings->conclusion]));
+    SET("growth_bytes_per_s", whole_if(findings->could_be_judged, findings->growth_rate));
+    SET("risen_sites", site_count_json(findings, findings->risen));
+    SET("undecided_sites", site_count_json(findings, findings->undecided));
+    SET("record_longer_s", positive_or_null(findings->record_longer_s));
+    SET("judged_s", findings->could_be_judged
+                        ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)
+                        : json_null());
+    SET("idle_s", positive_or_null(findings->idle_s));
+    SET("smallest_visible_leak_bytes",
+        whole_if(findings->could_be_judged, findings->smallest_visible_leak));
+    SET("saw_shutdown", json_boolean(findings->saw_shutdown));
+    SET("lost_bytes", weighed(findings, findings->lost_bytes));
+    SET("fully_searched", json_boolean(findings->was_fully_searched));
+    SET("unjoined_stacks", whole_if(findings->unjoined_stacks > 0, findings->unjoined_stacks));
+    SET("hides_python_objects", json_boolean(findings->hides_python_objects));
+    SET("linked_allocator", text_or_null(findings->linked_allocator));
+    SET("unseen_bytes", whole_if(findings->unseen_bytes > 0, findings->unseen_bytes));
 }
 
-json_t *process_json(const report *subject, const process_findings *findings) {
+static json_t *process_json(const report *subject, const process_findings *findings) {
     static const char *const ends[] = {[TENURE_END_EXITED] = "exited",
                                        [TENURE_END_EXEC] = "exec",
                                        [TENURE_END_STOPPED] = "exited",
@@ -187,24 +214,20 @@ json_t *process_json(const report *subject, const process_findings *findings) {
     SET("command", json_string(findings->process->command));
     SET("has_weights", json_boolean(is_tenure));
     SET("duration_s", json_real(last->time_s));
-    SET("end", json_string(ends[findings->process->end]));
+    SET("end", text_or_null(is_tenure ? ends[findings->process->end] : NULL));
     SET("stopped_recording", json_boolean(findings->process->end == TENURE_END_STOPPED));
     SET("chunks", whole((double)findings->process->chunk_count));
     SET("live_samples", whole((double)last->live_samples));
-    SET("dropped_samples", whole((double)last->dropped_samples));
-    SET("cut_stacks", whole((double)last->cut_stacks));
-    SET("live_bytes", whole((double)last->live_bytes));
-    SET("allocated_bytes", whole(findings->allocated_bytes));
-    SET("resident_bytes", whole_if(last->resident_bytes, (double)last->resident_bytes));
-    SET("resident", resident_json(&findings->resident));
+    SET("dropped_samples", weighed(findings, (double)last->dropped_samples));
+    SET("cut_stacks", weighed(findings, (double)last->cut_stacks));
+    SET("live_bytes", weighed(findings, (double)last->live_bytes));
+    SET("allocated_bytes", weighed(findings, findings->allocated_bytes));
+    SET("resident_bytes", whole_if(is_tenure && last->resident_bytes, (double)last->resident_bytes));
+    SET("resident", resident_json(findings));
     SET("cgroup", cgroup_json(findings));
-    SET("smallest_visible_leak_bytes",
-        whole_if(findings->could_be_judged, findings->smallest_visible_leak));
-    SET("heaps", heaps_json(&findings->heaps, findings->searches));
+    add_diagnosis(object, findings);
+    SET("heaps", heaps_json(findings));
     SET("sites", sites);
-    if (!is_tenure) {
-        clear_unknown_of_jvm(object);
-    }
     return object;
 }
 

@@ -38,4 +38,4 @@ bool report_has_content(const report *subject);
 
 void write_text_report(const report *subject, FILE *out);
 json_t *report_json(const report *subject);
-json_t *process_json(const report *subject, const process_findings *findings);
+json_t *site_json(const report *subject, const process_findings *findings, const site *each);

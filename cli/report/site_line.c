@@ -1,6 +1,7 @@
 #include "cli/report/site_line.h"
 
 #include "cli/report/holder_line.h"
+#include "cli/report/sentences.h"
 #include "cli/view/stack_line.h"
 
 static void put_marks(line_writer *line, const process_findings *findings, const site *each) {
@@ -61,8 +62,17 @@ void put_site(const report *subject, const process_findings *findings, const sit
         put_callers(&line, subject->source->symbolizer, each->position);
     }
     fputc('\n', out);
-    put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach, findings->program,
-                subject->source->options->lists_all);
+    if (has_holders_to_show(&each->reach)) {
+        fprintf(out, "%*s", (int)indent, "");
+        put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach,
+                    findings->program, subject->source->options->lists_all);
+        fputc('\n', out);
+    }
+    string_list remarks = site_remarks(findings, each);
+    for (size_t i = 0; i < remarks.count; i++) {
+        put_paragraph(out, indent, indent, remarks.items[i], STYLE_PLAIN);
+    }
+    string_list_free(&remarks);
     if (subject->source->options->lists_all) {
         put_whole_stack(subject->source->symbolizer, each->position.trace, indent, out);
     }

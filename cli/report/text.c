@@ -2,17 +2,18 @@
 #include <math.h>
 
 #include "cli/report/heading.h"
+#include "cli/report/sentences.h"
 #include "cli/report/site_line.h"
 #include "cli/report/warnings.h"
-#include "cli/terminal/terminal.h"
+#include "cli/terminal/line_writer.h"
 
 enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
 enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, FEWEST_LOST_SHOWN = 3 };
 
 typedef struct section {
-    const char *title;
-    bool (*lists)(const site *each);
-    const sized_estimate *(*size_of)(const site *each);
+    const char *title, *size_title;
+    bool (*lists)(const process_findings *findings, const site *each);
+    const sized_estimate *(*size_of)(const site *each); /* NULL for the peak */
     size_t most_sites;
     double least_share; /* of the process's peak, for a row of its own */
     int caller_lines;
@@ -20,27 +21,38 @@ typedef struct section {
 
 typedef struct row {
     const site *site;
-    const sized_estimate *size;
+    const sized_estimate *size; /* NULL for the peak */
+    double bytes;
 } row;
 
-static bool is_growing(const site *each) {
-    return each->verdict.kind == VERDICT_GROWING;
+/* What it still has would be lost among the small sites, or it has nothing. */
+static bool was_freed(const process_findings *findings, const site *each) {
+    return !is_growing(each) && !is_losing(each) && each->peak_bytes > 0 &&
+           (site_size(each)->objects == 0 || (size_is_major(findings, each->peak_bytes) &&
+                                              !size_matters(findings, site_size(each)->bytes)));
 }
 
-static bool is_steady(const site *each) {
-    return each->verdict.kind == VERDICT_STEADY && site_size(each)->objects > 0;
+static bool grows(const process_findings *findings, const site *each) {
+    (void)findings;
+    return is_growing(each);
 }
 
-static bool is_unknown(const site *each) {
-    return each->verdict.kind == VERDICT_UNKNOWN && site_size(each)->objects > 0;
+static bool is_steady(const process_findings *findings, const site *each) {
+    return each->verdict.kind == VERDICT_STEADY && !was_freed(findings, each) &&
+           site_size(each)->objects > 0;
 }
 
-static bool is_live(const site *each) {
-    return each->live.objects > 0;
+static bool is_unknown(const process_findings *findings, const site *each) {
+    return each->verdict.kind == VERDICT_UNKNOWN && !was_freed(findings, each) &&
+           site_size(each)->objects > 0;
 }
 
-static bool was_emptied(const site *each) {
-    return each->was_emptied_by_shutdown;
+static bool is_live(const process_findings *findings, const site *each) {
+    return each->live.objects > 0 && !was_freed(findings, each);
+}
+
+static bool was_emptied(const process_findings *findings, const site *each) {
+    return each->was_emptied_by_shutdown && !was_freed(findings, each);
 }
 
 static const sized_estimate *live_size(const site *each) {
@@ -48,15 +60,17 @@ static const sized_estimate *live_size(const site *each) {
 }
 
 static const section with_verdicts[] = {
-    {"GROWING", is_growing, site_size, 8, 0, 1},
-    {"STEADY", is_steady, site_size, 5, 0.001, 0},
-    {"UNKNOWN", is_unknown, site_size, 3, 0.01, 0},
+    {"GROWING", "LIVE", grows, site_size, 8, 0, 1},
+    {"STEADY", "LIVE", is_steady, site_size, 5, 0.001, 0},
+    {"UNKNOWN", "LIVE", is_unknown, site_size, 3, 0.01, 0},
+    {"FREED", "PEAK", was_freed, NULL, 0, 0, 0},
     {0},
 };
 
 static const section without_verdicts[] = {
-    {"AT THE END", is_live, live_size, 10, 0, 0},
-    {"EARLIER", was_emptied, site_size, 3, 0.01, 0},
+    {"AT THE END", "LIVE", is_live, live_size, 10, 0, 0},
+    {"EARLIER", "LIVE", was_emptied, site_size, 3, 0.01, 0},
+    {"FREED", "PEAK", was_freed, NULL, 0, 0, 0},
     {0},
 };
 
@@ -69,12 +83,12 @@ typedef struct row_marks {
 
 static void put_row(const report *subject, const process_findings *findings, const section *part,
                     row each, row_marks *marks, FILE *out) {
-    double margin = (each.size->range.high - each.size->range.low) / 2;
-    bool is_earlier = each.size != &each.site->live;
+    double margin = each.size ? (each.size->range.high - each.size->range.low) / 2 : INFINITY;
+    bool is_earlier = each.size && each.size != &each.site->live;
     /* With few samples the interval is lopsided, and a margin would reach below zero. */
-    char *live = margin <= each.size->bytes / 2
-                     ? copy_string(bytes_with_margin_phrase(each.size->bytes, margin).text)
-                     : format_string("~ %s", bytes_phrase(each.size->bytes).text);
+    char *live = margin <= each.bytes / 2
+                     ? copy_string(bytes_with_margin_phrase(each.bytes, margin).text)
+                     : format_string("~ %s", bytes_phrase(each.bytes).text);
     char *rate = is_growing(each.site)
                      ? format_string("%s/s", bytes_phrase(each.site->verdict.rate).text)
                      : copy_string("");
@@ -95,22 +109,24 @@ static void put_row(const report *subject, const process_findings *findings, con
 }
 
 static int compare_sizes(const void *a, const void *b) {
-    return ORDER(((const row *)b)->size->bytes, ((const row *)a)->size->bytes);
+    return ORDER(((const row *)b)->bytes, ((const row *)a)->bytes);
 }
 
-static bool has_lost_bytes(const site *each) {
-    return each->reach.lost_bytes > 0 && !each->is_suppressed;
-}
-
-/* However small, the largest of the sites with lost bytes get rows. Returns how many have one. */
-static size_t bring_lost_forward(row *rows, size_t count, size_t shown) {
-    size_t lost = 0;
-    for (size_t i = 0; i < count && lost < FEWEST_LOST_SHOWN; i++) {
-        lost += has_lost_bytes(rows[i].site);
-        if (i >= shown && has_lost_bytes(rows[i].site)) {
-            row displaced = rows[shown];
-            rows[shown++] = rows[i];
-            rows[i] = displaced;
+/* Moves the rows that are shown to the front, in their order, and counts them. A section's limits
+ * never hide what is major or rose, nor the largest losses however small they are. */
+static size_t choose_rows(const process_findings *findings, const section *part, row *rows,
+                          size_t count) {
+    size_t shown = 0;
+    size_t losing = 0;
+    for (size_t i = 0; i < count; i++) {
+        row each = rows[i];
+        bool fits = i < part->most_sites &&
+                    each.bytes >= part->least_share * recorded_bytes(findings->peak);
+        bool is_among_lost = is_losing(each.site) && losing++ < FEWEST_LOST_SHOWN;
+        bool is_news = each.size && (has_risen(findings, each.site) || is_replacing(each.site));
+        if (fits || is_among_lost || is_news || size_is_major(findings, each.bytes)) {
+            rows[i] = rows[shown];
+            rows[shown++] = each;
         }
     }
     return shown;
@@ -118,13 +134,13 @@ static size_t bring_lost_forward(row *rows, size_t count, size_t shown) {
 
 static void put_title(const section *part, bool has_rows, FILE *out) {
     fputc('\n', out);
-    set_style(out, part->lists == is_growing ? STYLE_ALARM : STYLE_BOLD);
+    set_style(out, part->lists == grows ? STYLE_ALARM : STYLE_BOLD);
     fputs(part->title, out);
     set_style(out, STYLE_PLAIN);
     int padding = LIVE_WIDTH - (int)strlen(part->title);
     if (has_rows) {
-        fprintf(out, "%*s%*s   SITE\n", padding, "LIVE", RATE_WIDTH,
-                part->lists == is_growing ? "RATE" : "");
+        fprintf(out, "%*s%*s   SITE\n", padding, part->size_title, RATE_WIDTH,
+                part->lists == grows ? "RATE" : "");
     } else {
         fprintf(out, "%*s", padding + SITE_COLUMN - LIVE_WIDTH, "");
     }
@@ -135,29 +151,29 @@ static void put_section(const report *subject, const process_findings *findings,
     LIST(row) rows = {0};
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
-        if (part->lists(each)) {
-            APPEND(rows) = (row){each, part->size_of(each)};
+        const sized_estimate *size = part->size_of ? part->size_of(each) : NULL;
+        if (part->lists(findings, each)) {
+            APPEND(rows) = (row){each, size, size ? size->bytes : each->peak_bytes};
         }
     }
-    if (rows.count == 0) {
-        return;
-    }
-    if (part->lists != is_growing) {
+    if (part->lists != grows) {
         SORT(rows, compare_sizes);
     }
-    size_t shown = subject->source->options->lists_all ? rows.count : 0;
-    while (shown < rows.count && shown < part->most_sites &&
-           rows.items[shown].size->bytes >= part->least_share * recorded_bytes(findings->peak)) {
-        shown++;
+    size_t shown = subject->source->options->lists_all
+                       ? rows.count
+                       : choose_rows(findings, part, rows.items, rows.count);
+    rows.count = part->size_of ? rows.count : shown; /* peaks do not add up */
+    if (rows.count == 0) {
+        free(rows.items);
+        return;
     }
-    shown = bring_lost_forward(rows.items, rows.count, shown);
     put_title(part, shown > 0, out);
     double rest = 0;
     for (size_t i = 0; i < rows.count; i++) {
         if (i < shown) {
             put_row(subject, findings, part, rows.items[i], marks, out);
         } else {
-            rest += rows.items[i].size->bytes;
+            rest += rows.items[i].bytes;
         }
     }
     phrase hidden = count_phrase((double)(rows.count - shown));
@@ -173,21 +189,14 @@ static void put_section(const report *subject, const process_findings *findings,
 
 static void put_footing(const process_findings *findings, FILE *out) {
     const tenure_chunk_info *last = findings->last;
-    fprintf(out, "%s live sample%s, %s dropped. ", count_phrase((double)last->live_samples).text,
-            plural(last->live_samples),
-            last->dropped_samples ? count_phrase((double)last->dropped_samples).text : "none");
-    if (findings->could_be_judged) {
-        fprintf(out, "A leak under %s would not show.\n",
-                bytes_phrase(findings->smallest_visible_leak).text);
-    } else if (findings->span_end->time_s < SHORTEST_SPAN_S) {
-        fputs("The run is too short to tell what is growing.\n", out);
-    } else {
-        fprintf(out,
-                "To tell what is growing takes %d checkpoints, evenly spread.\nA program with one "
-                "thread writes none while it is idle, unless it runs with --background always.\n"
-                "A small --max-disk deletes them.\n",
-                FEWEST_PICKS);
-    }
+    char *limits = limits_sentence(findings);
+    char *footing = format_string(
+        "%s live sample%s, %s dropped. %s", count_phrase((double)last->live_samples).text,
+        plural(last->live_samples),
+        last->dropped_samples ? count_phrase((double)last->dropped_samples).text : "none", limits);
+    put_paragraph(out, 0, 0, footing, STYLE_PLAIN);
+    free(footing);
+    free(limits);
 }
 
 static void put_age_of_search(const process_findings *findings, row_marks marks, FILE *out) {
@@ -225,7 +234,7 @@ static void put_counted_sites(const report *subject, const process_findings *fin
     fprintf(out, "\n%*s   SITE\n", COUNT_COLUMN, "SAMPLES");
     size_t hidden = 0;
     double rest = 0;
-    for (size_t i = 0; i < findings->sites.count && is_live(&findings->sites.items[i]); i++) {
+    for (size_t i = 0; i < findings->sites.count && findings->sites.items[i].live.objects > 0; i++) {
         const site *each = &findings->sites.items[i];
         if (i < MOST_COUNTED || subject->source->options->lists_all) {
             fprintf(out, "%-*s%*s   ", REACH_WIDTH,
@@ -261,8 +270,9 @@ static void put_process(const report *subject, const process_findings *findings,
     }
     fputc('\n', out);
     if (marks.has_footnote) {
-        fprintf(out, "* At %s, before the shutdown freed it.\n",
-                duration_phrase(findings->span_end->time_s).text);
+        char *footnote = shutdown_sentence(findings);
+        fprintf(out, "* %s\n", footnote);
+        free(footnote);
     }
     put_footing(findings, out);
     if (findings->last->locks) {
@@ -283,21 +293,33 @@ static bool is_warned_of(const report *subject, const process_findings *findings
 /* Shells and helpers beside the main program would push it off the screen. But a process may look
  * small for the very reason that a warning gives. */
 static bool is_worth_showing(const report *subject, const process_findings *findings) {
-    return process_growth(findings) > 0 ||
+    return process_growth(findings) > 0 || findings->conclusion == CONCLUSION_RISEN ||
            recorded_bytes(findings->peak) >= recorded_bytes(subject->ranked.items[0]->peak) / 10 ||
            is_warned_of(subject, findings);
 }
 
 typedef struct hidden_processes {
-    size_t count, growing, warned_of;
+    size_t count, warned_of;
+    size_t by_conclusion[CONCLUSIONS];
 } hidden_processes;
 
 static void put_hidden(hidden_processes hidden, FILE *out) {
-    fprintf(out, "Not shown: %s other process%s, %s growing",
-            count_phrase((double)hidden.count).text, hidden.count == 1 ? "" : "es",
-            hidden.growing ? count_phrase((double)hidden.growing).text : "none");
-    if (hidden.warned_of > 0) {
-        fprintf(out, ", %s with a warning", count_phrase((double)hidden.warned_of).text);
+    const size_t *counts = hidden.by_conclusion;
+    const struct {
+        size_t count;
+        const char *what;
+    } kinds[] = {{counts[CONCLUSION_GROWING] + counts[CONCLUSION_RESIDENT_GROWING], "growing"},
+                 {counts[CONCLUSION_RISEN], "that rose"},
+                 {counts[CONCLUSION_NOT_JUDGED], "too short to judge"},
+                 {counts[CONCLUSION_UNDECIDED], "undecided"},
+                 {hidden.warned_of, "with a warning"}};
+    fprintf(out, "Not shown: %s other process%s%s", count_phrase((double)hidden.count).text,
+            hidden.count == 1 ? "" : "es",
+            counts[CONCLUSION_STEADY] == hidden.count ? ", none growing" : "");
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (kinds[i].count > 0) {
+            fprintf(out, ", %s %s", count_phrase((double)kinds[i].count).text, kinds[i].what);
+        }
     }
     fputs(".\n", out);
 }
@@ -317,7 +339,7 @@ void write_text_report(const report *subject, FILE *out) {
             warn_of_symbols(&warnings, subject, findings);
         } else {
             hidden.count++;
-            hidden.growing += process_growth(findings) > 0;
+            hidden.by_conclusion[findings->conclusion]++;
             hidden.warned_of += is_warned_of(subject, findings);
         }
     }

@@ -1,11 +1,6 @@
 #include "cli/report/warnings.h"
 
-#include <math.h>
-
 #include "cli/view/jvm.h"
-#include "decoder/symbolizer.h"
-
-enum { LEAST_UNSEEN_BYTES = 16000000 };
 
 static void warn_of_losses(warning_list *warnings, const process_findings *findings) {
     const tenure_process *process = findings->process;
@@ -42,51 +37,21 @@ static void warn_of_searches(warning_list *warnings, const process_findings *fin
     }
 }
 
-static const char *linked_allocator(const view *source, const tenure_module *program) {
-    static const char *const entry_points[] = {"malloc",    "je_malloc", "_rjem_malloc",
-                                               "tc_malloc", "mi_malloc", "runtime.mallocgc"};
-    for (size_t i = 0; program && i < sizeof entry_points / sizeof *entry_points; i++) {
-        if (module_defines(source->symbolizer, program, entry_points[i])) {
-            return entry_points[i];
-        }
-    }
-    return NULL;
-}
-
-static bool has_heap_of_its_own(const process_findings *findings) {
-    bool has_one = false;
-    for (size_t i = 0; i < findings->heaps.count; i++) {
-        const tenure_heap_total *heap = &findings->heaps.items[i];
-        has_one |= !heap->is_mapped && strcmp(heap->name, "malloc") != 0;
-    }
-    return has_one;
-}
-
-static void warn_of_unseen_memory(warning_list *warnings, const view *source,
-                                  const process_findings *findings) {
+static void warn_of_unseen_memory(warning_list *warnings, const process_findings *findings) {
     const tenure_process *process = findings->process;
-    const double *parts = findings->resident.last.bytes;
-    double anonymous = (double)findings->last->resident_bytes - parts[PART_FILES];
-    bool saw_little =
-        parts[PART_OTHER] > LEAST_UNSEEN_BYTES && parts[PART_OTHER] > 0.75 * anonymous;
-    if (has_heap_of_its_own(findings) || isnan(parts[PART_FREE]) ||
-        (!saw_little && findings->allocated_bytes >= anonymous / 4)) {
-        return;
-    }
-    const char *allocator = linked_allocator(source, findings->program);
-    if (allocator) {
+    if (findings->linked_allocator) {
         add_warning(
             warnings,
             format_string("%s has an allocator linked into it (it defines %s), which a preloaded "
                           "library cannot see: link the allocator as a shared library, or call "
                           "tenure.h from it",
-                          process->command, allocator));
-    } else if (saw_little) {
+                          process->command, findings->linked_allocator));
+    } else if (findings->unseen_bytes > 0) {
         add_warning(warnings,
                     format_string(
                         "%s (pid %d): %s of its memory did not come from malloc or mmap; it may be "
                         "static data, mapped by raw system calls, or inherited at a fork",
-                        process->command, process->pid, bytes_phrase(parts[PART_OTHER]).text));
+                        process->command, process->pid, bytes_phrase(findings->unseen_bytes).text));
     }
 }
 
@@ -103,6 +68,12 @@ static void warn_of_missing_symbols(warning_list *warnings, const view *source, 
         add_warning(warnings,
                     format_string("%s is stripped: install its debug symbols (on Debian, its "
                                   "package's -dbgsym or -dbg), or pass --debug-dir",
+                                  module->path));
+    } else if (each->may_be_merged) {
+        add_warning(warnings,
+                    format_string("%s has no debug information, so inlined functions count as "
+                                  "their callers, and sites may be merged: compile it with -g, or "
+                                  "pass --debug-dir",
                                   module->path));
     }
 }
@@ -138,7 +109,7 @@ void warn_of_process(warning_list *warnings, const view *source, const process_f
     }
     warn_of_losses(warnings, findings);
     warn_of_searches(warnings, findings);
-    warn_of_unseen_memory(warnings, source, findings);
+    warn_of_unseen_memory(warnings, findings);
 }
 
 /* Only for the sites that matter, or every report would ask for libc's symbols. */
@@ -146,7 +117,7 @@ void warn_of_symbols(warning_list *warnings, const report *subject,
                      const process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
-        if (each->verdict.kind == VERDICT_GROWING ||
+        if (is_growing(each) || has_risen(findings, each) ||
             each->peak_bytes >= subject->highest_peak / 20) {
             warn_of_missing_symbols(warnings, subject->source, each);
         }

@@ -1,9 +1,11 @@
 #include "cli/view/stack_line.h"
 
+#include "analysis/standard_library.h"
 #include "base/offline/memory.h"
 
-/* A name without what stands between the angle brackets of its templates. */
-static char *brief_name(const char *name, const tenure_location *location) {
+char *brief_function_name(trace_position position) {
+    const char *name = position_function(position);
+    const tenure_location *location = position.location;
     char *brief = copy_string(name);
     if (!location || location->is_language || name[0] == '<' || strstr(name, "operator<") ||
         strstr(name, "operator>")) {
@@ -25,7 +27,7 @@ static char *brief_name(const char *name, const tenure_location *location) {
 void put_function(line_writer *line, const char *gap, trace_position position,
                   const tenure_module *program, text_style style) {
     const tenure_location *location = position.location;
-    put_piece(line, gap, brief_name(position_function(position), location), style);
+    put_piece(line, gap, brief_function_name(position), style);
     const tenure_module *module = position_module(position);
     if (location && location->line) {
         put_piece(line, "  ", format_string("%s:%u", basename(location->path), location->line),
@@ -34,21 +36,6 @@ void put_function(line_writer *line, const char *gap, trace_position position,
                location->has_symbol) {
         put_piece(line, "  ", format_string("in %s", module->name), STYLE_PLAIN);
     }
-}
-
-/* The C library's frames at the bottom of every stack say nothing. */
-static bool is_only_start_up(tenure_symbolizer *symbolizer, trace_position position) {
-    for (; position.location; position = trace_caller(symbolizer, position)) {
-        const tenure_module *module = position_module(position);
-        bool is_entry_point = !position.location->is_language &&
-                              position.frame + 1 == position.trace->depth &&
-                              !position.trace->is_cut;
-        if (!is_entry_point &&
-            (!module || strncmp(module->name, "libc.so", strlen("libc.so")) != 0)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static trace_position next_named(tenure_symbolizer *symbolizer, trace_position position) {
@@ -70,10 +57,10 @@ void put_callers(line_writer *line, tenure_symbolizer *symbolizer, trace_positio
         bool skips = !position.location->has_symbol && !is_only_start_up(symbolizer, named);
         position = skips ? named : position;
         const char *name = position.location->function;
-        if (strcmp(name, before) == 0 || is_in_standard_library(position.location)) {
+        if (strcmp(name, before) == 0 || is_in_standard_library(position)) {
             continue;
         }
-        char *brief = brief_name(name, position.location);
+        char *brief = brief_function_name(position);
         bool fits =
             put_piece(line, gap, format_string("← %s%s", skips ? "… ← " : "", brief), STYLE_DIM);
         free(brief);

@@ -1,5 +1,6 @@
 #include "cli/view/view.h"
 
+#include "analysis/own_wrappers.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
 
@@ -12,6 +13,7 @@ view view_open(const char *path, const view_options *options) {
                    {0}};
     source.wrappers =
         (wrapper_filter){.symbolizer = source.symbolizer, .extra_patterns = options->skipped.items};
+    learn_wrappers(&source.wrappers, source.reader);
     show_progress(NULL);
     return source;
 }

@@ -47,6 +47,7 @@ interface Site {
   verdict: "growing" | "steady" | "unknown";
   reach: "held" | "lost" | "mixed" | "unknown";
   sentence: string;
+  remarks: string[];
   holders: string | null;
   suppressed: boolean;
   /** False if its heap is carved from another. */
@@ -54,7 +55,7 @@ interface Site {
   /** These two are from before the shutdown, if that emptied it. */
   size: Estimate;
   objects: number;
-  bytes_before_shutdown: number | null;
+  size_note: string | null;
   peak_bytes: number;
   allocated_bytes: number;
   lost_bytes: number | null;
@@ -84,6 +85,8 @@ interface Stack {
   /** Places in the report's frames, innermost first. The site's comes after the wrappers. */
   frames: number[];
   wrappers: number;
+  /** The nearest two that are the program's own, as places in `frames`. */
+  callers: number[];
   left_out: number;
   is_cut: boolean;
 }

@@ -34,7 +34,7 @@ export function siteMarks(report, site) {
     site.suppressed && mark("suppressed"),
     siteFrame(report, site.stack)?.unloaded === true && mark("module unloaded"),
     thread?.exited === true && mark(`thread ${thread.name} exited`),
-    site.bytes_before_shutdown !== null && mark("size before the shutdown"),
+    site.size_note !== null && mark(site.size_note),
   ];
 }
 
@@ -131,7 +131,7 @@ function siteBody(report, details, site) {
   return html(
     "div",
     "body",
-    isWeighted && html("div", "wide", html("p", {}, site.sentence), note(siteFigures(site))),
+    isWeighted && html("div", "wide", html("p", {}, site.sentence), ...site.remarks.map((remark) => html("p", "sentence", remark)), note(siteFigures(site))),
     details.moments.length > 1 &&
       html(
         "div",

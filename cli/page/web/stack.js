@@ -17,11 +17,7 @@ export function siteFrame(report, stack) {
  * @param {Stack} stack
  */
 export function callersLine(report, stack) {
-  const callers = stack.frames.slice(stack.wrappers + 1).map((place) => report.frames[place]);
-  const end = callers.findIndex((frame) => frame.function.startsWith("__libc_start"));
-  const names = callers
-    .slice(0, end < 0 ? 2 : Math.min(2, end))
-    .map((frame) => `← ${frame.function}`);
+  const names = stack.callers.map((i) => `← ${report.frames[stack.frames[i]].function}`);
   return html("small", "callers", names.join(" "));
 }
 

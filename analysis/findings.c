@@ -1,0 +1,35 @@
+#include "analysis/findings.h"
+
+/* Shares of the process's peak. */
+#define SHARE_THAT_MATTERS 0.01
+#define MAJOR_SHARE 0.05
+
+/* A leak starts small, however large the rest is. */
+#define RISE_THAT_ALWAYS_MATTERS 1e6
+
+const char *const conclusion_names[CONCLUSIONS] = {
+    [CONCLUSION_GROWING] = "growing",       [CONCLUSION_RESIDENT_GROWING] = "resident_growing",
+    [CONCLUSION_NOT_JUDGED] = "not_judged", [CONCLUSION_RISEN] = "risen",
+    [CONCLUSION_UNDECIDED] = "undecided",   [CONCLUSION_STEADY] = "steady"};
+
+const char *const growth_cause_names[GROWTH_CAUSES] = {
+    [CAUSE_SMALL_SITES] = "small_sites",       [CAUSE_INHERITED] = "inherited",
+    [CAUSE_FRAGMENTATION] = "fragmentation",   [CAUSE_OVERHEAD_OF_GROWTH] = "overhead",
+    [CAUSE_COLLECTED_HEAP] = "collected_heap", [CAUSE_UNSEEN_HEAP] = "unseen_heap",
+    [CAUSE_LIVE_OR_FREE] = "live_or_free",     [CAUSE_SMALL_MAPPINGS] = "small_mappings",
+    [CAUSE_DEEPER_STACKS] = "deeper_stacks",   [CAUSE_FILES] = "files",
+    [CAUSE_UNSEEN_MEMORY] = "unseen_memory"};
+
+bool size_matters(const process_findings *findings, double bytes) {
+    return bytes >= SHARE_THAT_MATTERS * recorded_bytes(findings->peak);
+}
+
+bool size_is_major(const process_findings *findings, double bytes) {
+    return bytes >= MAJOR_SHARE * recorded_bytes(findings->peak);
+}
+
+bool has_risen(const process_findings *findings, const site *each) {
+    double rise = each->verdict.rise;
+    return rise >= RISE_THAT_ALWAYS_MATTERS ||
+           (rise >= MIN_GROWTH_BYTES && size_matters(findings, rise));
+}

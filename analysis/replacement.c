@@ -1,0 +1,242 @@
+#include "analysis/replacement.h"
+
+#include <math.h>
+
+/* An entry may have parts from several sites, so sets of sites are matched. */
+enum { MOST_IN_SET = 8, SETS = 1 << MOST_IN_SET };
+
+#define SIGNIFICANT_DEVIATIONS 1.9 /* which four samples reach */
+#define TOLERATED_DEVIATIONS 2.5
+#define TOLERATED_IMBALANCE 0.15 /* of the rise, besides the noise */
+#define LARGEST_IMBALANCE 3.0    /* a ratio, whatever the noise */
+#define TOLERATED_LOG_SIZE 0.15  /* an allocator's rounding, or a header */
+#define COST_OF_FUNCTION 0.1     /* in tolerances, so that no bystander is taken in */
+
+/* Shares: of a fall, and of what a search saw of a site. */
+#define MOST_REFILLED 0.25
+#define MOST_LOST 0.25
+#define MAIN_ROOT_SHARE 0.8
+
+/* Sites whose bytes moved one way. */
+typedef struct mover_list {
+    site *items[MOST_IN_SET];
+    size_t count;
+} mover_list;
+
+/* Of some of them, with the signs of a rise. */
+typedef struct movement {
+    size_sums sizes;
+    double bytes, variance, squares;
+    size_t functions;
+} movement;
+
+static bool has_moved(const site *each, double sign) {
+    double bytes = sign * each->recent.rise;
+    return !is_replacing(each) && each->recent_sizes.bytes != 0 && bytes >= MIN_GROWTH_BYTES / 2 &&
+           (is_growing(each)
+                ? sign > 0
+                : bytes >= SIGNIFICANT_DEVIATIONS * change_deviation(&each->recent, RANDOM_OBJECTS));
+}
+
+/* The ones of that heap that moved the most. */
+static mover_list movers_of(site *sites, size_t count, const bool *is_matched, size_t heap,
+                            double sign) {
+    mover_list found = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (is_matched[i] || sites[i].position.trace->heap_index != heap ||
+            !has_moved(&sites[i], sign)) {
+            continue;
+        }
+        site *moving = &sites[i];
+        for (size_t place = 0; place < found.count; place++) {
+            if (fabs(moving->recent.rise) > fabs(found.items[place]->recent.rise)) {
+                site *smaller = found.items[place];
+                found.items[place] = moving;
+                moving = smaller;
+            }
+        }
+        if (found.count < MOST_IN_SET) {
+            found.items[found.count++] = moving;
+        }
+    }
+    return found;
+}
+
+static bool has_member(unsigned set, size_t place) {
+    return set >> place & 1;
+}
+
+static bool are_of_one_function(const site *a, const site *b) {
+    return compare_site_functions(a->position, b->position) == 0;
+}
+
+static movement movement_of(const mover_list *movers, unsigned set, double sign) {
+    movement sum = {0};
+    for (size_t i = 0; i < movers->count; i++) {
+        const site *each = movers->items[i];
+        if (!has_member(set, i)) {
+            continue;
+        }
+        size_sums_add(&sum.sizes, each->recent_sizes, sign);
+        sum.bytes += sign * each->recent.rise;
+        sum.variance += pow(change_deviation(&each->recent, SAMPLING_ALONE), 2);
+        sum.squares += pow(change_deviation(&each->recent, RANDOM_OBJECTS), 2);
+        bool is_new = true;
+        for (size_t j = 0; j < i; j++) {
+            is_new &= !has_member(set, j) || !are_of_one_function(each, movers->items[j]);
+        }
+        sum.functions += is_new;
+    }
+    return sum;
+}
+
+/* The questions */
+
+/* Do the bytes cancel? In tolerances, so 1 at most if they do. */
+static double imbalance_of(const movement *rise, const movement *fall) {
+    double ratio = rise->bytes / fall->bytes;
+    double variance = rise->variance + fall->variance * fmax(1, ratio);
+    return fmax(ratio, 1 / ratio) > LARGEST_IMBALANCE
+               ? INFINITY
+               : fabs(rise->bytes - fall->bytes) /
+                     (TOLERATED_IMBALANCE * rise->bytes + TOLERATED_DEVIATIONS * sqrt(variance));
+}
+
+/* Are the objects alike? */
+static bool have_like_sizes(const movement *rise, const movement *fall) {
+    double spread = fmax(log_size_spread(rise->sizes), log_size_spread(fall->sizes));
+    double error = spread * sqrt(rise->squares / pow(rise->bytes, 2) + fall->squares / pow(fall->bytes, 2));
+    double tolerance = TOLERATED_LOG_SIZE + TOLERATED_DEVIATIONS * error;
+    return fabs(mean_log_size(rise->sizes) - mean_log_size(fall->sizes)) <= tolerance &&
+           fabs(log_size_spread(rise->sizes) - log_size_spread(fall->sizes)) <= tolerance;
+}
+
+/* NULL unless one named root holds most of it. */
+static const char *main_root(const site *each) {
+    const site_reach *reach = &each->reach;
+    bool has_name = reach->root && (reach->root->has_symbol || !reach->root->module);
+    return has_name && reach->root_bytes >= MAIN_ROOT_SHARE * searched_bytes(reach)
+               ? reach->root_name
+               : NULL;
+}
+
+static bool have_one_root(const site *a, const site *b) {
+    return main_root(a) && main_root(b) && strcmp(main_root(a), main_root(b)) == 0;
+}
+
+/* Could they be entries of one container? A cache that is pushed out goes on being filled by its
+ * own code, and the leak has another holder or none. */
+static bool may_take_over(const site *taker, const site *giver) {
+    bool is_refilled = giver->recent.came.bytes > MOST_REFILLED * -giver->recent.rise;
+    return (!is_refilled || are_of_one_function(taker, giver)) &&
+           taker->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->reach) &&
+           (!main_root(taker) || !main_root(giver) || have_one_root(taker, giver));
+}
+
+/* The search */
+
+typedef struct match {
+    unsigned takers, givers;
+    double cost;
+} match;
+
+/* Of the givers, those that every one of the takers may take over from. */
+static unsigned possible_givers(const mover_list *rising, unsigned takers,
+                                const mover_list *falling) {
+    unsigned givers = (1U << falling->count) - 1;
+    for (size_t i = 0; i < rising->count; i++) {
+        for (size_t j = 0; has_member(takers, i) && j < falling->count; j++) {
+            givers &= may_take_over(rising->items[i], falling->items[j]) ? ~0U : ~(1U << j);
+        }
+    }
+    return givers;
+}
+
+/* How far the taker's sizes lie outside the giver's, as a logarithm. */
+static double size_distance(const site *taker, const site *giver) {
+    return fabs(mean_log_size(taker->recent_sizes) - mean_log_size(giver->recent_sizes)) -
+           2 * fmax(log_size_spread(taker->recent_sizes), log_size_spread(giver->recent_sizes));
+}
+
+static const site *nearest_in_size(const site *taker, const mover_list *falling, unsigned givers) {
+    const site *nearest = falling->items[__builtin_ctz(givers)];
+    for (size_t i = 0; i < falling->count; i++) {
+        const site *each = falling->items[i];
+        if (has_member(givers, i) && size_distance(taker, each) < size_distance(taker, nearest)) {
+            nearest = each;
+        }
+    }
+    return nearest;
+}
+
+/* A small leak of other objects would hardly move the sizes of a whole set. */
+static bool each_has_its_like(const mover_list *rising, unsigned takers, const mover_list *falling,
+                              unsigned givers) {
+    for (size_t i = 0; i < rising->count; i++) {
+        const site *taker = rising->items[i];
+        if (has_member(takers, i) &&
+            size_distance(taker, nearest_in_size(taker, falling, givers)) > TOLERATED_LOG_SIZE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static match best_match(const mover_list *rising, const mover_list *falling) {
+    movement falls[SETS];
+    for (unsigned givers = 1; givers < 1U << falling->count; givers++) {
+        falls[givers] = movement_of(falling, givers, -1);
+    }
+    match best = {.cost = INFINITY};
+    for (unsigned takers = 1; falling->count > 0 && takers < 1U << rising->count; takers++) {
+        movement rise = movement_of(rising, takers, 1);
+        unsigned possible = possible_givers(rising, takers, falling);
+        for (unsigned givers = possible; givers; givers = (givers - 1) & possible) {
+            double imbalance = imbalance_of(&rise, &falls[givers]);
+            double cost =
+                imbalance + COST_OF_FUNCTION * (double)(rise.functions + falls[givers].functions);
+            if (imbalance <= 1 && cost < best.cost && have_like_sizes(&rise, &falls[givers]) &&
+                each_has_its_like(rising, takers, falling, givers)) {
+                best = (match){takers, givers, cost};
+            }
+        }
+    }
+    return best;
+}
+
+/* Steady takes evidence: without one function or one holder, like sizes may be a coincidence. */
+static void excuse(site *taker, const site *giver) {
+    bool is_sure = are_of_one_function(taker, giver) || have_one_root(taker, giver);
+    taker->replaces = giver->position;
+    taker->verdict = (verdict){is_sure ? VERDICT_STEADY : VERDICT_UNKNOWN, taker->verdict.rate,
+                               taker->verdict.rate_margin, 0, 0, 0};
+}
+
+/* Returns whether it found a match. */
+static bool match_in_heap(site *sites, size_t count, bool *is_matched, size_t heap) {
+    mover_list rising = movers_of(sites, count, is_matched, heap, 1);
+    mover_list falling = movers_of(sites, count, is_matched, heap, -1);
+    match found = best_match(&rising, &falling);
+    for (size_t i = 0; i < rising.count; i++) {
+        if (has_member(found.takers, i)) {
+            excuse(rising.items[i], nearest_in_size(rising.items[i], &falling, found.givers));
+        }
+    }
+    for (size_t i = 0; i < falling.count; i++) {
+        is_matched[falling.items[i] - sites] = has_member(found.givers, i);
+    }
+    return found.takers != 0;
+}
+
+void find_replacements(site *sites, size_t count) {
+    bool *is_matched = allocate(count, sizeof *is_matched);
+    size_t heaps = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t heap = sites[i].position.trace->heap_index;
+        heaps = has_moved(&sites[i], -1) && heap >= heaps ? heap + 1 : heaps;
+    }
+    for (size_t heap = 0; heap < heaps;) {
+        heap += !match_in_heap(sites, count, is_matched, heap);
+    }
+    free(is_matched);
+}

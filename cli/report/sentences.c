@@ -1,0 +1,117 @@
+#include "cli/report/sentences.h"
+
+#include "base/phrases.h"
+#include "cli/terminal/terminal.h"
+#include "cli/view/stack_line.h"
+
+static phrase sites_phrase(size_t count) {
+    return count == 1 ? make_phrase("one site")
+                      : make_phrase("%s sites", count_phrase((double)count).text);
+}
+
+char *conclusion_clause(const process_findings *findings, bool is_filtered) {
+    const char *such = is_filtered ? "such " : "";
+    size_t growing = findings->growing_count;
+    if (!findings->process->is_tenure) {
+        return copy_string("these samples cannot tell what is growing");
+    }
+    switch (findings->conclusion) {
+    case CONCLUSION_GROWING:
+        return format_string("%s %s growing, by %s/s%s", sites_phrase(growing).text,
+                             growing == 1 ? "is" : "are", bytes_phrase(findings->growth_rate).text,
+                             growing == 1 ? "" : " in all");
+    case CONCLUSION_RESIDENT_GROWING:
+        return format_string("resident memory climbs %s/s, and no site explains it",
+                             bytes_phrase(findings->resident.whole.rate).text);
+    case CONCLUSION_NOT_JUDGED:
+        return copy_string("too little was recorded to tell what is growing");
+    case CONCLUSION_RISEN:
+        return copy_string("memory rose, but it is too early to call that a leak");
+    case CONCLUSION_UNDECIDED:
+        return format_string("no leak was found, but %s with %s could not be judged",
+                             sites_phrase(findings->undecided.count).text,
+                             bytes_phrase(findings->undecided.bytes).text);
+    default:
+        return findings->sites.count == 0 ? format_string("no %sallocation was sampled", such)
+               : findings->replacing.count > 0
+                   ? format_string("nothing grows on balance: %s only take%s over others' memory",
+                                   sites_phrase(findings->replacing.count).text,
+                                   findings->replacing.count == 1 ? "s" : "")
+                   : format_string("no %ssite is growing", such);
+    }
+}
+
+static phrase advice_phrase(const process_findings *findings, double seconds) {
+    return make_phrase("%s %s longer%s", findings->idle_s > 0 ? "keep it busy" : "record",
+                       duration_phrase(seconds).text, " to tell");
+}
+
+char *rise_sentence(const process_findings *findings) {
+    const site_count *risen = &findings->risen;
+    phrase advice = advice_phrase(findings, findings->record_longer_s);
+    if (!risen->largest) {
+        return findings->conclusion == CONCLUSION_RISEN
+                   ? format_string("Resident memory rose by %s: %s.",
+                                   bytes_phrase(findings->resident.whole.rise).text, advice.text)
+                   : NULL;
+    }
+    double rise = risen->largest->verdict.rise;
+    phrase others = make_phrase(", and %s more by %s", sites_phrase(risen->count - 1).text,
+                                bytes_phrase(risen->bytes - rise).text);
+    char *name = brief_function_name(risen->largest->position);
+    char *sentence = format_string("%s rose by %s%s: %s.", name, bytes_phrase(rise).text,
+                                   risen->count > 1 ? others.text : "", advice.text);
+    free(name);
+    return sentence;
+}
+
+char *limits_sentence(const process_findings *findings) {
+    if (findings->could_be_judged) {
+        return format_string("A leak under %s would not show; one that is uneven, began late or "
+                             "shares its stack with busy objects takes more.",
+                             bytes_phrase(findings->smallest_visible_leak).text);
+    }
+    phrase longer = duration_phrase(findings->record_longer_s);
+    if (findings->span_end->time_s < SHORTEST_SPAN_S) {
+        return format_string("The run is too short to tell what is growing: that takes at least "
+                             "%s more.",
+                             longer.text);
+    }
+    return format_string("To tell what is growing takes %d checkpoints, evenly spread: about %s "
+                         "more. A program with one thread writes none while it is idle, unless it "
+                         "runs with --background always. A small --max-disk deletes them.",
+                         FEWEST_PICKS, longer.text);
+}
+
+char *shutdown_sentence(const process_findings *findings) {
+    return format_string("At %s%s.", duration_phrase(findings->span_end->time_s).text,
+                         findings->saw_shutdown ? ", before the shutdown freed it"
+                                                : "; it was freed before the last checkpoint");
+}
+
+string_list site_remarks(const process_findings *findings, const site *each) {
+    string_list remarks = {0};
+    if (is_replacing(each)) {
+        char *name = brief_function_name(each->replaces);
+        APPEND(remarks) = format_string(
+            "replaces %s, which gives up as much, in like objects%s", name,
+            each->verdict.kind == VERDICT_STEADY ? "" : "; a leak could also be pushing those out");
+        free(name);
+    }
+    if (has_risen(findings, each)) {
+        APPEND(remarks) = format_string("rose by %s: %s", bytes_phrase(each->verdict.rise).text,
+                                        advice_phrase(findings, each->verdict.record_longer_s).text);
+    }
+    if (is_growing(each) && each->verdict.paused_s > 0) {
+        APPEND(remarks) = format_string("paused for the last %s, but has given nothing back",
+                                        duration_phrase(each->verdict.paused_s).text);
+    }
+    if (each->piece_bytes > 0 && (is_growing(each) || has_risen(findings, each))) {
+        APPEND(remarks) = format_string(
+            "taken in pieces of %s: if a pool hands them out, the caller shown may be innocent, "
+            "and only found it empty. To see inside, turn the pool off, or report its objects "
+            "with tenure_alloc (tenure.h)",
+            bytes_phrase(each->piece_bytes).text);
+    }
+    return remarks;
+}
