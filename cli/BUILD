@@ -9,6 +9,7 @@ tenure_program(
     visibility = [
         "//:__pkg__",
         "//packaging:__pkg__",
+        "//tests:__subpackages__",
     ],
     deps = [
         "//cli/export",

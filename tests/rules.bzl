@@ -8,6 +8,11 @@ _COMMON = ["-fomit-frame-pointer", "-fno-builtin", "-Wno-unused-parameter"]
 
 TEST_COPTS = LANGUAGE + _COMMON
 
+# For a test's `data`. It names no more than it runs, so that an edit reruns few tests.
+CLI = ["//cli:tenure"]  # $TENURE, for reading recordings
+DIST = ["//:dist_tree"]  # also for `$TENURE run`, and $ROOT/dist
+INSTALL = DIST + ["//:dist.tar"]  # also for install_in
+
 def test_program(name, src, copts = [], linkopts = [], **kwargs):
     """A program, or a plug-in if the name ends in .so."""
     is_cxx = src.endswith(".cc")
@@ -21,14 +26,14 @@ def test_program(name, src, copts = [], linkopts = [], **kwargs):
         **kwargs
     )
 
-def tenure_test(name, deps = [], data = [], tags = [], linkopts = [], **kwargs):
+def tenure_test(name, deps = [], tags = [], linkopts = [], **kwargs):
+    """The cmocka tests in NAME.c. docs/contributing.md explains the tags."""
     cc_test(
         name = name,
         srcs = [name + ".c"],
         copts = TEST_COPTS,
         linkopts = LINKOPTS + ["-lm"] + linkopts,
         linkstatic = True,
-        data = ["//:dist_tree", "//:dist.tar"] + data,
         # The sandbox's namespaces would hide the users and processes that the tests look at.
         tags = ["no-sandbox"] + tags,
         deps = ["//tests/support:harness"] + deps,

@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS", "tenure_test", "test_program")
+load("//tests:rules.bzl", "CLI", "INSTALL", "TEST_COPTS", "tenure_test", "test_program")
 
 cc_library(
     name = "manual",
@@ -22,6 +22,7 @@ test_program(
 
 tenure_test(
     name = "references_test",
+    data = CLI,
     tags = ["unsanitized"],
     deps = [":manual"],
 )
@@ -29,7 +30,7 @@ tenure_test(
 # The tutorial judges a real program's growth over time, so no other test runs beside this.
 tenure_test(
     name = "commands_test",
-    data = [
+    data = INSTALL + [
         ":server",
         "//examples:sources",
     ],

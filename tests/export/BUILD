@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS", "tenure_test", "test_program")
+load("//tests:rules.bzl", "DIST", "TEST_COPTS", "tenure_test", "test_program")
 
 cc_library(
     name = "samples",
@@ -29,7 +29,7 @@ tenure_test(
 
 tenure_test(
     name = "fleet_test",
-    data = [
+    data = DIST + [
         "alerts_test.yml",
         "watch_fleet.sh",
         ":server",

@@ -1,5 +1,5 @@
 # Small, ordinary programs that a preloaded profiler must leave unharmed, one situation each.
-load("//tests:rules.bzl", "test_program")
+load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
 
 _PLUGINS = {
     "libstages.so": ("stages.c", [], ["-Wl,-soname,libstages.so"]),
@@ -29,10 +29,13 @@ _LINKOPTS = {
     "register_frame": ["-lgcc_s"],
 }
 
-_HOSTS = {src.split(".")[0]: src for src in glob([
-    "*.c",
-    "*.cc",
-])}
+_HOSTS = {src.split(".")[0]: src for src in glob(
+    [
+        "*.c",
+        "*.cc",
+    ],
+    exclude = ["hosts_test.c"],
+)}
 
 [test_program(
     name = name,
@@ -46,5 +49,13 @@ filegroup(
     name = "hosts",
     testonly = True,
     srcs = _HOSTS.keys() + ["plugins/" + name for name in _PLUGINS],
-    visibility = ["//tests:__pkg__"],
+)
+
+tenure_test(
+    name = "hosts_test",
+    data = DIST + [
+        ":hosts",
+        "//runtime:checked/libtenure.so.0",
+    ],
+    tags = ["unsanitized"],
 )

@@ -1,4 +1,4 @@
-load("//tests:rules.bzl", "tenure_test")
+load("//tests:rules.bzl", "CLI", "tenure_test")
 
 RECORDINGS = [
     "//tests:recordings/jdk17-multi.jfr",
@@ -7,12 +7,12 @@ RECORDINGS = [
 
 tenure_test(
     name = "commands_test",
-    data = RECORDINGS + ["//tests:recordings/format-1.jfr"],
+    data = CLI + RECORDINGS + ["//tests:recordings/format-1.jfr"],
 )
 
 tenure_test(
     name = "damage_test",
-    data = RECORDINGS,
+    data = CLI + RECORDINGS,
     deps = [
         "//decoder",
         "//writer",
@@ -21,7 +21,7 @@ tenure_test(
 
 tenure_test(
     name = "jdk_test",
-    data = RECORDINGS + [
+    data = CLI + RECORDINGS + [
         "Leak.java",
         "leak.jfc",
     ],

@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS", "tenure_test")
+load("//tests:rules.bzl", "CLI", "INSTALL", "TEST_COPTS", "tenure_test")
 
 cc_library(
     name = "user",
@@ -23,13 +23,13 @@ TAGS = [
 
 tenure_test(
     name = "abi_test",
-    data = ["//packaging:abi_files"],
+    data = INSTALL + ["//packaging:abi_files"],
     tags = TAGS,
 )
 
 tenure_test(
     name = "help_test",
-    data = [
+    data = INSTALL + [
         "complete.bash",
         "complete.zsh",
     ],
@@ -38,7 +38,7 @@ tenure_test(
 
 tenure_test(
     name = "packages_test",
-    data = [
+    data = INSTALL + [
         "//packaging:deb_files",
         "//packaging:tarball.sh",
         "//tests:recordings/format-1.jfr",
@@ -52,7 +52,21 @@ tenure_test(
 # It reads the whole source, which Bazel does not know of, so it is never cached.
 tenure_test(
     name = "from_git_test",
-    data = ["//:WORKSPACE"],
+    data = CLI + ["//:WORKSPACE"],
     tags = TAGS + ["external"],
     deps = [":user"],
+)
+
+tenure_test(
+    name = "installation_test",
+    data = INSTALL + [
+        "//:docs/embedding.md",
+        "//examples:sources",
+        "//tests:recordings",
+        "//tests/programs:scenarios",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
 )

@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "tenure_test", "test_program")
+load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
 
 test_program(
     name = "many_stacks",
@@ -18,6 +18,7 @@ cc_library(
 
 tenure_test(
     name = "file_test",
+    data = DIST,
     tags = ["unsanitized"],
     deps = [":recordings"],
 )
@@ -25,7 +26,7 @@ tenure_test(
 # Needs scripts/page-tools. It judges a real program's growth, so no other test runs beside it.
 tenure_test(
     name = "browser_test",
-    data = glob(["*.js"]) + [
+    data = DIST + glob(["*.js"]) + [
         "//tests/programs:footprints",
         "//tests/programs:import_contacts.so",
         "//tests/programs:render_preview.so",

@@ -1,6 +1,6 @@
 # Debian's own programs under `tenure run`.
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS", "tenure_test")
+load("//tests:rules.bzl", "DIST", "INSTALL", "TEST_COPTS", "tenure_test")
 
 cc_library(
     name = "both_forms",
@@ -14,7 +14,7 @@ cc_library(
 
 [tenure_test(
     name = name,
-    data = glob(["programs/*"]),
+    data = INSTALL + glob(["programs/*"]),
     tags = [
         "extra",
         "unsanitized",
@@ -26,3 +26,13 @@ cc_library(
     "servers_test",
     "unrecordable_test",
 ]]
+
+tenure_test(
+    name = "redis_test",
+    data = DIST,
+    tags = [
+        "exclusive",
+        "extra",
+        "unsanitized",
+    ],
+)

@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tests:rules.bzl", "TEST_COPTS", "test_program")
+load("//tests:rules.bzl", "CLI", "TEST_COPTS", "test_program")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
@@ -9,6 +9,7 @@ package(default_visibility = ["//tests:__subpackages__"])
     srcs = [name + ".c"],
     hdrs = [name + ".h"],
     copts = TEST_COPTS,
+    data = CLI if name == "recording" else [],
     linkstatic = True,
     deps = deps,
 ) for name, deps in {

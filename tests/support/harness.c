@@ -43,7 +43,8 @@ int enter_scratch_folder(void **state) {
     documents = json_array();
     scratch = mkdtemp(own(&texts, copy_string("/tmp/tenure-test-XXXXXX")));
     setenv("ROOT", root, 1);
-    setenv("TENURE", project_file("dist/bin/tenure"), 1);
+    const char *installed = project_file("dist/bin/tenure");
+    setenv("TENURE", access(installed, X_OK) == 0 ? installed : project_file("cli/tenure"), 1);
     unsetenv("TENURE_OPTIONS");
     return scratch ? chdir(scratch) : -1;
 }

@@ -1,0 +1,50 @@
+load("//tests:rules.bzl", "DIST", "INSTALL", "tenure_test")
+
+tenure_test(
+    name = "preload_test",
+    data = DIST + [
+        "//tests/programs:cxx_plugin.so",
+        "//tests/programs:early_library.so",
+        "//tests/programs:embedded_malloc",
+        "//tests/programs:layered_allocator.so",
+        "//tests/programs:operators",
+        "//tests/programs:own_malloc",
+        "//tests/programs:own_new",
+        "//tests/programs:scenarios",
+    ],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "boehm_test",
+    data = INSTALL + [
+        "//tests/programs:collected.c",
+        "//tests/programs:scenarios",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
+    name = "lua_test",
+    data = INSTALL + [
+        "//examples:sources",
+        "//tests/programs:lua_host.c",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
+    name = "boehm_hosts_test",
+    data = DIST,
+    tags = [
+        "exclusive",
+        "extra",
+        "unsanitized",
+    ],
+)

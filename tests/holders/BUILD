@@ -1,0 +1,28 @@
+load("//tests:rules.bzl", "DIST", "tenure_test")
+
+tenure_test(
+    name = "tracer_test",
+    tags = ["unsanitized"],
+    deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "paths_test",
+    data = DIST + [
+        "//tests/programs:containers",
+        "//tests/programs:shapes",
+    ],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "valgrind_test",
+    data = DIST + [
+        "//tests/programs:containers",
+        "//tests/programs:shapes",
+    ],
+    tags = [
+        "extra",
+        "unsanitized",
+    ],
+)

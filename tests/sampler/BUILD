@@ -1,0 +1,20 @@
+load("//tests:rules.bzl", "tenure_test")
+
+tenure_test(
+    name = "sampling_test",
+    deps = [
+        "//analysis",
+        "//sampler",
+    ],
+)
+
+tenure_test(
+    name = "sweep_test",
+    tags = ["threads"],
+    deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "invariants_test",
+    deps = ["//tests/support:recording"],
+)
