@@ -28,6 +28,8 @@ def test_program(name, src, copts = [], linkopts = [], **kwargs):
 
 def tenure_test(name, deps = [], tags = [], linkopts = [], **kwargs):
     """The cmocka tests in NAME.c. docs/contributing.md explains the tags."""
+    if "growth" in tags:
+        kwargs["data"] = kwargs["data"] + ["//tests/support:driven_clock.so"]
     cc_test(
         name = name,
         srcs = [name + ".c"],

@@ -22,7 +22,7 @@ tenure_test(
         "//tests/programs:scenarios",
     ],
     tags = [
-        "exclusive",
+        "growth",
         "unsanitized",
     ],
 )
@@ -34,7 +34,7 @@ tenure_test(
         "//tests/programs:lua_host.c",
     ],
     tags = [
-        "exclusive",
+        "growth",
         "unsanitized",
     ],
 )
@@ -43,8 +43,15 @@ tenure_test(
     name = "boehm_hosts_test",
     data = DIST,
     tags = [
-        "exclusive",
         "extra",
+        "growth",
         "unsanitized",
     ],
+)
+
+tenure_test(
+    name = "hook_table_test",
+    data = DIST,
+    tags = ["unsanitized"],
+    deps = ["//adapters/malloc:hooks"],
 )

@@ -10,7 +10,7 @@ static const char *place_of(json_t *site) {
 }
 
 static json_t *check_server(const char *command) {
-    output_of(LUA "TENURE_OPTIONS=interval=32k,seed=1,rotate=50ms %s", command);
+    output_of(LUA DRIVEN_BY_WORK(50) "TENURE_OPTIONS=interval=32k,seed=1,rotate=50ms %s", command);
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 20000 * 1030);
     assert_string_equal(place_of(site_in(process, "open_session")), "leaky_server.lua:10");
@@ -41,10 +41,13 @@ static void held_and_lost_are_explained_only_where_they_are_shown(void **state) 
 /* With no garbage, Lua collects only as its heap doubles. */
 static void a_leak_is_found_though_collections_are_rare(void **state) {
     for (int rounds = 30; rounds <= 50; rounds += 10) {
-        output_of("rm -rf recording; " LUA "lua5.4 -l tenure -e 'leak = {} "
-                  "tenure.start({directory = [[recording]], interval = [[16k]], rotate = [[1h]]}) "
-                  "for _ = 1, %d do for i = 1, 5000 do leak = {leak, i} end "
-                  "os.execute([[sleep 0.06]]) tenure.rotate() end'",
+        output_of("rm -rf recording; " LUA DRIVEN_BY_WORK(
+                      1000) "lua5.4 -l tenure -e 'leak = {} "
+                            "tenure.start({directory = [[recording]], interval = [[16k]], rotate = "
+                            "[[1h]]}) "
+                            "for _ = 1, %d do for i = 1, 5000 do leak = {leak, i} end "
+                            "if os.getenv([[REAL_CLOCK]]) then os.execute([[sleep 0.06]]) end "
+                            "tenure.rotate() end'",
                   rounds);
         assert_int_equal(run("$TENURE report --fail-on growing recording").status, 1);
     }

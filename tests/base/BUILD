@@ -1,10 +1,3 @@
 load("//tests:rules.bzl", "tenure_test")
 
-tenure_test(
-    name = "base_test",
-    tags = ["threads"],
-    deps = [
-        "//platform",
-        "//platform:lock.checked",
-    ],
-)
+tenure_test(name = "base_test")

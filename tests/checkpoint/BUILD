@@ -13,7 +13,7 @@ tenure_test(
     name = "residence_test",
     data = DIST + ["//tests/programs:footprints"],
     tags = [
-        "exclusive",
+        "growth",
         "unsanitized",
     ],
 )

@@ -1,4 +1,5 @@
 /* Where the resident memory is, in preloaded programs. */
+#include <math.h>
 #include <string.h>
 
 #include "tests/support/harness.h"
@@ -9,7 +10,8 @@
 static const char *printed;
 
 static json_t *record(const char *command) {
-    outcome result = run("$TENURE run -o recording --seed 1 --rotate 50ms --no-paths %s", command);
+    outcome result =
+        run(DRIVEN "$TENURE run -o recording --seed 1 --rotate 50ms --no-paths %s", command);
     assert_int_equal(result.status, 0);
     printed = result.err;
     return process_in(report_on("recording"), 0);
@@ -126,9 +128,10 @@ static void mappings_are_cut_replaced_and_moved(void **state) {
     assert_true(number_of(process, "allocated_bytes") < MIB);
 }
 
+/* Each of 128 probes finds about all or nothing, so the estimate's deviation is 1/sqrt(128) of the
+ * truth. Their places follow from the mapping's fixed address. */
 static void probes_do_not_fall_in_step_with_a_layout(void **state) {
-    assert_between(part_of(record(FOOTPRINTS "striped"), "mappings"), 10 * MIB,
-                   300 * MIB); /* of 128 */
+    assert_near(part_of(record(FOOTPRINTS "striped"), "mappings"), 512 * MIB, 2 / sqrt(128));
 }
 
 static void pages_that_the_kernel_does_not_count_are_not_resident(void **state) {
@@ -174,11 +177,11 @@ static json_t *record_with_mount(const char *place, const char *way) {
     if (run("unshare -Urm mount --bind . %s", place).status != 0) {
         skip();
     }
-    output_of("rm -rf recording; mkdir -p fake; unshare -Urm sh -c \"mount --bind fake %s && "
-              "TENURE_OPTIONS=directory=recording,rotate=50ms "
-              "LD_LIBRARY_PATH=$ROOT/dist/lib LD_PRELOAD=libtenure_preload.so exec " FOOTPRINTS
-              "%s\"",
-              place, way);
+    output_of(
+        "rm -rf recording; mkdir -p fake; unshare -Urm sh -c \"mount --bind fake %s && "
+        "exec env TENURE_OPTIONS=directory=recording,rotate=50ms LD_LIBRARY_PATH=$ROOT/dist/lib "
+        "LD_PRELOAD=libtenure_preload.so:$ROOT/tests/support/driven_clock.so " FOOTPRINTS "%s\"",
+        place, way);
     printed = output_of("$TENURE report recording");
     return only_process_in("recording");
 }

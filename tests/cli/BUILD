@@ -32,7 +32,7 @@ tenure_test(
         "//tests/programs:service",
     ],
     tags = [
-        "exclusive",
+        "growth",
         "unsanitized",
     ],
 )

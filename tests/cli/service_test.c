@@ -1,4 +1,5 @@
 /* A service with two leaks among bigger, healthy uses of memory, from start to report. */
+#include <signal.h>
 #include <string.h>
 
 #include "tests/support/harness.h"
@@ -42,7 +43,7 @@ static void check_reach(json_t *process, const char *printed) {
 }
 
 /* A fixed interval and seed make the samples the same in every run. */
-#define RECORD "$TENURE run -o recording --interval 32k --seed 1 "
+#define RECORD DRIVEN "$TENURE run -o recording --interval 32k --seed 1 "
 
 static void the_report_names_both_leaks_and_nothing_else(void **state) {
     outcome result = run(RECORD SERVICE "8");
@@ -74,11 +75,9 @@ static void the_report_names_both_leaks_and_nothing_else(void **state) {
                      0);
 }
 
-/* The kill waits for a size, not a time, so that a slow machine gets as far. */
 static void the_same_leaks_are_found_after_sigkill(void **state) {
-    run(RECORD "--no-report --budget 5 " SERVICE "600 & "
-               "until ls recording/*/*-1[7-9]????.jfr || ! kill -0 $!; do sleep 0.2; done; "
-               "kill -KILL $!; wait");
+    assert_int_equal(run(RECORD "--no-report --budget 5 " SERVICE "8 killed").status,
+                     128 + SIGKILL);
     json_t *process = only_process_in("recording");
     assert_string_equal(string_of(process, "end"), "cut");
     check_verdicts(process);

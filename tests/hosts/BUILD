@@ -53,9 +53,11 @@ filegroup(
 
 tenure_test(
     name = "hosts_test",
+    args = _HOSTS.keys(),
     data = DIST + [
         ":hosts",
         "//runtime:checked/libtenure.so.0",
     ],
+    shard_count = 4,
     tags = ["unsanitized"],
 )

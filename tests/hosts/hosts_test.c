@@ -1,20 +1,9 @@
-/* Each program in hosts/ must pass while it is recorded, and must really have been sampled. */
+/* Each program that the arguments name must pass while it is recorded, and must really have been
+ * sampled. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/harness.h"
-
-static const char *const hosts[] = {
-    "bare_fork",       "blocked_signals",  "cancellation",     "changed_surroundings",
-    "contended_locks", "daemonize",        "dlopen_loop",      "dlopen_runpath",
-    "dropped_rights",  "exit_from_thread", "exit_status",      "file_size_limit",
-    "fixed_mappings",  "fork_handlers",    "fork_threads",     "jemalloc_linked",
-    "jit_frames",      "lowest_fd",        "main_thread_exit", "malloc_contract",
-    "many_keys",       "operator_new",     "outside_main",     "own_children",
-    "phdr_callback",   "register_frame",   "resource_limits",  "seccomp_lenient",
-    "seccomp_sandbox", "short_threads",    "small_stack",      "spawn_exec",
-    "special_mutexes", "supplied_stacks",  "switched_stacks",  "unshare_user",
-    "unwinding",
-};
 
 static double allocated_in(json_t *report) {
     double bytes = 0;
@@ -89,18 +78,26 @@ static void the_library_with_assertions_is_the_one_in_use(void **state) {
     assert_int_equal(count_of(maps, "/libtenure.so.0"), count_of(maps, "/checked/libtenure.so.0"));
 }
 
-int main(void) {
-    const struct CMUnitTest filter_tests[] = {
+static size_t shard_setting(const char *name, size_t otherwise) {
+    return getenv(name) ? strtoul(getenv(name), NULL, 10) : otherwise;
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest others[] = {
         TEST(the_library_with_assertions_is_the_one_in_use),
         TEST(a_sandbox_stops_the_recording_with_a_last_chunk),
         TEST(a_filter_that_fails_or_allows_enough_does_not_stop_it),
         TEST(no_filter_against_a_single_call_kills_the_host),
     };
-    struct CMUnitTest tests[COUNT(hosts)];
-    for (size_t i = 0; i < COUNT(hosts); i++) {
-        tests[i] = (struct CMUnitTest){hosts[i], passes_while_recorded, enter_scratch_folder,
-                                       leave_scratch_folder, (void *)hosts[i]};
+    size_t hosts = (size_t)argc - 1;
+    struct CMUnitTest tests[hosts + COUNT(others)];
+    size_t count = 0;
+    for (size_t i = shard_setting("TEST_SHARD_INDEX", 0); i < COUNT(tests);
+         i += shard_setting("TEST_TOTAL_SHARDS", 1)) {
+        tests[count++] = i >= hosts ? others[i - hosts]
+                                    : (struct CMUnitTest){argv[i + 1], passes_while_recorded,
+                                                          enter_scratch_folder,
+                                                          leave_scratch_folder, argv[i + 1]};
     }
-    return cmocka_run_group_tests(tests, NULL, NULL) +
-           cmocka_run_group_tests(filter_tests, NULL, NULL);
+    return _cmocka_run_group_tests("hosts", tests, count, NULL, NULL) + (hosts == 0);
 }

@@ -49,24 +49,13 @@ tenure_test(
     deps = [":user"],
 )
 
-# It reads the whole source, which Bazel does not know of, so it is never cached.
-tenure_test(
-    name = "from_git_test",
+# These read the whole source, which Bazel does not know of, so they are never cached.
+[tenure_test(
+    name = name,
     data = CLI + ["//:WORKSPACE"],
-    tags = TAGS + ["external"],
+    tags = TAGS + ["external"] + tags,
     deps = [":user"],
-)
-
-tenure_test(
-    name = "installation_test",
-    data = INSTALL + [
-        "//:docs/embedding.md",
-        "//examples:sources",
-        "//tests:recordings",
-        "//tests/programs:scenarios",
-    ],
-    tags = [
-        "exclusive",
-        "unsanitized",
-    ],
-)
+) for name, tags in {
+    "from_git_test": ["release"],
+    "refusals_test": [],
+}.items()]

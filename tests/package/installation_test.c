@@ -3,7 +3,7 @@
 
 static void check_pool_example(const char *link_flags) {
     install_in("moved");
-    output_of("cc -g $ROOT/examples/pool.c %s && ./a.out", link_flags);
+    output_of("cc -g $ROOT/examples/pool.c %s && " DRIVEN "./a.out", link_flags);
     json_t *site = site_in(only_process_in("--skip pool_alloc recording"), "handle_message");
     assert_string_equal(string_of(site, "heap"), "pool");
     assert_string_equal(string_of(site, "verdict"), "growing");
@@ -22,7 +22,7 @@ static void the_pool_example_links_to_the_static_library(void **state) {
 
 static void the_arena_example_is_not_counted_twice_under_run(void **state) {
     install_in("moved");
-    output_of("cc -g $ROOT/examples/arena.c $(pkg-config --cflags --libs tenure) && "
+    output_of("cc -g $ROOT/examples/arena.c $(pkg-config --cflags --libs tenure) && " DRIVEN
               "moved/bin/tenure run -o recording --interval 16k --seed 1 ./a.out");
     json_t *process = only_process_in("--skip 'arena_*' recording");
     assert_near(number_of(process, "live_bytes"), 1000 * 16392, 0.12);
@@ -35,8 +35,9 @@ static void the_arena_example_is_not_counted_twice_under_run(void **state) {
 
 static void the_copying_collector_s_leak_alone_is_growing(void **state) {
     install_in("moved");
-    output_of("cc -O2 $ROOT/examples/copying_collector.c $(pkg-config --cflags --libs tenure) && "
-              "TENURE_OPTIONS=directory=recording,interval=32k,rotate=50ms,seed=1,paths ./a.out");
+    output_of("cc -O2 $ROOT/examples/copying_collector.c $(pkg-config --cflags --libs tenure) "
+              "&& " DRIVEN_BY_WORK(100) "TENURE_OPTIONS=directory=recording,interval=32k,rotate="
+                                        "50ms,seed=1,paths ./a.out");
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 100000 * 256);
     assert_held(site_in(process, "open_session"), "runtime", "sessions");

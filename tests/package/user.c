@@ -28,3 +28,14 @@ void copy_from_manual(const char *name) {
     output_of("sed -n '/^```[a-z]* %s$/,/^```$/{/^```/!p}' $ROOT/docs/install.md | grep . >%s",
               name, name);
 }
+
+void publish_source(void) {
+    output_of("git init -q -b main origin && cd origin && "
+              "git --work-tree=\"$(dirname \"$(realpath $ROOT/WORKSPACE)\")\" add -A && "
+              "git -c user.name=test -c user.email= -c commit.gpgsign=false commit -qm source");
+}
+
+void clone_source(void) {
+    publish_source();
+    output_of("git clone -q file://$PWD/origin clone");
+}

@@ -11,3 +11,10 @@ void assert_pool_records(const char *program);
 
 /* Writes the file that docs/install.md shows under that name. */
 void copy_from_manual(const char *name);
+
+/* Inside a test, Bazel keeps its files in TEST_TMPDIR. */
+#define IN_SCRATCH "export TEST_TMPDIR=$PWD/cache HOME=$PWD; "
+
+/* A repository in origin/, of the source as it is now, committed or not. */
+void publish_source(void);
+void clone_source(void); /* the same, and a clone of it in clone/ */

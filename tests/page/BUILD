@@ -23,7 +23,7 @@ tenure_test(
     deps = [":recordings"],
 )
 
-# Needs scripts/page-tools. It judges a real program's growth, so no other test runs beside it.
+# Needs scripts/page-tools.
 tenure_test(
     name = "browser_test",
     data = DIST + glob(["*.js"]) + [
@@ -33,8 +33,8 @@ tenure_test(
         "//tests/programs:service",
     ],
     tags = [
-        "exclusive",
         "extra",
+        "growth",
         "unsanitized",
     ],
     deps = [":recordings"],

@@ -11,8 +11,8 @@ static void drive(const char *options, const char *scenarios) {
 }
 
 static void the_service_can_be_explored_by_mouse_and_keyboard(void **state) {
-    output_of("$TENURE run -o recording --interval 32k --seed 1 -- " PROGRAMS "/service " PROGRAMS
-              " 8");
+    output_of(DRIVEN "$TENURE run -o recording --interval 32k --seed 1 -- " PROGRAMS
+                     "/service " PROGRAMS " 8");
     drive("", "verdicts timeline sites flame functions keyboard themes phone");
 }
 

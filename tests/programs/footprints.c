@@ -143,12 +143,13 @@ static void cut_mappings(void) {
 }
 
 SITE void striped(void) {
-    char *start = reserve(2048 * MIB);
-    for (size_t i = 1; i <= 2048; i++) {
-        memset(start + i * MIB - 64 * KIB, 1, 64 * KIB);
+    char *start =
+        mmap((void *)(MIB << 20), 1024 * MIB, WRITABLE, ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    madvise(start, 1024 * MIB, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < 1024; i++) {
+        memset(start + i * MIB + MIB / 2, 1, MIB / 2);
     }
-    kept =
-        memset(malloc(300 * MIB), 1, 300 * MIB); /* leaves room for an estimate that is too high */
+    kept = memset(malloc(150 * MIB), 1, 150 * MIB); /* room for an estimate that is too high */
 }
 
 SITE void touched_by_others(void) {

@@ -31,8 +31,8 @@ tenure_test(
     name = "redis_test",
     data = DIST,
     tags = [
-        "exclusive",
         "extra",
+        "growth",
         "unsanitized",
     ],
 )

@@ -3,6 +3,7 @@
  * and an hour of it takes as long as its work does. */
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -10,7 +11,14 @@
 #define NS_PER_S INT64_C(1000000000)
 
 /* Each reading takes this long, so that a loop which watches the clock comes to an end. */
-enum { READING_NS = 250 };
+static int64_t reading_ns = 250;
+
+/* For a program that never sleeps. The recorder reads the clock every so many bytes, so with longer
+ * readings, time passes in step with the program's work. */
+__attribute__((constructor)) static void take_length_of_reading(void) {
+    const char *microseconds = getenv("DRIVEN_CLOCK_READING_US");
+    reading_ns = microseconds ? strtol(microseconds, NULL, 10) * 1000 : reading_ns;
+}
 
 static _Atomic int64_t elapsed_ns;
 
@@ -35,7 +43,7 @@ static int64_t origin_ns(clockid_t clock) {
 int clock_gettime(clockid_t clock, struct timespec *now) {
     int64_t ns = 0; /* work takes no CPU time */
     if (clock != CLOCK_THREAD_CPUTIME_ID && clock != CLOCK_PROCESS_CPUTIME_ID) {
-        ns = origin_ns(clock) + (elapsed_ns += READING_NS);
+        ns = origin_ns(clock) + (elapsed_ns += reading_ns);
     }
     *now = (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
     return 0;

@@ -18,6 +18,12 @@
 int enter_scratch_folder(void **state);
 int leave_scratch_folder(void **state);
 
+/* Put these before a command whose growth is judged. It then runs on driven_clock.c, and without
+ * the background thread, which waits in real time. The second is for a program that never sleeps.
+ * REAL_CLOCK in the environment turns both off. */
+#define DRIVEN "env $DRIVEN_CLOCK "
+#define DRIVEN_BY_WORK(microseconds) DRIVEN "DRIVEN_CLOCK_READING_US=" #microseconds " "
+
 /* All that the functions below return lasts until the end of the test. */
 __attribute__((format(printf, 1, 2))) const char *text(const char *format, ...);
 const char *project_file(const char *path);

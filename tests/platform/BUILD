@@ -1,0 +1,10 @@
+load("//tests:rules.bzl", "tenure_test")
+
+tenure_test(
+    name = "platform_test",
+    tags = ["threads"],
+    deps = [
+        "//platform",
+        "//platform:lock.checked",
+    ],
+)
