@@ -55,7 +55,8 @@ def compiler_command(case: Case) -> list[str]:
         rustc = os.environ.get("RUSTC", "rustc")
         return [rustc, "--edition=2021", "-Copt-level=2", *debug, source]
     compiler = ["gcc", "-std=gnu11"] if case.source.suffix == ".c" else ["g++", "-std=gnu++17"]
-    return [*compiler, "-O2", *debug, *WARNINGS, f"-I{CORPUS.parents[1]}", source, "-pthread", "-lm"]
+    options = ["-O2", *debug, *WARNINGS, f"-I{CORPUS.parents[1]}", "-pthread"]
+    return [*compiler, *options, source, "-lm"]
 
 
 def build(case: Case, kept: Path) -> None:

@@ -1,4 +1,4 @@
-//! A document's children point to their parent with Rc where Weak was needed, so no tree is dropped.
+//! A document's children point to their parent with Rc where Weak was needed, so all stay.
 //! Leaks: *::parse_document
 #[path = "../corpus.rs"]
 mod corpus;

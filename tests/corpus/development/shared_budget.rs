@@ -1,5 +1,5 @@
-//! Images and scripts share a cache of 40 MB. Traffic drifts from one to the other and back, so each
-//! in turn takes over the other's memory.
+//! Images and scripts share a cache of 40 MB. Traffic drifts from one to the other and back, so
+//! each in turn takes over the other's memory.
 //! Leaks: none
 #[path = "../corpus.rs"]
 mod corpus;

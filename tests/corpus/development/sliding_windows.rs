@@ -1,5 +1,5 @@
-//! Each of 400 sensors has a VecDeque of its last readings. They double in step until they are full,
-//! within a second.
+//! Each of 400 sensors has a VecDeque of its last readings. They double in step until they are
+//! full, within a second.
 //! Leaks: none
 #[path = "../corpus.rs"]
 mod corpus;

@@ -1,5 +1,5 @@
-//! A writer publishes a new snapshot twice a second. Readers hold theirs for a while, so that one to
-//! four are alive.
+//! A writer publishes a new snapshot twice a second. Readers hold theirs for a while, so that one
+//! to four are alive.
 //! Leaks: none
 //! Threads: yes
 #[path = "../corpus.rs"]
