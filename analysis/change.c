@@ -12,10 +12,9 @@ change change_since(const curve *subject, baseline since) {
                    .came = subject->came[since].now,
                    .came_if_earlier = subject->came[since].if_earlier};
     if (seen.came.bytes - seen.rise > LEAST_BYTES) {
-        seen.went =
-            (sample_sums){seen.came.bytes - seen.rise,
-                          fmax(0, before->squares + seen.came.squares - after->squares),
-                          fmax(0, before->variance + seen.came.variance - after->variance)};
+        seen.went = (sample_sums){seen.came.bytes - seen.rise,
+                                  fmax(0, before->squares + seen.came.squares - after->squares),
+                                  fmax(0, before->variance + seen.came.variance - after->variance)};
     }
     return seen;
 }

@@ -5,8 +5,8 @@
 #define NOTABLE_LOST_SHARE 0.01 /* of resident memory */
 #define STACKS_PER_THREAD 2     /* glibc keeps some for reuse */
 
-/* Memory is unseen if so much of the anonymous pages is in no known part. An allocator is looked for
- * if all that was ever allocated is less than the other share of them. */
+/* Memory is unseen if so much of the anonymous pages is in no known part. An allocator is looked
+ * for if all that was ever allocated is less than the other share of them. */
 #define LEAST_UNSEEN_BYTES 16e6
 #define UNSEEN_SHARE 0.75
 #define SUSPICIOUSLY_LITTLE_SHARE 0.25
@@ -68,13 +68,13 @@ static void conclude(process_findings *findings, const process_tally *tally) {
     bool is_whole = !filters_samples(tally->chosen);
     const verdict *resident = &findings->resident.whole;
     bool has_resident_risen = is_whole && resident->rise > 0;
-    findings->conclusion =
-        findings->growing_count > 0                       ? CONCLUSION_GROWING
-        : is_whole && resident->kind == VERDICT_GROWING   ? CONCLUSION_RESIDENT_GROWING
-        : !findings->could_be_judged                      ? CONCLUSION_NOT_JUDGED
-        : findings->risen.count > 0 || has_resident_risen ? CONCLUSION_RISEN
-        : findings->undecided.count > 0                   ? CONCLUSION_UNDECIDED
-                                                          : CONCLUSION_STEADY;
+    findings->conclusion = findings->growing_count > 0 ? CONCLUSION_GROWING
+                           : is_whole && resident->kind == VERDICT_GROWING
+                               ? CONCLUSION_RESIDENT_GROWING
+                           : !findings->could_be_judged                      ? CONCLUSION_NOT_JUDGED
+                           : findings->risen.count > 0 || has_resident_risen ? CONCLUSION_RISEN
+                           : findings->undecided.count > 0                   ? CONCLUSION_UNDECIDED
+                                                                             : CONCLUSION_STEADY;
     findings->record_longer_s =
         !findings->process->is_tenure ? 0
         : !findings->could_be_judged  ? time_until_verdicts_s(&tally->line)
@@ -98,8 +98,8 @@ static bool was_fully_searched(const process_findings *findings) {
 /* Otherwise the memory may have gone at any time in between, or with no shutdown at all. */
 static bool saw_shutdown(const process_findings *findings) {
     const tenure_chunk_info *last = findings->last;
-    return last->end == TENURE_END_EXITED &&
-           findings->span_end->time_s + findings->idle_s >= (1 - 2 * PERHAPS_SHUTDOWN) * last->time_s;
+    return last->end == TENURE_END_EXITED && findings->span_end->time_s + findings->idle_s >=
+                                                 (1 - 2 * PERHAPS_SHUTDOWN) * last->time_s;
 }
 
 /* Resident memory */
@@ -122,10 +122,12 @@ static growth_cause cause_of_free_growth(const process_findings *findings) {
 }
 
 static growth_cause cause_of_growth(const process_findings *findings) {
-    static const growth_cause causes[RESIDENT_PARTS] = {
-        [PART_LIVE] = CAUSE_SMALL_SITES,        [PART_INHERITED] = CAUSE_INHERITED,
-        [PART_MAPPINGS] = CAUSE_SMALL_MAPPINGS, [PART_STACKS] = CAUSE_DEEPER_STACKS,
-        [PART_FILES] = CAUSE_FILES,             [PART_OTHER] = CAUSE_UNSEEN_MEMORY};
+    static const growth_cause causes[RESIDENT_PARTS] = {[PART_LIVE] = CAUSE_SMALL_SITES,
+                                                        [PART_INHERITED] = CAUSE_INHERITED,
+                                                        [PART_MAPPINGS] = CAUSE_SMALL_MAPPINGS,
+                                                        [PART_STACKS] = CAUSE_DEEPER_STACKS,
+                                                        [PART_FILES] = CAUSE_FILES,
+                                                        [PART_OTHER] = CAUSE_UNSEEN_MEMORY};
     const resident_findings *resident = &findings->resident;
     return !resident->has_unexplained_growth     ? CAUSE_NONE
            : resident->is_live_or_free           ? CAUSE_LIVE_OR_FREE

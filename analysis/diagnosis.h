@@ -4,4 +4,5 @@
 #include "analysis/findings.h"
 
 /* Fills in the findings from the conclusion on. The sites must be in their final order. */
-void diagnose(process_findings *findings, const process_tally *tally, tenure_symbolizer *symbolizer);
+void diagnose(process_findings *findings, const process_tally *tally,
+              tenure_symbolizer *symbolizer);

@@ -67,12 +67,12 @@ typedef struct process_findings {
     site_count replacing;   /* by their rises */
     double record_longer_s; /* to settle what rose or was not judged; else 0 */
 
-    double lost_bytes;      /* but for nested heaps and suppressed sites */
-    double unsure_bytes;    /* perhaps lost, but for suppressed sites */
-    bool is_loss_notable;   /* beside growth, a trifle would distract */
+    double lost_bytes;       /* but for nested heaps and suppressed sites */
+    double unsure_bytes;     /* perhaps lost, but for suppressed sites */
+    bool is_loss_notable;    /* beside growth, a trifle would distract */
     bool was_fully_searched; /* for lost memory */
-    bool saw_shutdown;      /* `span_end` is just before an exit; what is gone since, that freed */
-    double allocated_bytes; /* but for nested and mapped heaps */
+    bool saw_shutdown;       /* `span_end` is just before an exit; what is gone since, that freed */
+    double allocated_bytes;  /* but for nested and mapped heaps */
 
     resident_findings resident;
     growth_cause growth_cause;

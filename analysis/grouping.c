@@ -106,7 +106,8 @@ static void add_growth(verdict *total, verdict more) {
 static double highest_rise(const trend *subject, const timeline *line) {
     double highest = 0;
     for (const curve *each = subject->at_age; each < subject->at_age + AGES; each++) {
-        highest = fmax(highest, each->held[line->end] - each->held[line->windows[FROM_MIDDLE].from]);
+        highest =
+            fmax(highest, each->held[line->end] - each->held[line->windows[FROM_MIDDLE].from]);
     }
     return highest;
 }

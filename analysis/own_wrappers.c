@@ -90,7 +90,7 @@ static bool is_thin(wrapper_filter *filter, const stack_use *uses, size_t count)
         }
         /* An inlined function has an address for each copy, but one line. */
         uint64_t call = own.location->line ? own.location->line
-                                            : tenure_trace_frame(own.trace, own.frame)->address;
+                                           : tenure_trace_frame(own.trace, own.frame)->address;
         size_t place = 0;
         while (place < call_count && calls[place] != call) {
             place++;
@@ -180,7 +180,8 @@ static bool serves_wrapper(wrapper_filter *filter, const stack_use *uses, size_t
 static bool learn_layer(wrapper_filter *filter, use_list uses, double interval) {
     for (stack_use *each = uses.items; each < uses.items + uses.count; each++) {
         each->site = each->caller = find_site(filter, each->trace);
-        each->caller = each->site.location ? trace_caller(filter->symbolizer, each->site) : each->site;
+        each->caller =
+            each->site.location ? trace_caller(filter->symbolizer, each->site) : each->site;
         if (is_only_start_up(filter->symbolizer, each->caller)) {
             each->caller.location = NULL;
         }

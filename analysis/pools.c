@@ -12,7 +12,7 @@
 #define LARGEST_LOG_SPREAD 0.05
 
 static bool is_named_like_pool(const char *function) {
-    static const char *const words[] = {"pool",   "arena",  "slab",     "obstack",
+    static const char *const words[] = {"pool",   "arena",  "slab", "obstack",
                                         "palloc", "region", "bump", "monotonic_buffer"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         if (strcasestr(function, words[i])) {

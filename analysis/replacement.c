@@ -12,8 +12,9 @@ enum { MOST_IN_SET = 8, SETS = 1 << MOST_IN_SET };
 #define TOLERATED_LOG_SIZE 0.15  /* an allocator's rounding, or a header */
 #define COST_OF_FUNCTION 0.1     /* in tolerances, so that no bystander is taken in */
 
-/* Shares: of a fall, and of what a search saw of a site. */
+/* Shares: of a fall, of a rise, and of what a search saw of a site. */
 #define MOST_REFILLED 0.25
+#define LEAST_TURNOVER 0.25
 #define MOST_LOST 0.25
 #define MAIN_ROOT_SHARE 0.8
 
@@ -28,14 +29,15 @@ typedef struct movement {
     size_sums sizes;
     double bytes, variance, squares;
     size_t functions;
+    const site *any;
 } movement;
 
 static bool has_moved(const site *each, double sign) {
     double bytes = sign * each->recent.rise;
     return !is_replacing(each) && each->recent_sizes.bytes != 0 && bytes >= MIN_GROWTH_BYTES / 2 &&
-           (is_growing(each)
-                ? sign > 0
-                : bytes >= SIGNIFICANT_DEVIATIONS * change_deviation(&each->recent, RANDOM_OBJECTS));
+           (is_growing(each) ? sign > 0
+                             : bytes >= SIGNIFICANT_DEVIATIONS *
+                                            change_deviation(&each->recent, SAMPLING_ALONE));
 }
 
 /* The ones of that heap that moved the most. */
@@ -86,26 +88,33 @@ static movement movement_of(const mover_list *movers, unsigned set, double sign)
             is_new &= !has_member(set, j) || !are_of_one_function(each, movers->items[j]);
         }
         sum.functions += is_new;
+        sum.any = each;
     }
     return sum;
 }
 
 /* The questions */
 
-/* Do the bytes cancel? In tolerances, so 1 at most if they do. */
+/* Do the bytes cancel? In tolerances, so 1 at most if they do. A function that shrinks as a whole
+ * is not growing either. */
 static double imbalance_of(const movement *rise, const movement *fall) {
     double ratio = rise->bytes / fall->bytes;
+    bool is_one_function =
+        rise->functions + fall->functions == 2 && are_of_one_function(rise->any, fall->any);
+    double most = is_one_function && ratio < 1 ? 1 : INFINITY;
     double variance = rise->variance + fall->variance * fmax(1, ratio);
     return fmax(ratio, 1 / ratio) > LARGEST_IMBALANCE
                ? INFINITY
-               : fabs(rise->bytes - fall->bytes) /
-                     (TOLERATED_IMBALANCE * rise->bytes + TOLERATED_DEVIATIONS * sqrt(variance));
+               : fmin(most,
+                      fabs(rise->bytes - fall->bytes) / (TOLERATED_IMBALANCE * rise->bytes +
+                                                         TOLERATED_DEVIATIONS * sqrt(variance)));
 }
 
 /* Are the objects alike? */
 static bool have_like_sizes(const movement *rise, const movement *fall) {
     double spread = fmax(log_size_spread(rise->sizes), log_size_spread(fall->sizes));
-    double error = spread * sqrt(rise->squares / pow(rise->bytes, 2) + fall->squares / pow(fall->bytes, 2));
+    double error =
+        spread * sqrt(rise->squares / pow(rise->bytes, 2) + fall->squares / pow(fall->bytes, 2));
     double tolerance = TOLERATED_LOG_SIZE + TOLERATED_DEVIATIONS * error;
     return fabs(mean_log_size(rise->sizes) - mean_log_size(fall->sizes)) <= tolerance &&
            fabs(log_size_spread(rise->sizes) - log_size_spread(fall->sizes)) <= tolerance;
@@ -125,10 +134,11 @@ static bool have_one_root(const site *a, const site *b) {
 }
 
 /* Could they be entries of one container? A cache that is pushed out goes on being filled by its
- * own code, and the leak has another holder or none. */
+ * own code, while the leak frees next to nothing, and has another holder or none. */
 static bool may_take_over(const site *taker, const site *giver) {
     bool is_refilled = giver->recent.came.bytes > MOST_REFILLED * -giver->recent.rise;
-    return (!is_refilled || are_of_one_function(taker, giver)) &&
+    bool turns_over = taker->recent.went.bytes > LEAST_TURNOVER * taker->recent.rise;
+    return (!is_refilled || turns_over || are_of_one_function(taker, giver)) &&
            taker->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->reach) &&
            (!main_root(taker) || !main_root(giver) || have_one_root(taker, giver));
 }
@@ -208,8 +218,12 @@ static match best_match(const mover_list *rising, const mover_list *falling) {
 static void excuse(site *taker, const site *giver) {
     bool is_sure = are_of_one_function(taker, giver) || have_one_root(taker, giver);
     taker->replaces = giver->position;
-    taker->verdict = (verdict){is_sure ? VERDICT_STEADY : VERDICT_UNKNOWN, taker->verdict.rate,
-                               taker->verdict.rate_margin, 0, 0, 0};
+    taker->verdict = (verdict){is_sure ? VERDICT_STEADY : VERDICT_UNKNOWN,
+                               taker->verdict.rate,
+                               taker->verdict.rate_margin,
+                               0,
+                               0,
+                               0};
 }
 
 /* Returns whether it found a match. */

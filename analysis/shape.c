@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { FEWEST_STEPS = 3 };
+
 /* Shares of the span. */
 #define WARM_UP 0.25
 #define LONGEST_STEP 0.13
@@ -23,15 +25,13 @@
 #define QUIET_PER_GAP 2.0
 #define PAUSE_PER_RISING_TIME 0.75
 
-double deepest_fall(const series *subject, double share) {
+double deepest_fall(const series *subject) {
     const timeline *line = subject->line;
     double peak = 0;
     double deepest = 0;
     for (int pick = pick_nearest(line, WARM_UP * line->span_s); pick < line->count; pick++) {
         peak = fmax(peak, subject->held[pick]);
-        if (subject->held[pick] <= share * peak) {
-            deepest = fmax(deepest, peak - subject->held[pick]);
-        }
+        deepest = fmax(deepest, peak - subject->held[pick]);
     }
     return deepest;
 }
@@ -111,6 +111,7 @@ static void measure_steps(const series *subject, shape *seen) {
         floor -= steps[pick];
         if (steps[pick] > NEGLIGIBLE * seen->rise) {
             seen->longest_gap_s = fmax(seen->longest_gap_s, next_s - line->time_s[pick]);
+            seen->step_count++;
             next_s = line->time_s[pick];
             last_s = fmax(last_s, next_s);
             first_s = line->time_s[pick - 1];
@@ -130,7 +131,7 @@ shape shape_of(const series *subject, int from) {
         seen.until = last_active_pick(subject, from, seen.rise);
         double middle_s = (line->time_s[from] + line->time_s[seen.until]) / 2;
         seen.later_share = (at_end - value_at(subject, middle_s)) / seen.rise;
-        seen.deepest_fall = deepest_fall(subject, 1);
+        seen.deepest_fall = deepest_fall(subject);
         measure_steps(subject, &seen);
     }
     return seen;
@@ -144,8 +145,9 @@ static bool stays_up(const shape *seen) {
 /* Not one load, or two some time apart. */
 static bool recurs(const series *subject, const shape *seen) {
     bool is_unbroken = seen->longest_gap_s <= LONGEST_STEP * subject->line->span_s;
-    return seen->largest_step <= LARGEST_STEP * seen->rise &&
-           (is_unbroken || seen->largest_step + seen->second_step <= TWO_LARGEST_STEPS * seen->rise);
+    return seen->step_count >= FEWEST_STEPS && seen->largest_step <= LARGEST_STEP * seen->rise &&
+           (is_unbroken ||
+            seen->largest_step + seen->second_step <= TWO_LARGEST_STEPS * seen->rise);
 }
 
 /* A full cache goes on replacing its entries. What neither allocates nor frees has shown no bound.
@@ -175,7 +177,7 @@ double unsettled_rise(const series *subject) {
     const timeline *line = subject->line;
     const double *held = subject->held;
     double rise = held[line->end] - peak_until(subject, line->windows[FROM_MIDDLE].from);
-    double fall = deepest_fall(subject, 1);
+    double fall = deepest_fall(subject);
     if (rise <= fall) {
         return 0;
     }

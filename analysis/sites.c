@@ -197,7 +197,8 @@ static void choose_position(site *subject, const site_sums *sums, const timeline
         }
     }
     const tenure_location *location = subject->position.location;
-    subject->may_be_merged = has_several_calls && location && !location->path && !location->is_language;
+    subject->may_be_merged =
+        has_several_calls && location && !location->path && !location->is_language;
 }
 
 /* Turns the traces' rises into parts of the site's rate. */
@@ -329,7 +330,8 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
                                    .program = tally.program,
                                    .heaps = tally.heaps,
                                    .could_be_judged = tally.line.can_be_judged,
-                                   .judged_from_s = tally.picks[tally.line.windows[FROM_MIDDLE].from]->time_s,
+                                   .judged_from_s =
+                                       tally.picks[tally.line.windows[FROM_MIDDLE].from]->time_s,
                                    .idle_s = tally.line.idle_s,
                                    .interval = tally.line.interval,
                                    .smallest_visible_leak = smallest_visible_leak(&rules)};

@@ -46,7 +46,8 @@ static bool is_rust_library_name(const char *name) {
     int depth = 0;
     for (const char *at = name; *at && (at == name || depth > 0); at++) {
         depth += (*at == '<') - (*at == '>' && at[-1] != '-');
-        trait = depth == 1 && strncmp(at, " as ", strlen(" as ")) == 0 ? at + strlen(" as ") : trait;
+        trait =
+            depth == 1 && strncmp(at, " as ", strlen(" as ")) == 0 ? at + strlen(" as ") : trait;
     }
     bool has_path = type[strcspn(type, ":<> ;,])")] == ':'; /* unlike T, str or u8 */
     bool is_library_type = !has_path || name[1] == '[' || matches_any(crates, type);

@@ -123,9 +123,9 @@ static chunk_point point_of(const tenure_chunk_info *info, const tenure_chunk_in
 static run_ending ending_at(const tenure_chunk_info *info) {
     const tenure_process *process = info->process;
     bool is_near_end = info->time_s >= (1 - PERHAPS_SHUTDOWN) * last_chunk(process)->time_s;
-    return info->end != TENURE_END_NONE                       ? RUN_SHUT_DOWN
+    return info->end != TENURE_END_NONE                        ? RUN_SHUT_DOWN
            : process->end != TENURE_END_RUNNING && is_near_end ? RUN_WAS_CUT
-                                                              : RUN_GOES_ON;
+                                                               : RUN_GOES_ON;
 }
 
 const tenure_chunk_info *last_chunk_before_shutdown(const tenure_process *process) {
@@ -154,9 +154,8 @@ static void plan(process_tally *tally, const chunk_list *chunks, const tenure_ch
         points[i] = point_of(info, base);
         tally->peak = recorded_bytes(info) > recorded_bytes(tally->peak) ? info : tally->peak;
     }
-    tally->line =
-        timeline_of(&(run_history){points, chunks->count, thinnings.items, thinnings.count,
-                                   ending_at(tally->last)});
+    tally->line = timeline_of(&(run_history){points, chunks->count, thinnings.items,
+                                             thinnings.count, ending_at(tally->last)});
     tally->line.can_be_judged &= tally->last->process->is_tenure; /* others have no weights */
     for (int pick = 0; pick < tally->line.count; pick++) {
         tally->picks[pick] = chunks->items[tally->line.chunk[pick]];

@@ -39,7 +39,7 @@ typedef struct run_history {
 
 /* The stretch from a baseline to the end of the span. */
 typedef struct window {
-    int from;                             /* the pick */
+    int from;                              /* the pick */
     double earlier_interval, own_interval; /* means before it and within it */
 } window;
 

@@ -4,8 +4,9 @@
 
 #include "base/chance.h"
 
-/* The second is for a container caught with both its old block and its new one. */
-const double age_fractions[AGES] = {0, 1.0 / 200, 1.0 / 12, 1.0 / 6, 1.0 / 3, 1.0 / 2};
+#define NEWBORN_AGE 0.005 /* of the span */
+
+const double age_fractions[AGES] = {0, 1.0 / 24, 1.0 / 12, 1.0 / 6, 1.0 / 3, 1.0 / 2};
 
 static void add_sums(sample_sums *total, sample_sums part) {
     total->bytes += part.bytes;
@@ -58,6 +59,8 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
             sums_of(weight, size / (by_own_policy ? fmin(earlier, probability) : earlier), size);
     }
     total->is_mapped |= sample->mapped_size > 0;
+    bool is_newborn = line->time_s[pick] - sample->born_s < NEWBORN_AGE * line->span_s;
+    total->newborn[pick] += is_newborn ? weight : 0;
     add_size(total, line, pick, weight, sampled_size(sample));
     for (int age = 0; age < AGES; age++) {
         curve *sums = &total->at_age[age];
@@ -86,6 +89,9 @@ void trend_add(trend *total, const trend *part, const timeline *line) {
     total->is_mapped |= part->is_mapped;
     size_sums_add(&total->sizes_at_middle, part->sizes_at_middle, 1);
     size_sums_add(&total->sizes_at_end, part->sizes_at_end, 1);
+    for (int pick = 0; pick < line->count; pick++) {
+        total->newborn[pick] += part->newborn[pick];
+    }
     for (int age = 0; age < AGES; age++) {
         curve *sums = &total->at_age[age];
         const curve *more = &part->at_age[age];

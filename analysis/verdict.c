@@ -1,6 +1,7 @@
 #include "analysis/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/change.h"
 #include "analysis/shape.h"
@@ -15,13 +16,15 @@
 #define NEGLIGIBLE_FALL 0.1
 #define LARGE_GROWTH_FACTOR 2.0
 #define LEAST_REGULARITY 9.0
-#define SHALLOWEST_HIDING_FALL 0.1
+#define NEWBORN_MAJORITY 0.55
 #define LEAST_UNSETTLED_SHARE 0.1
 #define MIN_TOUCHED_BYTES (1024 * 1024.0)
 
 /* From this age on, a curve shows a warm-up as a late rise. */
 #define OLD_AGE 0.15
 #define FEWEST_SAMPLES_IN_TOOTH 15
+#define DEVIATIONS_IN_TOOTH 4
+#define FALL_PER_AGE 2.0
 
 /* After so many times its busy time, an idle process may as well have been loading its data. */
 #define LONGEST_IDLE_PER_SPAN 3.0
@@ -29,9 +32,17 @@
 const char *const verdict_names[VERDICT_KINDS] = {
     [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
 
+/* A container's larger block is often the very allocation that causes a chunk, which then has the
+ * old block too. That would read as a fall, so a newborn majority stands for the whole. */
 static series series_at(const trend *subject, const timeline *line, int age) {
     const curve *sums = &subject->at_age[age];
-    return (series){line, sums->held, sums->carried, age_fractions[age] * line->span_s};
+    series values = {line, {0}, sums->carried, age_fractions[age] * line->span_s};
+    for (int pick = 0; pick < line->count; pick++) {
+        double newborn = age == 0 ? subject->newborn[pick] : 0;
+        values.held[pick] =
+            newborn > NEWBORN_MAJORITY * sums->held[pick] ? newborn : sums->held[pick];
+    }
+    return values;
 }
 
 /* The questions */
@@ -51,12 +62,14 @@ static double score_of(const curve *sums, const series *values, const shape *for
 }
 
 /* Is the age needed? An older curve lags, and shows a warm-up as a late rise. So it counts only
- * where falls hide the floor of the whole, and the oldest only under a deep sawtooth. */
-static bool needs_age(const trend *subject, const timeline *line, int age, double rise) {
-    series all = series_at(subject, line, 0);
-    return age_fractions[age] >= OLD_AGE
-               ? deepest_fall(&all, 0.5) >= fmax(rise, FEWEST_SAMPLES_IN_TOOTH * line->interval)
-               : age == 0 || deepest_fall(&all, 1) >= SHALLOWEST_HIDING_FALL * rise;
+ * where falls hide the floor of the whole: the older, the deeper, and for the oldest beyond noise.
+ */
+static bool needs_age(const trend *subject, const series *all, int age, double rise) {
+    double noise = sqrt(subject->at_age[0].at_end.squares);
+    double least_tooth =
+        fmax(FEWEST_SAMPLES_IN_TOOTH * all->line->interval, DEVIATIONS_IN_TOOTH * noise);
+    return deepest_fall(all) >= fmax(FALL_PER_AGE * age_fractions[age] * rise,
+                                     age_fractions[age] >= OLD_AGE ? least_tooth : 0);
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
@@ -108,7 +121,8 @@ static verdict unjudged(const timeline *line, double rise, double min_rise) {
 }
 
 verdict judge_series(const timeline *line, const double values[MAX_PICKS], double min_rise) {
-    series measured = {.line = line, .held = values};
+    series measured = {.line = line};
+    memcpy(measured.held, values, sizeof measured.held);
     double rise = values[line->end] - values[line->windows[FROM_MIDDLE].from];
     min_rise = fmax(MIN_GROWTH_BYTES, min_rise);
     if (!line->can_be_judged || isnan(rise)) {
@@ -162,6 +176,7 @@ typedef struct suspicion {
 
 static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
     const timeline *line = rules->line;
+    series all = series_at(subject, line, 0);
     suspicion strongest = {0};
     for (int tried = 0; tried < BASELINES * AGES; tried++) {
         baseline since = (baseline)(tried / AGES);
@@ -176,9 +191,9 @@ static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
         shape form = shape_of(&values, line->windows[since].from);
         double score = score_of(&subject->at_age[age], &values, &form, since);
         if (score > strongest.score && has_shape_of_leak(&values, &form) &&
-            needs_age(subject, line, age, seen.rise)) {
-            double deviation = hypot(change_deviation(&seen, RANDOM_OBJECTS),
-                                     seen.came.squares / seen.came.bytes);
+            needs_age(subject, &all, age, seen.rise)) {
+            double deviation =
+                hypot(change_deviation(&seen, RANDOM_OBJECTS), seen.came.squares / seen.came.bytes);
             strongest = (suspicion){score, seen.rise, growing(&values, &form, deviation)};
         }
         if (strongest.score >= rules->significance_threshold) {
@@ -205,7 +220,8 @@ static verdict steady_or_unknown(const judge *rules, const trend *subject, suspi
     if (score >= STRAY_SAMPLES_SCORE) {
         found.rise = fmax(doubt.rise, unsettled);
         /* A score grows with the time, and needs some to spare. */
-        found.record_longer_s = line->span_s * fmax(1, 2 * rules->significance_threshold / score - 1);
+        found.record_longer_s =
+            line->span_s * fmax(1, 2 * rules->significance_threshold / score - 1);
     }
     return found;
 }
@@ -221,8 +237,8 @@ verdict judge_trend(const judge *rules, const trend *subject) {
     if (doubt.score >= rules->significance_threshold) {
         return doubt.if_significant;
     }
-    verdict touched = subject->is_mapped ? judge_touched_pages(subject, line)
-                                         : (verdict){.kind = VERDICT_STEADY};
+    verdict touched =
+        subject->is_mapped ? judge_touched_pages(subject, line) : (verdict){.kind = VERDICT_STEADY};
     return touched.kind == VERDICT_STEADY ? steady_or_unknown(rules, subject, doubt) : touched;
 }
 

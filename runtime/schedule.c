@@ -7,6 +7,9 @@
 enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
 enum { IDLE_CHUNKS_PER_AGE = 4, LONGEST_IDLE_SECONDS = 300, IDLE_RESIDENT_DRIFT = 256 << 10 };
 
+/* The first verdict waits for these, so they are not put off for their cost. */
+enum { PUNCTUAL_CHUNKS = 12 };
+
 #define MOST_FOR_CHUNKS 0.5 /* of the budget */
 
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
@@ -18,6 +21,7 @@ static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
         double jitter = 0.7 + 0.6 * random_uniform(&plan->random);
         seconds =
             jitter * least(most(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
+        cost_ns = plan->chunk_count < PUNCTUAL_CHUNKS ? 0 : cost_ns;
         seconds = most(seconds, least(cost_ns / NS_PER_S / affordable_share, 4 * seconds));
     }
     plan->due_ns = now_ns + (int64_t)(seconds * NS_PER_S);
@@ -29,6 +33,7 @@ void schedule_start(schedule *plan, double rotate_seconds, double budget_percent
     plan->budget_share = budget_percent / 100;
     plan->random = seed;
     plan->high_water = 0;
+    plan->chunk_count = 0;
     plan->at_last_chunk = (signs_of_life){0};
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
@@ -38,6 +43,7 @@ double schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, d
     /* The mark sinks slowly, or each tooth of a sawtooth would be a jump. */
     int64_t sunk = plan->high_water - plan->high_water / 16;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;
+    plan->chunk_count++;
     plan_next(plan, now_ns, cost_ns);
     double budget_ns = plan->budget_share * (double)(plan->due_ns - now_ns);
     return 1 - least(MOST_FOR_CHUNKS, cost_ns / budget_ns);

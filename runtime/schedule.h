@@ -23,6 +23,7 @@ typedef struct schedule {
     double shortest_seconds;
     double budget_share; /* of one core */
     uint64_t random;
+    uint64_t chunk_count;
     signs_of_life at_last_chunk; /* all zero before the first, and after one that failed */
 } schedule;
 

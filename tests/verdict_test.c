@@ -390,7 +390,8 @@ static void little_evidence_is_unknown_and_not_steady(void **state) {
 static void the_span_ends_before_the_shutdown(void **state) {
     chunk_point chunks[100];
     for (int i = 0; i < 100; i++) {
-        chunks[i] = (chunk_point){.time_s = i + 1, .live_bytes = i < 92 ? i : 100 - i, .cpu_s = NAN};
+        chunks[i] =
+            (chunk_point){.time_s = i + 1, .live_bytes = i < 92 ? i : 100 - i, .cpu_s = NAN};
     }
     timeline line = timeline_of(&(run_history){chunks, 100, .ending = RUN_SHUT_DOWN});
     assert_true(line.span_s == 92 && line.count == MAX_PICKS && line.can_be_judged);

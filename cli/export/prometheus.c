@@ -112,8 +112,9 @@ static void add_sites(fleet_series *all, const process_findings *findings) {
                           overflows[each->is_nested],
                           is_running(findings->process),
                           {growth, each->live.bytes},
-                          {[LIVE] = round(each->live.bytes), [GROWTH] = round(growth * 1e3) / 1e3,
- [RISEN] = has_risen(findings, each) ? round(each->verdict.rise) : 0}};
+                          {[LIVE] = round(each->live.bytes),
+                           [GROWTH] = round(growth * 1e3) / 1e3,
+                           [RISEN] = has_risen(findings, each) ? round(each->verdict.rise) : 0}};
         row.values[FIRST_VERDICT + each->verdict.kind] = 1;
         add_row(table, &row);
     }

@@ -4,7 +4,13 @@
 #include "cli/page/source.h"
 #include "cli/terminal/terminal.h"
 
-enum { NAME_WIDTH = 240, SENTENCE_WIDTH = 1000, MOST_FRAMES = 64, MOST_EXCERPTS = 4, MOST_CALLERS = 2 };
+enum {
+    NAME_WIDTH = 240,
+    SENTENCE_WIDTH = 1000,
+    MOST_FRAMES = 64,
+    MOST_EXCERPTS = 4,
+    MOST_CALLERS = 2
+};
 
 json_table table_open(void) {
     return (json_table){.items = json_array(), .places = json_object()};

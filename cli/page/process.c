@@ -12,7 +12,8 @@ static int compare_peaks(const void *first, const void *second) {
     const site *a = first;
     const site *b = second;
     int order = ORDER(growth_of(b->verdict), growth_of(a->verdict));
-    order = order ? order : (b->verdict.rise >= MIN_GROWTH_BYTES) - (a->verdict.rise >= MIN_GROWTH_BYTES);
+    order = order ? order
+                  : (b->verdict.rise >= MIN_GROWTH_BYTES) - (a->verdict.rise >= MIN_GROWTH_BYTES);
     order = order ? order : ORDER(b->peak_bytes, a->peak_bytes);
     order = order ? order : ORDER(b->live.objects, a->live.objects);
     order = order ? order : strcmp(site_name(a), site_name(b));

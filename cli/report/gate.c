@@ -96,8 +96,8 @@ bool gate_fails(const gate *limits, const report *subject) {
             const site *each = &findings->sites.items[j];
             if (limits->fails_on_lost && !each->is_suppressed && each->reach.lost_bytes >= least) {
                 count_failure(&failures, findings, each, "lost", each->reach.lost_bytes);
-            } else if (limits->fails_on_growing && !each->is_suppressed &&
-                       is_growing(each) && site_size(each)->bytes >= least) {
+            } else if (limits->fails_on_growing && !each->is_suppressed && is_growing(each) &&
+                       site_size(each)->bytes >= least) {
                 count_failure(&failures, findings, each, "grew to", site_size(each)->bytes);
             }
         }

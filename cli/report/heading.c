@@ -85,7 +85,8 @@ static char *memory_of(const process_findings *findings) {
     }
     if (findings->peak->live_bytes / 2 > last->live_bytes &&
         (double)findings->peak->live_bytes > least_shown) {
-        fprintf(out, ", %s live at the peak", bytes_phrase((double)findings->peak->live_bytes).text);
+        fprintf(out, ", %s live at the peak",
+                bytes_phrase((double)findings->peak->live_bytes).text);
     }
     if (findings->lost_bytes > 0) {
         fprintf(out, ", %s lost", bytes_phrase(findings->lost_bytes).text);

@@ -1,4 +1,5 @@
-/* What stands above a process's sites: how it ended, where its memory is, and what that comes to. */
+/* What stands above a process's sites: how it ended, where its memory is, and what that comes to.
+ */
 #pragma once
 
 #include "cli/report/report.h"

@@ -18,9 +18,10 @@ static json_t *threads_json(const process_findings *findings, const thread_share
     json_t *threads = json_array();
     for (size_t i = 0; i < shares->count; i++) {
         const tenure_thread *thread = shares->items[i].thread;
-        json_array_append_new(
-            threads, json_pack("{s:s, s:o}", "name", thread->name, "exited",
-                               findings->process->is_tenure ? json_boolean(thread->has_exited) : json_null()));
+        json_array_append_new(threads, json_pack("{s:s, s:o}", "name", thread->name, "exited",
+                                                 findings->process->is_tenure
+                                                     ? json_boolean(thread->has_exited)
+                                                     : json_null()));
     }
     return threads;
 }
@@ -74,8 +75,7 @@ static json_t *search_json(heap_reach heap) {
     return object;
 }
 
-json_t *site_json(const report *subject, const process_findings *findings,
-                         const site *each) {
+json_t *site_json(const report *subject, const process_findings *findings, const site *each) {
     bool was_judged = findings->could_be_judged;
     json_t *object = json_object();
     SET("site", json_string(site_name(each)));
@@ -95,7 +95,9 @@ json_t *site_json(const report *subject, const process_findings *findings,
     SET("unweighted_samples", whole_if(!findings->process->is_tenure, each->live.objects));
     SET("mean_collections_survived",
         each->is_collected ? json_real(each->mean_collections) : json_null());
-    SET("bytes_before_shutdown", whole_if(findings->process->is_tenure && each->was_emptied_by_shutdown, site_size(each)->bytes));
+    SET("bytes_before_shutdown",
+        whole_if(findings->process->is_tenure && each->was_emptied_by_shutdown,
+                 site_size(each)->bytes));
     SET("peak_bytes", weighed(findings, each->peak_bytes));
     SET("allocated_bytes", weighed(findings, each->allocated_bytes));
     SET("growth_bytes_per_s", whole_if(was_judged, each->verdict.rate));
@@ -124,7 +126,8 @@ static json_t *heaps_json(const process_findings *findings) {
         json_t *object = json_pack("{s:s, s:s?}", "heap", heap->name, "parent", heap->parent);
         SET("live_bytes", weighed(findings, (double)heap->live_bytes));
         SET("allocated_bytes", weighed(findings, (double)heap->allocated_bytes));
-        SET("untested_bytes", whole_if(is_tenure && heap->is_collected, (double)heap->untested_bytes));
+        SET("untested_bytes",
+            whole_if(is_tenure && heap->is_collected, (double)heap->untested_bytes));
         SET("collections", whole_if(heap->is_collected, (double)heap->collections));
         SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
         SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
@@ -143,13 +146,14 @@ static json_t *resident_json(const process_findings *findings) {
             whole_or_null(resident->last.bytes[part]));
     }
     SET("verdict", json_string(verdict_names[resident->whole.kind]));
-    SET("growth_bytes_per_s",
-        whole_if(findings->could_be_judged && findings->last->resident_bytes, resident->whole.rate));
+    SET("growth_bytes_per_s", whole_if(findings->could_be_judged && findings->last->resident_bytes,
+                                       resident->whole.rate));
     SET("risen_bytes", whole_if(resident->whole.rise > 0, resident->whole.rise));
     const char *growing =
         resident->is_live_or_free ? "live_or_free" : resident_part_names[resident->growing_part];
     SET("growing_part", text_or_null(resident->has_unexplained_growth ? growing : NULL));
-    SET("growing_part_bytes_per_s", whole_if(resident->has_unexplained_growth, resident->growing_part_rate));
+    SET("growing_part_bytes_per_s",
+        whole_if(resident->has_unexplained_growth, resident->growing_part_rate));
     SET("cause", text_or_null(growth_cause_names[findings->growth_cause]));
     return object;
 }
@@ -222,7 +226,8 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("cut_stacks", weighed(findings, (double)last->cut_stacks));
     SET("live_bytes", weighed(findings, (double)last->live_bytes));
     SET("allocated_bytes", weighed(findings, findings->allocated_bytes));
-    SET("resident_bytes", whole_if(is_tenure && last->resident_bytes, (double)last->resident_bytes));
+    SET("resident_bytes",
+        whole_if(is_tenure && last->resident_bytes, (double)last->resident_bytes));
     SET("resident", resident_json(findings));
     SET("cgroup", cgroup_json(findings));
     add_diagnosis(object, findings);

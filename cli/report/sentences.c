@@ -99,8 +99,9 @@ string_list site_remarks(const process_findings *findings, const site *each) {
         free(name);
     }
     if (has_risen(findings, each)) {
-        APPEND(remarks) = format_string("rose by %s: %s", bytes_phrase(each->verdict.rise).text,
-                                        advice_phrase(findings, each->verdict.record_longer_s).text);
+        APPEND(remarks) =
+            format_string("rose by %s: %s", bytes_phrase(each->verdict.rise).text,
+                          advice_phrase(findings, each->verdict.record_longer_s).text);
     }
     if (is_growing(each) && each->verdict.paused_s > 0) {
         APPEND(remarks) = format_string("paused for the last %s, but has given nothing back",

@@ -234,7 +234,8 @@ static void put_counted_sites(const report *subject, const process_findings *fin
     fprintf(out, "\n%*s   SITE\n", COUNT_COLUMN, "SAMPLES");
     size_t hidden = 0;
     double rest = 0;
-    for (size_t i = 0; i < findings->sites.count && findings->sites.items[i].live.objects > 0; i++) {
+    for (size_t i = 0; i < findings->sites.count && findings->sites.items[i].live.objects > 0;
+         i++) {
         const site *each = &findings->sites.items[i];
         if (i < MOST_COUNTED || subject->source->options->lists_all) {
             fprintf(out, "%-*s%*s   ", REACH_WIDTH,

@@ -50,12 +50,13 @@ simulated_run simulate_run(uint64_t seed, interval_course course) {
         step = fmin(step, 1.000001 - time);
         integral += interval_at(&run, time + step / 2) * step * run.duration_s;
         time += step;
-        chunks[count++] = (chunk_point){time * run.duration_s, time < run.frees_all_at, integral, .allocated_bytes = NAN};
+        chunks[count++] = (chunk_point){time * run.duration_s, time < run.frees_all_at, integral,
+                                        .allocated_bytes = NAN};
     }
     tenure_thinning thinnings[] = {{0.3 * run.duration_s, run.interval / 1.5},
                                    {0.65 * run.duration_s, run.interval}};
-    run.line = timeline_of(
-        &(run_history){chunks, count, thinnings, course == THINNED_TWICE ? 2 : 0, exits ? RUN_SHUT_DOWN : RUN_WAS_CUT});
+    run.line = timeline_of(&(run_history){chunks, count, thinnings, course == THINNED_TWICE ? 2 : 0,
+                                          exits ? RUN_SHUT_DOWN : RUN_WAS_CUT});
     return run;
 }
 
