@@ -1,20 +1,15 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "checkpoint",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//runtime:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
-        "//base",
-        "//format",
-        "//probes",
-        "//roots",
-        "//sampler",
-        "//stacks",
-        "//writer",
+    checked_deps = [
+        "//holders",
+        "//probes/locks",
+        "//probes/usage",
     ],
+    deps = ["//probes"],
 )

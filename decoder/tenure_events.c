@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/os.h"
 #include "decoder/limits.h"
 
 typedef struct event_reader {
@@ -168,7 +167,7 @@ static bool take_sample(event_reader *in, const any_record *record) {
         .object_size = source->size,
     };
     if ((int64_t)source->array_elements > 0) {
-        sample.mapped_size = source->array_elements * OS_PAGE;
+        sample.mapped_size = source->array_elements * FORMAT_PAGE_SIZE;
     }
     if (sample.reach == TENURE_REACH_HELD) {
         sample.root = catalog_root(in->names, in->raw, source->root);

@@ -2,30 +2,31 @@
 
 #include <tenure_host.h>
 
-#include "runtime/background.h"
-#include "runtime/recorder.h"
-
-/* glibc keeps the first keys' values in the thread's descriptor, and allocates for the others. */
-enum { KEYS_WITHOUT_MALLOC = 32 };
+#include "core/recorder.h"
+#include "sampler/amend.h"
 
 static pthread_key_t key;
 static _Atomic bool has_key;
+static void (*_Atomic listener)(void);
 
 static void on_thread_exit(void *unused) {
     (void)unused;
     this_thread.is_exiting = true;
     if (this_thread.epoch == recorder.epoch && !tenure_is_silenced() && enter_hook()) {
-        sampler_note_thread_exit(&recorder.sampler, this_thread.id);
+        sampler_note_thread_exit(this_thread.id);
         leave_hook();
     }
-    background_note_thread_exit();
+    listener();
 }
 
-void thread_exit_set_up(void) {
+void thread_exit_set_up(void (*on_exiting_thread)(void)) {
+    assert(lock_is_held(LOCK_CONTROL));
+    listener = on_exiting_thread;
     has_key = has_key || pthread_key_create(&key, on_thread_exit) == 0;
 }
 
 void thread_exit_tear_down(void) {
+    assert(lock_is_held(LOCK_CONTROL));
     if (has_key) {
         has_key = false;
         pthread_key_delete(key);
@@ -40,7 +41,7 @@ bool thread_exit_watch(void) {
 }
 
 void thread_exit_watch_in_hook(void) {
-    if (has_key && key < KEYS_WITHOUT_MALLOC) {
+    if (has_key && key < LIBC_KEYS_WITHOUT_MALLOC) {
         thread_exit_watch();
     }
 }

@@ -1,18 +1,13 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "sampler",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__pkg__",
-        "//checkpoint:__pkg__",
-        "//runtime:__pkg__",
+        "//core:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = [
-        "//base",
-        "//include:tenure",
-        "//stacks",
-    ],
+    checked_deps = ["//stacks"],
+    deps = ["//options"],
+    alwayslink = True,
 )

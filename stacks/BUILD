@@ -1,18 +1,14 @@
-load("//bazel:rules.bzl", "tenure_library")
+load("//bazel:rules.bzl", "checked_library")
 
-tenure_library(
+checked_library(
     name = "stacks",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
-        "//checkpoint:__pkg__",
-        "//probes:__pkg__",
-        "//runtime:__pkg__",
         "//sampler:__pkg__",
         "//tests:__subpackages__",
     ],
+    checked_deps = ["//platform:lock"],
     deps = [
-        "//base",
         "//include:tenure",
+        "//platform",
     ],
 )

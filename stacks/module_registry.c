@@ -1,11 +1,10 @@
 #include "stacks/module_registry.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "base/os.h"
+#include "platform/lock.h"
+#include "platform/os.h"
 
 static char *copy_path(arena *memory, const char *loader_name) {
     char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */
@@ -24,6 +23,7 @@ static const uint32_t *choose_witness(const code_object *object) {
 }
 
 static module *find(module_registry *registry, uint64_t tag) {
+    assert(lock_is_held(LOCK_SAMPLER));
     module *noted = NULL;
     HASH_FIND(hh, registry->loaded, &tag, sizeof tag, noted);
     return noted;
@@ -112,7 +112,7 @@ void module_registry_unload_source(module_registry *registry, uint16_t heap_id, 
 void module_registry_pin(module_registry *registry) {
     const uintptr_t addresses[PINNED_MODULES] = {
         [PINNED_PROGRAM] = getauxval(AT_ENTRY),
-        [PINNED_LIBC] = (uintptr_t)gnu_get_libc_version(),
+        [PINNED_LIBC] = (uintptr_t)libc_own_address(),
         [PINNED_TENURE] = (uintptr_t)module_registry_pin,
     };
     for (int i = 0; i < PINNED_MODULES; i++) {
@@ -134,22 +134,23 @@ const located_code *module_registry_pinned_at(const module_registry *registry, u
 }
 
 bool module_is_loaded(const module *noted) {
-    struct dl_find_object found;
     if (is_source_module(noted->id)) {
         return !noted->was_unloaded;
     }
     const module_identity *identity = &noted->identity;
-    return identity->is_program || (_dl_find_object((void *)identity->start, &found) == 0 &&
-                                    (uintptr_t)found.dlfo_map_start == identity->start &&
-                                    os_word_equals(identity->witness, identity->witness_value));
+    return identity->is_program ||
+           (module_range_at((const void *)identity->start).start == identity->start &&
+            os_word_equals(identity->witness, identity->witness_value));
 }
 
 void module_registry_remove(module_registry *registry, module *noted) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena *memory = registry->memory;
     HASH_DEL(registry->loaded, noted);
 }
 
 void module_registry_free(module_registry *registry, module *removed) {
+    assert(lock_is_held(LOCK_SAMPLER));
     arena_free_string(registry->memory, removed->path);
     arena_free(registry->memory, removed, sizeof *removed);
 }

@@ -2,12 +2,9 @@ load("//bazel:rules.bzl", "tenure_library")
 
 tenure_library(
     name = "writer",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
     visibility = [
-        "//checkpoint:__pkg__",
         "//cli/export:__pkg__",
-        "//runtime:__pkg__",
+        "//probes:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/settings.h"
 #include "cli/report/sentences.h"
 #include "cli/terminal/terminal.h"
+#include "options/settings.h"
 
 enum { MOST_NAMED = 10 };
 

@@ -1,0 +1,167 @@
+#include "holders/driver.h"
+
+#include "base/rounding.h"
+#include "holders/search.h"
+#include "platform/process.h"
+#include "sampler/sampler.h"
+#include "sampler/view.h"
+
+static path_search current;
+
+typedef struct search_order {
+    const search_occasion *occasion;
+    address_range own_memory;
+    thread_census census;
+} search_order;
+
+bool search_needs_safepoint(void) {
+    bool is_needed = false;
+    for (int id = 0; heap_with_id(id); id++) {
+        is_needed |= heap_with_id(id)->is_open && heap_with_id(id)->tracer.needs_safepoint;
+    }
+    return is_needed;
+}
+
+/* In the clone */
+
+static search_targets targets_in(const tenure_heap *heap, search_answer *answer) {
+    search_targets targets = {0};
+    sample live;
+    int thread = 0;
+    for (size_t slot = 0; slot < round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK); slot++) {
+        if (view_still_sample(slot, &live, &thread) && live.details.stack->heap_id == heap->id) {
+            answer->samples[slot].born_ns = live.details.born_ns;
+            SCRATCH_APPEND(targets) = (search_target){.address = live.address,
+                                                      .size = live.details.size,
+                                                      .stack_id = live.details.stack->id,
+                                                      .thread = thread,
+                                                      .path = &answer->samples[slot]};
+        }
+    }
+    return targets;
+}
+
+/* tenure's own thread counts as exited, so that its stack is no root. */
+static void add_thread(void *context, libc_thread thread) {
+    host_image *host = context;
+    thread.os_id = thread.descriptor.start == host->census->background ? 0 : thread.os_id;
+    SCRATCH_APPEND(host->threads) = thread;
+}
+
+static void search_heaps(void *context) {
+    const search_order *order = context;
+    search_answer *answer = current.clone.answer;
+    host_image host = {.answer = answer, .census = &order->census};
+    /* First, so that it lacks the search's own lists. */
+    host.knows_memory = written_memory_read(&host.memory);
+    host.knows_threads = libc_list_threads(add_thread, &host);
+    answer->misses_memory = host.memory.has_wiped_parts;
+    SCRATCH_APPEND(host.own_memory) = order->own_memory;
+    SCRATCH_APPEND(host.own_memory) = range_at(&recorder, sizeof recorder);
+    SCRATCH_APPEND(host.own_memory) = range_at(answer, answer->mapped_size);
+    for (int number = 0; number < SAMPLER_TABLES; number++) {
+        SCRATCH_APPEND(host.own_memory) = sampler_table_memory(number);
+    }
+    for (int id = 0; heap_with_id(id); id++) {
+        const tenure_heap *heap = heap_with_id(id);
+        if (!answer->outcomes[id].is_done) {
+            search_heap(&(tenure_search){.host = &host,
+                                         .tracer = &heap->tracer,
+                                         .heap_id = heap->id,
+                                         .is_collected = heap->options.collected,
+                                         .targets = targets_in(heap, answer)});
+        }
+    }
+}
+
+/* In the host */
+
+/* Returns NULL, or why the heap cannot be searched. */
+static const char *freeze(const tenure_heap *heap, const search_occasion *occasion) {
+    const tenure_tracer *tracer = &heap->tracer;
+    if (!tracer->list_roots) {
+        return "its runtime does not list references";
+    }
+    if (tracer->needs_safepoint && !occasion->is_safepoint) {
+        return "its runtime was not at a safe point";
+    }
+    return tracer->freeze ? tracer->freeze(tracer->context) : NULL;
+}
+
+static void clone_with_heaps_frozen(void *order) {
+    const search_occasion *occasion = ((search_order *)order)->occasion;
+    bool is_frozen[MAX_HEAPS] = {0};
+    bool has_work = false;
+    for (; heap_with_id(current.heap_count); current.heap_count++) {
+        const tenure_heap *heap = heap_with_id(current.heap_count);
+        bool is_wanted = heap->is_open && heap->allocated_bytes > 0 && !heap->is_mapped;
+        const char *problem = is_wanted ? freeze(heap, occasion) : NULL;
+        has_work |= is_frozen[heap->id] = is_wanted && !problem;
+        if (!is_frozen[heap->id]) {
+            answer_refuse(current.clone.answer, heap->id, problem);
+        }
+    }
+    current.time_ns = recorder_age_ns();
+    if (has_work) {
+        clone_start(&current.clone, recorder.settings.options.search_seconds, search_heaps, order);
+    }
+    for (int id = current.heap_count; id-- > 0;) {
+        const tenure_tracer *tracer = &heap_with_id(id)->tracer;
+        if (is_frozen[id] && tracer->thaw) {
+            tracer->thaw(tracer->context);
+        }
+    }
+}
+
+static const char *objection(void) {
+    search_clone *clone = &current.clone;
+    if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
+        return "the process runs with --no-paths";
+    }
+    if (process_own_seccomp_filters() != recorder.seccomp_filters) {
+        return "the process has installed a seccomp filter, which might kill it for a clone";
+    }
+    const char *harm = clone_objection();
+    clone->answer =
+        harm ? NULL : answer_open(MAX_HEAPS, round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK));
+    return harm || clone->answer ? harm : "there is no memory for the answer";
+}
+
+void search_begin(const search_occasion *occasion, address_range own_memory) {
+    assert(lock_is_held(LOCK_ROTATION));
+    current = (path_search){.is_pending = true, .time_ns = recorder_age_ns()};
+    if ((current.clone.problem = objection())) {
+        return;
+    }
+    search_order order = {occasion,
+                          own_memory,
+                          {.own_id = os_thread_id(),
+                           .background = recorder.background_thread,
+                           .stack_pointer = occasion->stack_pointer,
+                           .coroutine_bottom = recorder.rules.coroutine_bottom,
+                           .is_exiting = occasion->is_exit,
+                           .was_forked = recorder.was_forked}};
+    census_take(&order.census);
+    current.clone.problem = "another thread was stuck inside tenure";
+    view_hold_still(clone_with_heaps_frozen, &order);
+    census_free(&order.census);
+}
+
+bool search_is_pending(void) {
+    return current.is_pending;
+}
+
+void search_await(void) {
+    clone_await(&current.clone);
+}
+
+const path_search *search_result(void) {
+    assert(lock_is_held(LOCK_ROTATION));
+    return current.is_pending && clone_has_ended(&current.clone) ? &current : NULL;
+}
+
+void search_forget(void) {
+    search_answer *answer = current.clone.answer;
+    current = (path_search){0};
+    answer_close(answer);
+}

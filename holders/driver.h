@@ -1,0 +1,31 @@
+/* Runs a search over the heaps, and keeps its answer. Call these with the rotation lock held. */
+#pragma once
+
+#include "core/recorder.h"
+#include "holders/search_clone.h"
+
+typedef struct search_occasion {
+    uintptr_t stack_pointer;
+    bool is_safepoint;
+    bool is_exit;
+} search_occasion;
+
+/* For a search_occasion. Puts the host's registers on its stack, and leaves out the frames that are
+ * called later, whose gaps hold stale pointers. The function must not end in a tail call. */
+#define HOST_STACK_POINTER()              \
+    ({                                    \
+        uintptr_t pointer;                \
+        __builtin_unwind_init();          \
+        ARCH_READ_STACK_POINTER(pointer); \
+        pointer;                          \
+    })
+
+/* Call with signals blocked, on a stack in `own_memory`, which is no root. Returns once the clone
+ * is made. The search is then pending until it is forgotten. */
+void search_begin(const search_occasion *occasion, address_range own_memory);
+bool search_is_pending(void);
+void search_await(void);
+const path_search *search_result(void); /* NULL unless a pending search has ended */
+void search_forget(void);
+
+bool search_needs_safepoint(void);

@@ -1,0 +1,31 @@
+load("//bazel:rules.bzl", "checked_library", "tenure_library")
+
+package(default_visibility = ["//:__subpackages__"])
+
+OS = ["os.c"] + glob(["x86_64/*.c"])
+
+# The part below base/, whose arena maps memory.
+tenure_library(
+    name = "os",
+    srcs = OS,
+    hdrs = [
+        "arch.h",
+        "os.h",
+        "system_calls.h",
+        "x86_64/arch.h",
+    ],
+)
+
+tenure_library(
+    name = "platform",
+    srcs = glob(["**/*.c"], exclude = OS + ["lock.c"]),
+    hdrs = glob(["**/*.h"], exclude = ["lock.h"]),
+    deps = ["//base"],
+)
+
+checked_library(
+    name = "lock",
+    srcs = ["lock.c"],
+    hdrs = ["lock.h"],
+    deps = [":os"],
+)
