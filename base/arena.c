@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdint.h>
 #include <string.h>
 
 #include "base/rounding.h"
@@ -104,7 +103,7 @@ void arena_clear(arena *memory) {
     *memory = (arena){.limit = memory->limit};
 }
 
-bool arena_array_append(arena_array *array, const void *item) {
+bool arena_array_insert(arena_array *array, size_t index, const void *item) {
     if (array->count == array->capacity) {
         size_t capacity = array->capacity ? 2 * array->capacity : 16;
         void *items = arena_allocate(array->memory, capacity * array->item_size);
@@ -118,18 +117,14 @@ bool arena_array_append(arena_array *array, const void *item) {
         array->items = items;
         array->capacity = capacity;
     }
-    memcpy(arena_array_at(array, array->count++), item, array->item_size);
+    memmove(arena_array_at(array, index + 1), arena_array_at(array, index),
+            (array->count++ - index) * array->item_size);
+    memcpy(arena_array_at(array, index), item, array->item_size);
     return true;
 }
 
-bool arena_array_insert(arena_array *array, size_t index, const void *item) {
-    if (!arena_array_append(array, item)) {
-        return false;
-    }
-    memmove(arena_array_at(array, index + 1), arena_array_at(array, index),
-            (array->count - 1 - index) * array->item_size);
-    memcpy(arena_array_at(array, index), item, array->item_size);
-    return true;
+bool arena_array_append(arena_array *array, const void *item) {
+    return arena_array_insert(array, array->count, item);
 }
 
 void arena_array_remove(arena_array *array, size_t index) {

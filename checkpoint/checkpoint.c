@@ -4,7 +4,7 @@
 
 #include "base/chance.h"
 #include "base/rounding.h"
-#include "platform/process.h"
+#include "core/recorder.h"
 #include "writer/keys.h"
 
 #define NOT_AN_ARRAY UINT64_C(0x80000000)
@@ -15,7 +15,7 @@ void checkpointer_reset(checkpointer *self, size_t memory_limit) {
     view_init(&self->view, &self->memory);
     self->heaps = ARENA_ARRAY(&self->memory, heap_view);
     residence_init(&self->residence, &self->memory);
-    self->waits = (wait_ledger){0};
+    self->waits = (wait_counts){0};
     usage_meter_start(&self->meter, ALL_METRICS, false);
     self->blobs = (stack_blobs){.memory = &self->memory, .functions = {.memory = &self->memory}};
 }
@@ -226,9 +226,9 @@ static void write_memory(checkpointer *self, const checkpoint_facts *facts, chun
                          snapshot_record *summary) {
     process_memory memory = self->residence.memory;
     summary->resident_bytes = memory.resident_bytes;
-    residence_record split = residence_end(&self->residence, facts->sees_whole_process);
+    residence_record split = residence_end(&self->residence, recorder.sees_whole_process);
     split.time = summary->time;
-    split.threads -= split.threads < UNKNOWN_NUMBER ? facts->own_threads : 0;
+    split.threads -= split.threads < UNKNOWN_NUMBER && recorder.background_thread ? 1 : 0;
     split.inherited_bytes = facts->inherited_bytes;
     chunk_write_event(writer, EVENT_RESIDENCE, &split);
     write_own_usage(&self->meter, &memory, writer, summary->time);
@@ -239,9 +239,8 @@ static void write_process(checkpointer *self, const checkpoint_facts *facts, chu
     process_record process = facts->process;
     process.time = time;
     process.format_version = FORMAT_VERSION;
-    uint32_t program_id = view_program_module();
-    if (roster_use(&self->view.modules, program_id)) {
-        process.program = module_key(program_id);
+    if (roster_use(&self->view.modules, self->view.program_module)) {
+        process.program = module_key(self->view.program_module);
     }
     chunk_write_event(writer, EVENT_PROCESS, &process);
 
@@ -258,27 +257,27 @@ static void write_process(checkpointer *self, const checkpoint_facts *facts, chu
 bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_writer *writer,
                       snapshot_record *summary) {
     sample_view *view = &self->view;
-    if (facts->waits.table) {
-        wait_ledger_update(&self->waits, &facts->waits, writer);
+    int64_t now_ns = recorder_age_ns();
+    uint64_t dropped_snapshots = profilers_write_unwritten(writer);
+    lock_tables *locks = locks_recorded();
+    if (locks) {
+        locks_flush(locks, &self->waits, writer);
     }
     self->heaps.count = 0;
-    view_open(view, facts->now_ns, add_heap, self);
+    view_open(view, now_ns, add_heap, self);
     *summary = (snapshot_record){.time = (uint64_t)view->time_ns,
                                  .tested_until = (uint64_t)view->time_ns,
                                  .end = process_end_names[facts->end],
                                  .failed_chunks = facts->failed_chunks,
-                                 .dropped_snapshots = facts->dropped_snapshots,
+                                 .dropped_snapshots = dropped_snapshots,
                                  .has_search = facts->search != NULL};
     self->paths = path_writer_begin(facts->search, writer);
-    residence_begin(&self->residence, view, facts->sees_whole_process);
+    residence_begin(&self->residence, view, recorder.sees_whole_process);
     write_samples(self, writer, summary);
     write_memory(self, facts, writer, summary);
     stack_blobs_write(&self->blobs, view, writer);
     if (view->has_failed) {
         return false;
-    }
-    if (facts->waits.table) {
-        wait_ledger_write(&self->waits, writer, summary->time);
     }
     write_process(self, facts, writer, summary->time);
     write_threads(view, writer);
@@ -288,8 +287,12 @@ bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_w
     write_heaps(self, writer, summary);
     view_visit_types(view, write_type, writer);
     sampler_counters counters;
-    if (view_close(view, &counters)) {
-        write_counters(&counters, writer, summary);
+    if (!view_close(view, &counters)) {
+        return false;
     }
-    return !view->has_failed;
+    if (locks) {
+        locks_write_counts(&self->waits, counters.evicted_waits, writer, summary->time);
+    }
+    write_counters(&counters, writer, summary);
+    return true;
 }

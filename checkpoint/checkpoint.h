@@ -5,8 +5,8 @@
 #include "checkpoint/chain_writer.h"
 #include "checkpoint/residence.h"
 #include "checkpoint/stack_blobs.h"
-#include "probes/locks/ledger.h"
-#include "probes/usage/events.h"
+#include "probes/locks/profiler.h"
+#include "probes/usage/profiler.h"
 
 /* A heap as it was when the checkpoint began, and what its samples add up to. */
 typedef struct heap_view {
@@ -20,22 +20,18 @@ typedef struct checkpointer {
     sample_view view;
     stack_blobs blobs;
     arena_array heaps; /* of heap_view, by id */
-    wait_ledger waits;
+    wait_counts waits;
     usage_meter meter;
     path_writer paths; /* for the chunk that is being written, like the next */
     residence_tally residence;
 } checkpointer;
 
-/* What the sampler does not know. */
+/* What only the rotation knows. */
 typedef struct checkpoint_facts {
-    int64_t now_ns;
     process_record process;
     process_end end;
-    uint64_t failed_chunks, dropped_snapshots;
-    bool sees_whole_process;
-    unsigned own_threads;
-    uint64_t inherited_bytes; /* that were live at the fork */
-    wait_source waits;
+    uint64_t failed_chunks;
+    uint64_t inherited_bytes;  /* that were live at the fork */
     const path_search *search; /* one that has just ended, or NULL */
 } checkpoint_facts;
 

@@ -74,8 +74,8 @@ void function_table_release(function_table *table, const stack_frame *frame) {
  * and no index of the symbols has to be kept. */
 
 typedef struct unnamed_function {
+    uintptr_t address;
     uint32_t module_id;
-    uint32_t address;
     function *function;
 } unnamed_function;
 
@@ -104,15 +104,9 @@ static void offer_name(const naming *search, function *named, const Elf64_Sym *s
 
 static void offer_symbol(void *context, const Elf64_Sym *symbol) {
     const naming *search = context;
-    const unnamed_function *low = search->first;
-    for (const unnamed_function *high = search->end; low < high;) {
-        const unnamed_function *middle = low + (high - low) / 2;
-        if (middle->address < symbol->st_value) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t count = symbol->st_value ? (size_t)(search->end - search->first) : 0;
+    const unnamed_function *low =
+        search->first + count_up_to(search->first, count, sizeof *low, symbol->st_value - 1);
     for (; low < search->end && low->address - symbol->st_value < symbol->st_size; low++) {
         offer_name(search, low->function, symbol);
     }
@@ -134,7 +128,7 @@ static void name_new_functions(function_table *table, sample_view *view) {
             each->was_looked_up = !view->has_failed;
         } else if (!each->was_looked_up) {
             each->was_looked_up = arena_array_append(
-                &unnamed, &(unnamed_function){each->place.module_id, each->address, each});
+                &unnamed, &(unnamed_function){each->address, each->place.module_id, each});
         }
     }
     arena_array_sort(&unnamed, is_before);

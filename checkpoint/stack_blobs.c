@@ -115,5 +115,5 @@ static void write_batch(void *context, const stack_batch *batch) {
 
 void stack_blobs_write(stack_blobs *blobs, sample_view *view, chunk_writer *writer) {
     stack_writing writing = {blobs, writer, (uint64_t)view->time_ns};
-    view_visit_stacks(view, blobs->memory, &(stack_visitor){write_batch, free_blob, &writing});
+    view_visit_stacks(view, blobs->memory, write_batch, free_blob, &writing);
 }

@@ -9,7 +9,6 @@ struct tenure_chunk {
     mapped_file file;
     raw_chunk raw;
     chunk_paths paths;
-    jvm_paths jvm_paths;
     chunk_records records;
 };
 
@@ -28,8 +27,7 @@ static const char *read_chunk(tenure_reader *reader, tenure_chunk *chunk,
     if (info->process->is_tenure) {
         return read_tenure_events(&chunk->raw, names, &chunk->paths, &chunk->records);
     }
-    read_jvm_events(&chunk->raw, (const found_chunk *)info, names, &chunk->jvm_paths,
-                    &chunk->records);
+    read_jvm_events(&chunk->raw, (const found_chunk *)info, names, &chunk->paths, &chunk->records);
     return NULL;
 }
 
@@ -54,7 +52,6 @@ tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *
 void tenure_chunk_close(tenure_chunk *chunk) {
     if (chunk) {
         paths_free(&chunk->paths);
-        jvm_paths_free(&chunk->jvm_paths);
         raw_chunk_free(&chunk->raw);
         unmap_file(&chunk->file);
         free(chunk->records.samples.items);

@@ -3,9 +3,11 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/address_range.h"
+#include "platform/elf_file.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -22,13 +24,8 @@ void debug_file_close(debug_file *file) {
 static bool has_build_id(Elf *elf, const char *expected) {
     const void *bytes = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    bool matches = size > 0 && strlen(expected) == 2 * (size_t)size;
-    for (ssize_t i = 0; matches && i < size; i++) {
-        char digits[3];
-        snprintf(digits, sizeof digits, "%02x", ((const uint8_t *)bytes)[i]);
-        matches = memcmp(digits, expected + 2 * i, 2) == 0;
-    }
-    return matches;
+    return size > 0 && size <= BUILD_ID_MAX &&
+           strcmp(build_id_as_text((build_id){bytes, (size_t)size}).text, expected) == 0;
 }
 
 static Elf_Scn *symbol_section(Elf *elf, GElf_Shdr *header, Elf64_Word type) {
@@ -138,15 +135,8 @@ void debug_file_open(debug_file *file, const tenure_module *module, const char *
 }
 
 const char *debug_file_symbol_at(const debug_file *file, uint64_t address) {
-    size_t after = 0;
-    for (size_t end = file->symbols.count; after < end;) {
-        size_t middle = after + (end - after) / 2;
-        if (file->symbols.items[middle].start <= address) {
-            after = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
+    size_t after =
+        count_up_to(file->symbols.items, file->symbols.count, sizeof(sized_symbol), address);
     const sized_symbol *symbol = ITEM_OR_NULL(file->symbols, after - 1);
     return symbol && address - symbol->start < symbol->size ? symbol->name : NULL;
 }

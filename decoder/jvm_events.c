@@ -8,7 +8,7 @@
 typedef struct event_reader {
     const found_chunk *found;
     catalog *names;
-    jvm_paths *paths;
+    chunk_paths *paths;
     dictionary traces;
 } event_reader;
 
@@ -115,7 +115,7 @@ static const tenure_heap_search *search_of(catalog *names, const found_chunk *fo
     return search;
 }
 
-void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, jvm_paths *paths,
+void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, chunk_paths *paths,
                      chunk_records *records) {
     event_reader in = {.found = found, .names = names, .paths = paths};
     APPEND(records->heaps) = (tenure_heap_total){

@@ -1,9 +1,8 @@
 /* A path stops at a static field, which is a global as any other. What the JVM has beyond it only
  * says why the class is loaded. */
-#include "decoder/jvm_paths.h"
-
 #include "decoder/jvm_names.h"
 #include "decoder/limits.h"
+#include "decoder/paths.h"
 #include "platform/text_file.h"
 
 enum { STATIC_MODIFIER = 8 };
@@ -14,9 +13,9 @@ typedef struct path {
     size_t links; /* over MOST_LINKS if it does not end */
 } path;
 
-static path path_to(jvm_paths *paths, catalog *names, const tenure_value *object, int depth);
+static path path_to(chunk_paths *paths, catalog *names, const tenure_value *object, int depth);
 
-static path path_through(jvm_paths *paths, catalog *names, const tenure_value *reference,
+static path path_through(chunk_paths *paths, catalog *names, const tenure_value *reference,
                          int depth) {
     tenure_value object = tenure_value_field(reference, "object");
     if (object.kind != TENURE_VALUE_STRUCT) {
@@ -44,21 +43,22 @@ static path path_through(jvm_paths *paths, catalog *names, const tenure_value *r
 
 /* A path is noted once it is whole, so links cannot loop. A JVM folds a path to 200 links, so a
  * much longer one is a loop in the file. */
-static path path_to(jvm_paths *paths, catalog *names, const tenure_value *object, int depth) {
+static path path_to(chunk_paths *paths, catalog *names, const tenure_value *object, int depth) {
     const void *key = tenure_value_constant(object);
-    const path *known = DICTIONARY_FIND(&paths->known, key);
+    const path *known = DICTIONARY_FIND(&paths->holders, key);
     if (known || depth > MOST_LINKS) {
         return known ? *known : (path){.links = MOST_LINKS + 1};
     }
     tenure_value reference = tenure_value_field(object, "referrer");
     path found = path_through(paths, names, &reference, depth);
-    if (key && !DICTIONARY_FIND(&paths->known, key)) { /* in a loop, it has been noted meanwhile */
-        *DICTIONARY_ADD(&paths->known, key, path) = found;
+    if (key &&
+        !DICTIONARY_FIND(&paths->holders, key)) { /* in a loop, it has been noted meanwhile */
+        *DICTIONARY_ADD(&paths->holders, key, path) = found;
     }
     return found;
 }
 
-void jvm_paths_follow(jvm_paths *paths, catalog *names, const tenure_value *event,
+void jvm_paths_follow(chunk_paths *paths, catalog *names, const tenure_value *event,
                       tenure_sample *sample) {
     tenure_value root = tenure_value_field(event, "root");
     tenure_value object = tenure_value_field(event, "object");
@@ -71,9 +71,4 @@ void jvm_paths_follow(jvm_paths *paths, catalog *names, const tenure_value *even
         sample->root = jvm_root(names, &root, found.static_field);
         sample->link = found.link;
     }
-}
-
-void jvm_paths_free(jvm_paths *paths) {
-    dictionary_free(&paths->known);
-    free_owned(&paths->owned);
 }

@@ -35,8 +35,7 @@ size_t paths_note_holder(chunk_paths *paths, catalog *names, raw_chunk *chunk,
         .link = paths_link_to(paths, chunk, record->object),
     };
     size_t depth = holder.link ? ((const stored_holder *)holder.link->holder)->depth + 1 : 0;
-    if (!DICTIONARY_FIND(&paths->holders,
-                         record->object)) { /* of a key's repeats the first counts */
+    if (!DICTIONARY_FIND(&paths->holders, record->object)) { /* a repeated key is ignored */
         *DICTIONARY_ADD(&paths->holders, record->object, stored_holder) =
             (stored_holder){holder, depth};
     }

@@ -1,41 +1,30 @@
 #include "format/layout.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 1, 2))) static file_name make_name(const char *format, ...) {
-    file_name name;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(name.text, sizeof name.text, format, arguments);
-    va_end(arguments);
-    return name;
-}
-
 file_name ledger_name(uint32_t user) {
-    return make_name(LEDGER_PREFIX "%" PRIu32, user);
+    return make_phrase(LEDGER_PREFIX "%" PRIu32, user);
 }
 
 file_name user_folder_name(uint32_t user) {
-    return make_name("user-%" PRIu32, user);
+    return make_phrase("user-%" PRIu32, user);
 }
 
 file_name request_name(process_identity process, request_kind kind) {
-    return make_name("%d-%" PRIu64 ".%s", process.pid, process.start_ticks,
-                     kind == REQUEST_PATHS ? "paths" : "request");
+    return make_phrase("%d-%" PRIu64 ".%s", process.pid, process.start_ticks,
+                       kind == REQUEST_PATHS ? "paths" : "request");
 }
 
 file_name process_folder_name(process_folder_label label) {
-    return make_name("%d-%" PRIu64 "-%u", label.process.pid, label.process.start_ticks,
-                     label.count);
+    return make_phrase("%d-%" PRIu64 "-%u", label.process.pid, label.process.start_ticks,
+                       label.count);
 }
 
 file_name chunk_name(chunk_label label) {
-    return make_name("%015" PRIu64 "-%" PRIu64 "%s" CHUNK_SUFFIX, label.time_us, label.live_kib,
-                     label.has_search ? "-paths" : "");
+    return make_phrase("%015" PRIu64 "-%" PRIu64 "%s" CHUNK_SUFFIX, label.time_us, label.live_kib,
+                       label.has_search ? "-paths" : "");
 }
 
 /* Reads a number and steps over the character after it. */

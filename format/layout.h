@@ -11,18 +11,14 @@
  * A recorded process keeps the ledger mapped, which shows its folder in /proc/PID/maps. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
+#include "base/phrases.h"
 #include "platform/process.h"
 
 #define LEDGER_PREFIX ".tenure-"
 #define CHUNK_SUFFIX ".jfr"
 #define PARTIAL_CHUNK_NAME "partial"
 
-typedef struct file_name {
-    char text[64];
-} file_name;
+typedef phrase file_name;
 
 typedef struct process_folder_label {
     process_identity process;

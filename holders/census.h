@@ -17,10 +17,8 @@ typedef struct thread_census {
 
     /* The caller sets these. */
     int own_id;
-    uintptr_t background;       /* the pthread_t of tenure's own thread, or 0 */
-    uintptr_t stack_pointer;    /* below the host's frames and saved registers on this thread */
-    uintptr_t coroutine_bottom; /* the return address that makecontext plants */
-    bool is_exiting, was_forked;
+    uintptr_t stack_pointer; /* below the host's frames and saved registers on this thread */
+    bool is_exiting;
 } thread_census;
 
 /* A thread that it misses counts as running. */

@@ -1,6 +1,8 @@
-#include "holders/chains.h"
-
+/* Turns the tree of shortest paths into the chains of the answer. Chains share their holders. From
+ * its third object on, a run of objects of one size and type is one holder, and so is all that lies
+ * between a long chain's head and its tail. */
 #include "holders/root_names.h"
+#include "holders/search.h"
 
 /* Where an object on a sample's path stands in its chain. */
 typedef struct chain_place {

@@ -44,7 +44,7 @@ static search_targets targets_in(const tenure_heap *heap, search_answer *answer)
 /* tenure's own thread counts as exited, so that its stack is no root. */
 static void add_thread(void *context, libc_thread thread) {
     host_image *host = context;
-    thread.os_id = thread.descriptor.start == host->census->background ? 0 : thread.os_id;
+    thread.os_id = thread.descriptor.start == recorder.background_thread ? 0 : thread.os_id;
     SCRATCH_APPEND(host->threads) = thread;
 }
 
@@ -136,11 +136,8 @@ void search_begin(const search_occasion *occasion, address_range own_memory) {
     search_order order = {occasion,
                           own_memory,
                           {.own_id = os_thread_id(),
-                           .background = recorder.background_thread,
                            .stack_pointer = occasion->stack_pointer,
-                           .coroutine_bottom = recorder.rules.coroutine_bottom,
-                           .is_exiting = occasion->is_exit,
-                           .was_forked = recorder.was_forked}};
+                           .is_exiting = occasion->is_exit}};
     census_take(&order.census);
     current.clone.problem = "another thread was stuck inside tenure";
     view_hold_still(clone_with_heaps_frozen, &order);

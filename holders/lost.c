@@ -1,6 +1,8 @@
-#include "holders/lost.h"
-
+/* The clone lacks the registers of the host's other threads, and one of them may hold the only
+ * pointer to an object, and so to all that hangs from it. But a thread has few registers: it cannot
+ * be holding many objects from one stack that are not linked to one another. */
 #include "base/hash.h"
+#include "holders/search.h"
 
 /* How many separate groups a thread's samples from one stack must form. */
 enum { ENOUGH_GROUPS = 8 };

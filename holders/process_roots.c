@@ -1,4 +1,5 @@
 /* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
+#include "core/recorder.h"
 #include "holders/search.h"
 #include "platform/text_file.h"
 
@@ -46,10 +47,10 @@ static uint32_t name_of(tenure_search *search, const libc_thread *thread) {
 }
 
 /* A signal stack or a coroutine's can lie in a frame, with other live frames beneath it. */
-__attribute__((no_sanitize_address)) static bool is_inner_stack(const thread_census *census,
-                                                                address_range in_use) {
+__attribute__((no_sanitize_address)) static bool is_inner_stack(address_range in_use) {
+    uintptr_t bottom = recorder.rules.coroutine_bottom;
     for (uintptr_t word = in_use.start; word < in_use.end; word += sizeof word) {
-        if (census->coroutine_bottom && *(const uintptr_t *)word == census->coroutine_bottom) {
+        if (bottom && *(const uintptr_t *)word == bottom) {
             return true;
         }
     }
@@ -65,13 +66,13 @@ static void scan_stack(tenure_search *search, const libc_thread *thread) {
     address_range in_use = stack;
     if (thread->os_id == 0) {
         in_use.start = thread->stack.start ? stack.end : libc_main_frames_end();
-        if (thread->is_cached && census->was_forked) { /* its thread lives on in the parent */
+        if (thread->is_cached && recorder.was_forked) { /* its thread lives on in the parent */
             search_scan_stale(search, thread->whole);
         }
     } else if (thread->os_id == census->own_id && range_contains(stack, census->stack_pointer)) {
         in_use.start = census->stack_pointer;
         in_use.start = census->is_exiting ? libc_start_of_frames_before_exit(in_use) : in_use.start;
-        if (is_inner_stack(census, in_use)) {
+        if (is_inner_stack(in_use)) {
             search_scan_stale(search, (address_range){stack.start, in_use.start});
         }
     } else if (counted && range_contains(stack, counted->stack_pointer - ARCH_RED_ZONE)) {

@@ -1,7 +1,5 @@
 #include "holders/root_names.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "platform/code_object.h"
 

@@ -1,4 +1,6 @@
-#include "holders/runs.h"
+/* A root that points into the middle of a list is mostly a stale word, or a cursor. The shortest
+ * path would put the rest of the list down to it, and so hide the root that holds the whole. */
+#include "holders/search.h"
 
 #include <string.h>
 

@@ -4,9 +4,6 @@
 
 #include "base/hash.h"
 #include "base/rounding.h"
-#include "holders/chains.h"
-#include "holders/lost.h"
-#include "holders/runs.h"
 #include "platform/memory_limit.h"
 
 enum {

@@ -33,8 +33,7 @@ typedef struct found_root {
 typedef struct search_target {
     uintptr_t address;
     uint64_t size, stack_id;
-    int thread; /* the system's id for the one that allocated it; 0 if it has exited, -1 if unknown
-                 */
+    int thread; /* the kernel's id of the one that allocated it: 0 if gone, -1 if unknown */
     sample_path *path;
 
     uintptr_t object; /* that it lies in; 0 if the heap knows of none */
@@ -101,3 +100,16 @@ void search_scan_roots(tenure_search *search, address_range range, root_kind kin
 
 /* The same for memory that is no longer in use, where a pointer may still have left a trace. */
 void search_scan_stale(tenure_search *search, address_range range);
+
+bool are_of_one_kind(const tenure_search *search, uintptr_t first, uintptr_t second);
+
+/* Hangs each such object from the like one that points at it. The queue is then still a tree, but a
+ * holder can come after what it holds. */
+void join_runs(tenure_search *search);
+
+/* Leaves a sample lost only if it is one of many such. That goes for those whose own threads still
+ * exist, and for all while any thread is running. */
+void doubt_what_registers_could_hold(tenure_search *search);
+
+/* For each target that is held. Takes time in proportion to the queue, however long the chains. */
+void build_chains(tenure_search *search);

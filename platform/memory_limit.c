@@ -1,7 +1,6 @@
 #include "platform/memory_limit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "platform/os.h"

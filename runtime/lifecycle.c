@@ -12,7 +12,6 @@
 #include "probes/locks/profiler.h"
 #include "probes/usage/profiler.h"
 #include "runtime/background.h"
-#include "runtime/requests.h"
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
 #include "sampler/sampler.h"

@@ -1,6 +1,4 @@
 /* What the host asks of the rotation: a chunk, a search, an ending, a hand-over. */
-#include "runtime/requests.h"
-
 #include "core/last_error.h"
 #include "core/own_work.h"
 #include "runtime/rotation.h"

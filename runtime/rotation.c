@@ -5,7 +5,6 @@
 #include <tenure_probes.h>
 
 #include "core/last_error.h"
-#include "probes/locks/profiler.h"
 #include "probes/usage/profiler.h"
 #include "runtime/language.h"
 #include "sampler/sampler.h"
@@ -34,7 +33,6 @@ typedef struct rotation_order {
 /* Returns the chunk's size, or a negated errno. */
 static int64_t fill_chunk(int file, rotation_order *order) {
     checkpoint_facts facts = {
-        .now_ns = recorder_age_ns(),
         .process = {.pid = (uint64_t)rotation.folder.process.pid,
                     .start_ticks = rotation.folder.process.start_ticks,
                     .boot_id = rotation.boot_id,
@@ -43,13 +41,9 @@ static int64_t fill_chunk(int file, rotation_order *order) {
         .end = order->end,
         .search = order->search,
         .failed_chunks = rotation.failed_chunks,
-        .sees_whole_process = recorder.sees_whole_process,
-        .own_threads = recorder.background_thread != 0,
         .inherited_bytes = rotation.inherited_bytes,
-        .waits = locks_wait_source(),
     };
     chunk_writer_begin(&rotation.writer, file);
-    facts.dropped_snapshots = profilers_write_unwritten(&rotation.writer);
     if (!checkpoint_write(&rotation.checkpointer, &facts, &rotation.writer, &order->summary)) {
         return -EBUSY;
     }

@@ -1,6 +1,8 @@
 /* Writing a chunk: hooks, the background thread and the host all end up here. */
 #pragma once
 
+#include <tenure_host.h>
+
 #include "checkpoint/checkpoint.h"
 #include "holders/driver.h"
 #include "runtime/schedule.h"
@@ -50,3 +52,6 @@ bool rotation_sees_jump(void);
 
 /* Calls after_rotation if there has been a rotation since the last time. Hold no lock. */
 void announce_rotation(void);
+
+/* As tenure_process_ending. If exit() is the caller, no frame of the host's lies beneath it. */
+void note_process_ending(tenure_ending ending, bool is_called_by_exit);

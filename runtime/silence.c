@@ -20,14 +20,15 @@ static void fall_silent(bool may_write) {
     }
     phase_before_silence = atomic_exchange(&recorder.phase, PHASE_OFF);
     locks_follow_recording(NULL);
-    sampler_suspend(is_locked);
+    sampler_suspend(true);
     if (is_locked) {
+        sampler_is_free_within(SHORT_PATIENCE_NS); /* lets a sample that is under way finish */
         lock_release(&rotation.lock);
     }
 }
 
 static void end_silence(void) {
-    sampler_resume();
+    sampler_suspend(false);
     recorder.phase = phase_before_silence;
     if (recorder.phase == PHASE_RECORDING) {
         locks_follow_recording(&recorder.settings.options);

@@ -31,8 +31,7 @@ struct tenure_heap {
 
     _Atomic uint32_t collections_begun, collections_finished;
     uint32_t collections_at_last_sample;
-    uint64_t
-        serial_at_collection[MAX_YOUNG_COLLECTIONS + 1]; /* a ring, by the collection's number */
+    uint64_t serial_at_collection[MAX_YOUNG_COLLECTIONS + 1]; /* a ring, by collection */
     sweep_plan sweep;
 };
 

@@ -95,3 +95,7 @@ void sample_table_wipe(sample_table *table);
 
 /* Each occupied slot is indexed, no other has an address, and the totals are their sums. */
 void sample_table_assert_consistent(const sample_table *table);
+
+/* Drops a quarter of the samples or slightly more, and lowers the probability of the others, as if
+ * all had been taken at a larger interval. Returns that interval. */
+double thin_samples(sample_table *table);

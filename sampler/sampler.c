@@ -2,8 +2,8 @@
 
 #include "base/chance.h"
 #include "platform/process.h"
+#include "sampler/sample_table.h"
 #include "sampler/state.h"
-#include "sampler/thinning.h"
 
 enum { UNCONFIGURED_MEMORY = 1 << 20 };
 
@@ -73,15 +73,8 @@ uint64_t sampler_close_after_fork(void) {
     return live_bytes;
 }
 
-void sampler_suspend(bool waits_for_samples_under_way) {
-    sampler.is_suspended = true;
-    if (waits_for_samples_under_way) {
-        sampler_is_free_within(SHORT_PATIENCE_NS);
-    }
-}
-
-void sampler_resume(void) {
-    sampler.is_suspended = false;
+void sampler_suspend(bool is_suspended) {
+    sampler.is_suspended = is_suspended;
 }
 
 bool sampler_is_free_within(int64_t patience_ns) {

@@ -32,10 +32,7 @@ void sampler_configure(const tenure_options *options, size_t memory_cap);
 
 void sampler_close(void);
 uint64_t sampler_close_after_fork(void); /* returns the bytes that were live */
-
-/* Takes no more samples, but keeps those that it has. */
-void sampler_suspend(bool waits_for_samples_under_way);
-void sampler_resume(void);
+void sampler_suspend(bool is_suspended); /* it takes no samples meanwhile, but keeps its own */
 
 /* Takes the calling thread's stack and keeps the sample. False if it was not kept. */
 bool sampler_record(sampling_thread thread, const sampled_object *object, int64_t now_ns);
@@ -50,8 +47,7 @@ bool sampler_is_free_within(int64_t patience_ns);
 /* These take no lock. */
 double sampler_interval(sample_kind kind);
 double sampler_core_share(void); /* of the time, in which the process gets a core if it wants one */
-int64_t
-sampler_reportable_bytes(void); /* about what a chunk would report, so without new garbage */
+int64_t sampler_reportable_bytes(void); /* live bytes, less new garbage */
 bool sampler_is_empty(void);
 void sampler_note_dropped_sample(void);
 void sampler_note_sample_cost(int64_t cost_ns);

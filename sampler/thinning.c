@@ -1,4 +1,4 @@
-#include "sampler/thinning.h"
+#include "sampler/sample_table.h"
 
 #include <string.h>
 

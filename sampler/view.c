@@ -61,6 +61,7 @@ void view_open(sample_view *view, int64_t now_ns, heap_visitor *visit, void *con
     /* Later samples are born after this time, even if their threads have read the clock already. */
     view->time_ns = now_ns > sampler.earliest_birth_ns ? now_ns : sampler.earliest_birth_ns;
     sampler.earliest_birth_ns = view->time_ns + 1;
+    view->program_module = sampler.modules.pinned[PINNED_PROGRAM].module_id;
     bool has_heaps = true;
     for (int id = 0; has_heaps && heap_with_id(id); id++) {
         has_heaps = visit(context, heap_with_id(id));
@@ -89,10 +90,6 @@ uint64_t view_take_keys(uint64_t count) {
     assert(lock_is_held(LOCK_ROTATION));
     sampler.table.last_key += count;
     return sampler.table.last_key - count + 1;
-}
-
-uint32_t view_program_module(void) {
-    return sampler.modules.pinned[PINNED_PROGRAM].module_id;
 }
 
 char *view_copy_name(sample_view *view, uint32_t name_id, arena *memory) {
@@ -155,7 +152,8 @@ bool view_close(sample_view *view, sampler_counters *counters) {
     name_table_remove_unused(&sampler.names);
     *counters = (sampler_counters){
         sampler.control.interval, interval_history_until(&sampler.control, view->time_ns),
-        sampler.dropped_samples, sampler.cut_stacks, sampler.lost_stacks};
+        sampler.dropped_samples,  sampler.cut_stacks,
+        sampler.lost_stacks,      sampler.evicted_waits};
     sampler_unlock();
     return true;
 }

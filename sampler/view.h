@@ -23,6 +23,7 @@ typedef struct sample_view {
     int64_t time_ns; /* samples that are born later belong to the next chunk */
     bool has_failed; /* the lock's holder is stuck, so calls do nothing until the next opening */
     roster threads, modules;
+    uint32_t program_module;
 } sample_view;
 
 void view_init(sample_view *view, arena *memory);
@@ -45,8 +46,6 @@ bool view_backs_heap(const sample *live);
 
 /* Returns the first of so many keys that no sample has. */
 uint64_t view_take_keys(uint64_t count);
-
-uint32_t view_program_module(void);
 
 /* Of a language's function. NULL if there is no memory. */
 char *view_copy_name(sample_view *view, uint32_t name_id, arena *memory);
@@ -72,19 +71,23 @@ typedef struct stack_batch {
     arena_array parts; /* of viewed_part */
 } stack_batch;
 
-typedef struct stack_visitor {
-    void (*visit)(void *context, const stack_batch *batch);
-    void (*evict)(void *context, stack *evicted); /* with the sampler locked */
-    void *context;
-} stack_visitor;
+/* Call once each live sample has been counted in its stack. This zeroes the counts. The sampler is
+ * locked during `evict`. */
+void view_visit_stacks(sample_view *view, arena *memory, void (*visit)(void *, const stack_batch *),
+                       void (*evict)(void *, stack *), void *context);
 
-/* Call once each live sample has been counted in its stack. This zeroes the counts. */
-void view_visit_stacks(sample_view *view, arena *memory, const stack_visitor *visitor);
+/* Stacks that wait for locks are kept in the sampler too, so that a chunk writes them like others.
+ * This keeps one for the next chunk at least, or returns NULL. */
+stack *view_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
+                      wait_sums sums);
+void view_add_waiter(stack *waiting, const thread_facts *thread, wait_sums sums);
+uint32_t view_take_thread_key(void); /* for a thread that is in no roster; 0 on failure */
 
 typedef struct sampler_counters {
     double interval;
     interval_history history;
     uint64_t dropped_samples, cut_stacks, lost_stacks;
+    wait_sums evicted_waits; /* of stacks in plug-ins that were unloaded */
 } sampler_counters;
 
 /* False if the view has failed. */

@@ -73,8 +73,7 @@ static bool make_room_for_heaviest(eviction *pass) {
     return true;
 }
 
-static void evict(const stack_visitor *visitor, stack *idle) {
-    visitor->evict(visitor->context, idle);
+static void remove_stack(stack *idle) {
     sampler.evicted_waits.waits += idle->waited.waits;
     sampler.evicted_waits.wait_ns += idle->waited.wait_ns;
     sampler.waiting_stack_count -= idle->heap_id == WAITING_STACK;
@@ -92,7 +91,8 @@ static void add_to_batch(stack_batch *batch, stack *each) {
     }
 }
 
-void view_visit_stacks(sample_view *view, arena *memory, const stack_visitor *visitor) {
+void view_visit_stacks(sample_view *view, arena *memory, void (*visit)(void *, const stack_batch *),
+                       void (*evict)(void *, stack *), void *context) {
     eviction pass = {.view = view};
     bool is_locked = !view->has_failed && sampler_lock() && make_room_for_heaviest(&pass);
     /* Others only append, so the place in the list holds while the lock is let go. */
@@ -104,13 +104,14 @@ void view_visit_stacks(sample_view *view, arena *memory, const stack_visitor *vi
             stack *each = next;
             next = each->hh.next;
             if (!stays(&pass, each)) {
-                evict(visitor, each);
+                evict(context, each);
+                remove_stack(each);
             } else if (!is_too_new(&pass, each)) {
                 add_to_batch(&batch, each);
             }
         }
         sampler_unlock();
-        visitor->visit(visitor->context, &batch);
+        visit(context, &batch);
         for (size_t i = 0; i < batch.count; i++) {
             batch.stacks[i].owner->live_samples = 0;
         }

@@ -3,7 +3,6 @@
  */
 #include "adapters/boehm/tracer.h"
 
-#include <stdatomic.h>
 #include <tenure_paths.h>
 
 #include "holders/clone/scratch.h"

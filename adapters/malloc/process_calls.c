@@ -1,7 +1,6 @@
 /* The calls by which a process ends, starts a thread, or changes who and where it is. */
 #include <alloca.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 #include <tenure_host.h>

@@ -46,10 +46,7 @@ static void put_sites(const lock_report *subject, const wait_findings *findings)
             put_whole_stack(subject->source->symbolizer, each->position.trace, SITE_COLUMN, stdout);
         }
     }
-    if (shown < count) {
-        printf("%*sand %s more; --all lists them\n", SITE_COLUMN, "",
-               count_phrase((double)(count - shown)).text);
-    }
+    put_rest(SITE_COLUMN, count, shown);
 }
 
 static void put_long_waits(const lock_report *subject, const wait_findings *findings) {

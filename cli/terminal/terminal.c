@@ -70,6 +70,13 @@ void put_right_aligned(FILE *out, const char *text, size_t width) {
     fprintf(out, "%*s%s", (int)(used < width ? width - used : 0), "", text);
 }
 
+void put_rest(size_t indent, size_t count, size_t shown) {
+    if (count > shown) {
+        printf("%*sand %s more; --all lists them\n", (int)indent, "",
+               count_phrase((double)(count - shown)).text);
+    }
+}
+
 void shorten(char *text, size_t width) {
     static const char ellipsis[] = "...";
     size_t full = text_width(text);

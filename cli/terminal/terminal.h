@@ -24,6 +24,7 @@ void put_text(FILE *out, const char *text);
 void put_shell_word(FILE *out, const char *word);
 
 void put_right_aligned(FILE *out, const char *text, size_t width);
+void put_rest(size_t indent, size_t count, size_t shown); /* "and 3 more", if there are any */
 
 /* Cuts the middle out of text that is wider than `width`. */
 void shorten(char *text, size_t width);

@@ -20,13 +20,6 @@ static size_t limit_to(const function_report *subject, size_t most) {
     return subject->source->options->lists_all ? SIZE_MAX : most;
 }
 
-static void put_rest(size_t indent, size_t count, size_t shown) {
-    if (count > shown) {
-        printf("%*sand %s more; --all lists them\n", (int)indent, "",
-               count_phrase((double)(count - shown)).text);
-    }
-}
-
 static void put_share(const function_report *subject, const profile *sums, double amount) {
     enum { PERCENT_WIDTH = 7 };
     put_right_aligned(stdout,

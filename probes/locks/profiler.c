@@ -18,12 +18,6 @@ _Alignas(64) uint64_t tenure_lock_wait_total;
 
 enum { WATCHED_BY_HOST = 1, WATCHED_BY_RECORDING = 2, WATCHED_BY_CALLBACK = 4 };
 
-/* The chunks and the host have a table each, so that neither's flush robs the other. */
-typedef struct lock_tables {
-    module_notes modules;
-    wait_table for_chunks, for_host;
-} lock_tables;
-
 static lock_tables *_Atomic tables; /* mapped at the first need, and never given back */
 static unsigned host_starts;
 static _Atomic bool recording_has_waits;
@@ -221,16 +215,16 @@ static void pass_sums_on(void *context, uint32_t slot, const wait_key *key, wait
 }
 
 tenure_status tenure_locks_flush(tenure_wait_callback visit, void *context, uint64_t *dropped) {
-    wait_losses losses = {0};
+    wait_counts counts = {0};
     bool is_whole = !tables;
     if (tables && lock_acquire(&host_flush, LOCK_WAIT_FLUSH)) {
         is_whole = wait_table_flush(
             &tables->for_host,
-            &(wait_visitor){pass_sums_on, .context = &(host_visit){visit, context}}, &losses);
+            &(wait_visitor){pass_sums_on, .context = &(host_visit){visit, context}}, &counts);
         lock_release(&host_flush);
     }
     if (dropped) {
-        *dropped = losses.waits;
+        *dropped = counts.dropped_waits;
     }
     return is_whole ? TENURE_OK : explain(TENURE_BUSY);
 }
@@ -245,8 +239,6 @@ void locks_follow_recording(const tenure_options *options) {
     set_watcher(WATCHED_BY_RECORDING, options && options->locks);
 }
 
-wait_source locks_wait_source(void) {
-    return recording_has_waits
-               ? (wait_source){&tables->for_chunks, &tables->modules, recorder.start_ns}
-               : (wait_source){0};
+lock_tables *locks_recorded(void) {
+    return recording_has_waits ? tables : NULL;
 }

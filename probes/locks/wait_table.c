@@ -123,7 +123,7 @@ static void drain_waiters(wait_side *side, const wait_visitor *visitor) {
     }
 }
 
-static void drain(wait_side *side, const wait_visitor *visitor, wait_losses *losses) {
+static void drain(wait_side *side, const wait_visitor *visitor, wait_counts *counts) {
     for (uint32_t place = 0; place < WAIT_SLOTS; place++) {
         wait_slot *slot = &side->slots[place];
         if (side->hashes[place]) {
@@ -139,24 +139,24 @@ static void drain(wait_side *side, const wait_visitor *visitor, wait_losses *los
     for (size_t i = 0; i < events; i++) {
         visitor->take_long_wait(visitor->context, &side->long_waits[i]);
     }
-    losses->waits += atomic_exchange(&side->dropped_waits, 0);
-    losses->wait_ns += atomic_exchange(&side->dropped_ns, 0);
-    losses->long_waits += atomic_exchange(&side->long_waits_offered, 0) - events;
+    counts->dropped_waits += atomic_exchange(&side->dropped_waits, 0);
+    counts->dropped_ns += atomic_exchange(&side->dropped_ns, 0);
+    counts->dropped_long_waits += atomic_exchange(&side->long_waits_offered, 0) - events;
 }
 
-static bool drain_other_side(wait_table *table, const wait_visitor *visitor, wait_losses *losses) {
+static bool drain_other_side(wait_table *table, const wait_visitor *visitor, wait_counts *counts) {
     wait_side *other = &table->sides[!table->active];
     table->awaits_user = !await_last_user(other);
     if (!table->awaits_user) {
-        drain(other, visitor, losses);
+        drain(other, visitor, counts);
     }
     return !table->awaits_user;
 }
 
-bool wait_table_flush(wait_table *table, const wait_visitor *visitor, wait_losses *losses) {
-    if (table->awaits_user && !drain_other_side(table, visitor, losses)) {
+bool wait_table_flush(wait_table *table, const wait_visitor *visitor, wait_counts *counts) {
+    if (table->awaits_user && !drain_other_side(table, visitor, counts)) {
         return false;
     }
     table->active = !table->active;
-    return drain_other_side(table, visitor, losses);
+    return drain_other_side(table, visitor, counts);
 }

@@ -37,10 +37,10 @@ typedef struct waiter_slot {
     char thread_name[OS_THREAD_NAME_MAX];
 } waiter_slot;
 
-typedef struct wait_losses {
-    uint64_t waits, wait_ns;
-    uint64_t long_waits; /* that have no event of their own */
-} wait_losses;
+typedef struct wait_counts {
+    uint64_t dropped_waits, dropped_ns;
+    uint64_t long_waits, dropped_long_waits; /* with and without an event of their own */
+} wait_counts;
 
 typedef struct wait_side {
     _Atomic uint32_t users;
@@ -72,6 +72,6 @@ typedef struct wait_visitor {
     void *context;
 } wait_visitor;
 
-/* Takes and resets the entries, and adds to `losses`. One thread at a time may flush. If a waiter
- * is frozen inside the table, the entries stay for a later flush, and this returns false. */
-bool wait_table_flush(wait_table *table, const wait_visitor *visitor, wait_losses *losses);
+/* Takes and resets the entries, and counts what was dropped. One thread at a time may flush. If a
+ * waiter is frozen inside the table, the entries stay for a later flush, and this returns false. */
+bool wait_table_flush(wait_table *table, const wait_visitor *visitor, wait_counts *counts);

@@ -1,6 +1,6 @@
-#include "probes/usage/events.h"
-
 #include <string.h>
+
+#include "probes/usage/profiler.h"
 
 static void write_usage(chunk_writer *writer, usage_record record, const tenure_usage *usage) {
     record.title = usage->title;

@@ -10,7 +10,6 @@
 #include "core/last_error.h"
 #include "core/own_work.h"
 #include "core/recorder.h"
-#include "probes/usage/events.h"
 
 enum { MAX_PROFILERS = 64, MOST_SNAPSHOTS = 1 << 20 };
 

@@ -7,7 +7,7 @@
 #include "base/chance.h"
 #include "platform/os.h"
 #include "sampler/interval.h"
-#include "sampler/thinning.h"
+#include "sampler/sample_table.h"
 #include "tests/support/harness.h"
 
 typedef struct simulation {

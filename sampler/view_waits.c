@@ -1,6 +1,5 @@
-#include "sampler/waiting_stacks.h"
-
 #include "sampler/state.h"
+#include "sampler/view.h"
 
 enum { MAX_WAITING_STACKS = 2048 };
 
@@ -12,8 +11,8 @@ static stack_frame registered_frame(const module_notes *notes, stack_frame frame
     return frame.module_id ? frame : (stack_frame){0};
 }
 
-stack *sampler_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
-                         wait_sums sums) {
+stack *view_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
+                      wait_sums sums) {
     assert(lock_is_held(LOCK_ROTATION));
     if (!sampler_lock()) {
         return NULL;
@@ -43,7 +42,7 @@ stack *sampler_add_waits(const char *kind, const short_stack *frames, const modu
     return owner;
 }
 
-void sampler_add_waiter(stack *waiting, const thread_facts *thread, wait_sums sums) {
+void view_add_waiter(stack *waiting, const thread_facts *thread, wait_sums sums) {
     if (waiting && sampler_lock()) {
         thread_parts_add(&sampler.stacks.parts, &waiting->by_thread, thread, (double)sums.wait_ns,
                          (double)sums.waits);
@@ -51,16 +50,11 @@ void sampler_add_waiter(stack *waiting, const thread_facts *thread, wait_sums su
     }
 }
 
-uint32_t sampler_take_thread_key(void) {
+uint32_t view_take_thread_key(void) {
     if (!sampler_lock()) {
         return 0;
     }
     uint32_t key = ++sampler.threads.last_id;
     sampler_unlock();
     return key;
-}
-
-wait_sums sampler_evicted_waits(void) {
-    assert(lock_is_held(LOCK_ROTATION));
-    return sampler.evicted_waits;
 }
