@@ -1,8 +1,8 @@
 /* A JVM's events as the samples and totals of tenure's own chunks. */
 #pragma once
 
+#include "decoder/chains.h"
 #include "decoder/chunk_summary.h"
-#include "decoder/paths.h"
 #include "decoder/records.h"
 
 /* Adds what can be told without the chunk's constants: its samples' number, and the pid. */

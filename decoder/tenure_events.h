@@ -1,7 +1,7 @@
 /* The events of one of tenure's own chunks, as samples, totals and thinnings. */
 #pragma once
 
-#include "decoder/paths.h"
+#include "decoder/chains.h"
 #include "decoder/records.h"
 
 /* Returns NULL, or what is wrong. The records refer to the other three. */

@@ -9,8 +9,8 @@
 #include <tenure_paths.h>
 
 #include "holders/answer.h"
-#include "holders/census.h"
 #include "holders/clone/written_memory.h"
+#include "holders/thread_snapshot.h"
 #include "platform/libc.h"
 
 #define FROM_ROOT UINT32_MAX

@@ -1,4 +1,4 @@
-#include "decoder/paths.h"
+#include "decoder/chains.h"
 
 typedef struct stored_holder {
     tenure_holder public;

@@ -1,8 +1,8 @@
 /* A path stops at a static field, which is a global as any other. What the JVM has beyond it only
  * says why the class is loaded. */
+#include "decoder/chains.h"
 #include "decoder/jvm_names.h"
 #include "decoder/limits.h"
-#include "decoder/paths.h"
 #include "platform/text_file.h"
 
 enum { STATIC_MODIFIER = 8 };

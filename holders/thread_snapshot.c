@@ -1,4 +1,4 @@
-#include "holders/census.h"
+#include "holders/thread_snapshot.h"
 
 #include <stdio.h>
 #include <stdlib.h>
