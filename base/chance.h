@@ -4,9 +4,11 @@
 
 #include <stdint.h>
 
+#define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15) /* the multiplier of Fibonacci hashing */
+
 /* SplitMix64: any value is a good state. */
 static inline uint64_t random_next(uint64_t *state) {
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = *state += GOLDEN_RATIO_64;
     bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
     return bits ^ (bits >> 31);
@@ -27,15 +29,15 @@ static inline double sampling_probability(double size, double interval) {
     return interval > 0 ? exponential_cdf(size / interval) : 1;
 }
 
-static inline double least(double a, double b) {
+static inline double min(double a, double b) {
     return a < b ? a : b;
 }
 
-static inline double most(double a, double b) {
+static inline double max(double a, double b) {
     return a > b ? a : b;
 }
 
 /* For an estimate, which is not negative. */
 static inline uint64_t rounded(double value) {
-    return (uint64_t)least(value + 0.5, 0x1p62);
+    return (uint64_t)min(value + 0.5, 0x1p62);
 }

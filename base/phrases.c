@@ -19,7 +19,7 @@ phrase make_phrase(const char *format, ...) {
 phrase bytes_with_margin_phrase(double bytes, double margin) {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
     size_t unit = 0;
-    for (; most(fabs(bytes), margin) >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++) {
+    for (; max(fabs(bytes), margin) >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++) {
         bytes /= 1000;
         margin /= 1000;
     }
@@ -35,11 +35,11 @@ phrase bytes_phrase(double bytes) {
 }
 
 phrase duration_phrase(double seconds) {
-    uint64_t whole = rounded(most(0, seconds - 0.5));
+    uint64_t whole = rounded(max(0, seconds - 0.5));
     uint64_t minutes = whole / 60;
     uint64_t hours = minutes / 60;
     if (seconds < 0.1) {
-        return make_phrase("%lu ms", rounded(most(0, seconds * 1000 + 0.499999)));
+        return make_phrase("%lu ms", rounded(max(0, seconds * 1000 + 0.499999)));
     }
     if (minutes < 2) {
         return make_phrase("%.1f s", seconds);
@@ -65,7 +65,7 @@ phrase fine_duration_phrase(double seconds) {
 }
 
 phrase count_phrase(double count) {
-    uint64_t whole = rounded(most(0, count));
+    uint64_t whole = rounded(max(0, count));
     uint64_t thousands = whole / 1000;
     return thousands ? make_phrase("%s,%03lu", count_phrase((double)thousands).text, whole % 1000)
                      : make_phrase("%lu", whole);

@@ -174,7 +174,7 @@ static void print_sample_size(void) {
     uint64_t full_size = chunk_size;
     tenure_free_range(heap, object_with(stacks), (samples - stacks) * OBJECT_SIZE);
     rotation_ms();
-    printf("%10.1f\n", (double)(full_size - chunk_size) / most(1, (double)(samples - stacks)));
+    printf("%10.1f\n", (double)(full_size - chunk_size) / max(1, (double)(samples - stacks)));
 }
 
 static bool take_shape(int argc, char **argv) {

@@ -1,6 +1,5 @@
 /* Sweeps a table of 1,000,000 samples, fifty times the recorder's, with several numbers of workers.
- * The callback returns at once, and its time is included. Each figure is the best of 21 sweeps.
- */
+ * The times include a callback that returns at once. Each is the best of 21 sweeps. */
 #include <pthread.h>
 #include <stdio.h>
 
@@ -8,7 +7,7 @@
 #include "platform/os.h"
 #include "sampler/sweep.h"
 
-enum { SAMPLES = 1000000, MOST_WORKERS = 10, ROUNDS = 21, SPACING = 48, SPACE = 1 << 30 };
+enum { SAMPLES = 1000000, MAX_WORKERS = 10, ROUNDS = 21, SPACING = 48, SPACE = 1 << 30 };
 
 typedef struct worker {
     _Alignas(64) pthread_t thread;
@@ -74,8 +73,8 @@ static double sweep_with(worker *workers, size_t count) {
     double ended_ns = 0;
     for (size_t i = 0; i < count; i++) {
         pthread_join(workers[i].thread, NULL);
-        began_ns = least(began_ns, (double)workers[i].began_ns);
-        ended_ns = most(ended_ns, (double)workers[i].ended_ns);
+        began_ns = min(began_ns, (double)workers[i].began_ns);
+        ended_ns = max(ended_ns, (double)workers[i].ended_ns);
     }
     sweep_end(&heap);
     return (ended_ns - began_ns) / NS_PER_MS;
@@ -89,13 +88,13 @@ static double callback_ns(void) {
         for (uintptr_t i = 1; i <= SAMPLES; i++) {
             called(NULL, (void *)(i * SPACING));
         }
-        best_ns = least(best_ns, (double)(os_monotonic_ns() - began_ns));
+        best_ns = min(best_ns, (double)(os_monotonic_ns() - began_ns));
     }
     return best_ns / SAMPLES;
 }
 
 static double measure(size_t count, double one_worker_ms) {
-    worker tries[ROUNDS][MOST_WORKERS];
+    worker tries[ROUNDS][MAX_WORKERS];
     double best_ms = 0;
     const worker *best = NULL;
     for (int round = 0; round < ROUNDS; round++) {
@@ -118,7 +117,7 @@ static double measure(size_t count, double one_worker_ms) {
 }
 
 int main(void) {
-    static const size_t counts[] = {2, 3, 4, 6, 8, MOST_WORKERS};
+    static const size_t counts[] = {2, 3, 4, 6, 8, MAX_WORKERS};
     static const struct {
         const char *title;
         tenure_fate fate;

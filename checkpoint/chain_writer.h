@@ -6,23 +6,23 @@
 #include "writer/chunk_writer.h"
 
 /* All zero writes nothing. */
-typedef struct path_writer {
-    const path_search *search;
+typedef struct chain_writer {
+    const holder_search *search;
     const search_answer *answer;
     chunk_writer *writer;
     uint64_t holder_keys, root_keys; /* what their numbers are added to */
-} path_writer;
+} chain_writer;
 
 /* What a sample's records get. */
-typedef struct written_path {
+typedef struct written_chain {
     uint64_t object, referrer, root;
     const char *reach;
-} written_path;
+} written_chain;
 
 /* Writes the roots and the holders. */
-path_writer path_writer_begin(const path_search *search, chunk_writer *writer);
+chain_writer chain_writer_begin(const holder_search *search, chunk_writer *writer);
 
-written_path path_writer_add_sample(const path_writer *paths, const sample *live, size_t slot);
+written_chain chain_writer_add_sample(const chain_writer *chains, const sample *live, size_t slot);
 
 /* Says how the search went for one heap. */
-void path_writer_add_heap(const path_writer *paths, uint16_t heap_id);
+void chain_writer_add_heap(const chain_writer *chains, uint16_t heap_id);

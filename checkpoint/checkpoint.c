@@ -66,7 +66,7 @@ static bool count_mapping(checkpointer *self, sample_copy *copy) {
     return details->size > 0;
 }
 
-/* Keeps what the sample needs, and returns whether this chunk reports it. */
+/* Marks the sample's stack and thread as in use, and returns whether this chunk reports it. */
 static bool count_sample(checkpointer *self, sample_copy *copy, uint64_t time) {
     const sample *live = &copy->copy;
     if (live->details.born_ns > (int64_t)time) {
@@ -90,15 +90,15 @@ static bool count_sample(checkpointer *self, sample_copy *copy, uint64_t time) {
     return is_reported;
 }
 
-static void write_object(chunk_writer *writer, const sample *live, const written_path *path) {
+static void write_object(chunk_writer *writer, const sample *live, const written_chain *chain) {
     const stack *owner = live->details.stack;
     uint64_t type = owner->type_id ? type_key(owner->type_id) : heap_key(owner->heap_id);
-    chunk_write_constant(writer, TYPE_OLD_OBJECT, path->object,
-                         &(object_record){live->address, type, path->referrer});
+    chunk_write_constant(writer, TYPE_OLD_OBJECT, chain->object,
+                         &(object_record){live->address, type, chain->referrer});
 }
 
 static void write_sample(checkpointer *self, chunk_writer *writer, const sample *live,
-                         const written_path *path, uint64_t elements, uint64_t time) {
+                         const written_chain *chain, uint64_t elements, uint64_t time) {
     const sample_details *details = &live->details;
     const listed_thread *thread = roster_use(&self->view.threads, details->thread_id);
     chunk_write_event(writer, EVENT_SAMPLE,
@@ -110,9 +110,9 @@ static void write_sample(checkpointer *self, chunk_writer *writer, const sample 
                           .size = details->size,
                           .age = time - (uint64_t)details->born_ns,
                           .heap_bytes_at_birth = (uint64_t)details->heap_bytes_at_birth,
-                          .object = path->object,
-                          .root = path->root,
-                          .reach = path->reach,
+                          .object = chain->object,
+                          .root = chain->root,
+                          .reach = chain->reach,
                           .array_elements = elements,
                           .weight = rounded(sample_weight(details)),
                           .collections = collections_survived(heap_of(self, live), live),
@@ -130,22 +130,22 @@ static uint64_t elements_of(const sample_details *details) {
 static void write_samples(checkpointer *self, chunk_writer *writer, snapshot_record *summary) {
     for (sample_batch batch = {0}; view_next_samples(&self->view, &batch);) {
         sample_copy *copies = batch.samples;
-        written_path paths[SAMPLES_PER_BLOCK];
+        written_chain chains[SAMPLES_PER_BLOCK];
         uint64_t elements[SAMPLES_PER_BLOCK];
         size_t count = 0;
         for (size_t i = 0; i < batch.count; i++) {
             elements[count] = elements_of(&copies[i].copy.details);
             if (count_sample(self, &copies[i], summary->time)) {
-                paths[count] =
-                    path_writer_add_sample(&self->paths, &copies[i].copy, copies[i].slot);
+                chains[count] =
+                    chain_writer_add_sample(&self->chains, &copies[i].copy, copies[i].slot);
                 copies[count++] = copies[i];
             }
         }
         for (size_t i = 0; i < count; i++) {
-            write_object(writer, &copies[i].copy, &paths[i]);
+            write_object(writer, &copies[i].copy, &chains[i]);
         }
         for (size_t i = 0; i < count; i++) {
-            write_sample(self, writer, &copies[i].copy, &paths[i], elements[i], summary->time);
+            write_sample(self, writer, &copies[i].copy, &chains[i], elements[i], summary->time);
         }
         summary->live_samples += count;
     }
@@ -166,7 +166,7 @@ static void write_heaps(checkpointer *self, chunk_writer *writer, snapshot_recor
         write_class(writer, heap->total.heap, heap_with_id((int)id)->name);
         chunk_write_event(writer, EVENT_HEAP_TOTAL, &heap->total);
         if (!heap->total.is_mapped) {
-            path_writer_add_heap(&self->paths, (uint16_t)id);
+            chain_writer_add_heap(&self->chains, (uint16_t)id);
         }
     }
 }
@@ -271,7 +271,7 @@ bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_w
                                  .failed_chunks = facts->failed_chunks,
                                  .dropped_snapshots = dropped_snapshots,
                                  .has_search = facts->search != NULL};
-    self->paths = path_writer_begin(facts->search, writer);
+    self->chains = chain_writer_begin(facts->search, writer);
     residence_begin(&self->residence, view, recorder.sees_whole_process);
     write_samples(self, writer, summary);
     write_memory(self, facts, writer, summary);

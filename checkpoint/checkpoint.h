@@ -22,7 +22,7 @@ typedef struct checkpointer {
     arena_array heaps; /* of heap_view, by id */
     wait_counts waits;
     usage_meter meter;
-    path_writer paths; /* for the chunk that is being written, like the next */
+    chain_writer chains; /* this and the next are for the chunk being written */
     residence_tally residence;
 } checkpointer;
 
@@ -31,12 +31,11 @@ typedef struct checkpoint_facts {
     process_record process;
     process_end end;
     uint64_t failed_chunks;
-    uint64_t inherited_bytes;  /* that were live at the fork */
-    const path_search *search; /* one that has just ended, or NULL */
+    uint64_t inherited_bytes;    /* that were live at the fork */
+    const holder_search *search; /* one that has just ended, or NULL */
 } checkpoint_facts;
 
-/* Starts afresh. Call it whenever the sampler is opened, since it points into the sampler's tables.
- */
+/* Call whenever the sampler is opened, since a checkpointer points into the sampler's tables. */
 void checkpointer_reset(checkpointer *self, size_t memory_limit);
 
 /* Samples born after `summary->time` wait for the next chunk. False if the sampler could not be

@@ -8,7 +8,7 @@
 enum { SMALLEST_MEASURED_OBJECT = 256 * 1024, SMALLEST_DEFERRED = 8 << 20 };
 
 /* A checkpoint may measure for this share of the time since the one before. */
-enum { TIME_SHARE = 1000, LEAST_TIME_NS = 3 * NS_PER_MS, MOST_TIME_NS = 10 * NS_PER_MS };
+enum { TIME_SHARE = 1000, MIN_TIME_NS = 3 * NS_PER_MS, MAX_TIME_NS = 10 * NS_PER_MS };
 
 typedef struct measurement {
     uint64_t key; /* of the sample */
@@ -26,7 +26,7 @@ static double last_measured(const residence_tally *tally, const sample_copy *liv
                                   ? arena_array_at(&tally->measurements, live->slot)
                                   : NULL;
     return last && last->key == live->copy.key
-               ? least(last->bytes, (double)round_up(live->copy.details.size, os_page_size()))
+               ? min(last->bytes, (double)round_up(live->copy.details.size, os_page_size()))
                : otherwise;
 }
 
@@ -107,8 +107,8 @@ static void find_scales(residence_sums *sums, const process_memory *memory) {
     double room[] = {(double)memory->anonymous_bytes - sums->arenas - sums->backing - sums->stacks,
                      (double)memory->shared_bytes};
     for (int kind = 0; kind < 2; kind++) {
-        bool is_over = memory->resident_bytes && sums->mappings[kind] > most(0, room[kind]);
-        sums->scales[kind] = is_over ? most(0, room[kind]) / sums->mappings[kind] : 1;
+        bool is_over = memory->resident_bytes && sums->mappings[kind] > max(0, room[kind]);
+        sums->scales[kind] = is_over ? max(0, room[kind]) / sums->mappings[kind] : 1;
         sums->mappings[kind] *= sums->scales[kind];
     }
 }
@@ -118,8 +118,8 @@ void residence_begin(residence_tally *tally, sample_view *view, bool sees_whole_
     int64_t now_ns = os_monotonic_ns();
     tally->deadline_ns =
         os_thread_cpu_ns() +
-        (int64_t)least(most((double)(now_ns - tally->begun_ns) / TIME_SHARE, LEAST_TIME_NS),
-                       MOST_TIME_NS);
+        (int64_t)min(max((double)(now_ns - tally->begun_ns) / TIME_SHARE, MIN_TIME_NS),
+                     MAX_TIME_NS);
     tally->begun_ns = now_ns;
     tally->first_in_turn = tally->next_slot == SIZE_MAX ? 0 : tally->next_slot;
     tally->next_slot = SIZE_MAX;
@@ -144,7 +144,7 @@ void residence_add_object(residence_tally *tally, const sample_copy *live,
                           bool heap_lies_in_mappings) {
     double size = (double)live->copy.details.size;
     double bytes =
-        least(size, last_measured(tally, live, size)) / live->copy.details.odds.probability;
+        min(size, last_measured(tally, live, size)) / live->copy.details.odds.probability;
     tally->sums.live += bytes;
     if (!heap_lies_in_mappings &&
         !is_allocators(memory_map_find(&tally->map, live->copy.address))) {
@@ -153,7 +153,7 @@ void residence_add_object(residence_tally *tally, const sample_copy *live,
 }
 
 static uint64_t number_if(bool is_known, double bytes) {
-    return is_known ? rounded(most(0, bytes)) : UNKNOWN_NUMBER;
+    return is_known ? rounded(max(0, bytes)) : UNKNOWN_NUMBER;
 }
 
 residence_record residence_end(const residence_tally *tally, bool sees_whole_process) {
@@ -161,7 +161,7 @@ residence_record residence_end(const residence_tally *tally, bool sees_whole_pro
     residence_sums sums = tally->sums;
     double allocator = sums.arenas + sums.backing + sums.live_elsewhere;
     double mappings = sums.mappings[false] + sums.mappings[true];
-    double shared_files = most(0, (double)memory->shared_bytes - sums.mappings[true]);
+    double shared_files = max(0, (double)memory->shared_bytes - sums.mappings[true]);
     group_memory group = tightest_memory_group();
     return (residence_record){
         .live_bytes = rounded(sums.live),

@@ -12,11 +12,10 @@ typedef struct residence_sums {
     double live_elsewhere; /* not in an allocator's memory that is measured: in blocks of its own */
     double arenas, backing, stacks;
     double mappings[2]; /* private and shared, like the next */
-    double scales[2];   /* that bring them down to what the kernel counts */
+    double scales[2];   /* that scale them down to what the kernel counts */
 } residence_sums;
 
-/* Large samples are measured in turn, as far as the time allows, and keep their figures meanwhile.
- */
+/* Large samples are measured in turn, as time allows. The others keep their last figures. */
 typedef struct residence_tally {
     memory_map map;
     arena_array measurements; /* by slot */

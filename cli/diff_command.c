@@ -16,7 +16,7 @@ static const char help[] =
     "\n" STATUS_HELP;
 
 enum {
-    MOST_SITES = 20,
+    MAX_SITES = 20,
     CHANGE_WIDTH = 20,
     SIDE_WIDTH = 10,
     SITE_COLUMN = CHANGE_WIDTH + 2 * SIDE_WIDTH + 3
@@ -67,7 +67,7 @@ static void put_as_text(const comparison *subject) {
     size_t changed = 0;
     for (size_t i = 0; i < subject->changes.sites.count; i++) {
         const site_change *each = &subject->changes.sites.items[i];
-        bool is_shown = options->lists_all || (each->is_beyond_noise && i < MOST_SITES);
+        bool is_shown = options->lists_all || (each->is_beyond_noise && i < MAX_SITES);
         if (is_shown && (i == 0 || each->is_beyond_noise != each[-1].is_beyond_noise)) {
             printf("\n%*s%*s%*s   SITE\n", CHANGE_WIDTH,
                    each->is_beyond_noise ? "CHANGE" : "WITHIN THE NOISE", SIDE_WIDTH, "BEFORE",
@@ -82,7 +82,7 @@ static void put_as_text(const comparison *subject) {
     printf("\nChanged beyond sampling noise: %s of %s site%s.%s\n",
            changed ? count_phrase((double)changed).text : "none", count_phrase((double)count).text,
            plural(count),
-           options->lists_all || (changed == count && count <= MOST_SITES)
+           options->lists_all || (changed == count && count <= MAX_SITES)
                ? ""
                : " --all lists every site.");
     put_warnings(&subject->warnings, stdout);

@@ -12,7 +12,7 @@
 #include "platform/os.h"
 #include "platform/text_file.h"
 
-enum { PATIENCE_S = 5, SEARCH_PATIENCE_S = 65, PATHS = 256 };
+enum { TIMEOUT_S = 5, SEARCH_TIMEOUT_S = 65, PATHS = 256 };
 
 static const char help[] =
     "Usage: tenure dump PID [--paths]\n\n"
@@ -91,7 +91,7 @@ static char *newest_chunk(const char *root, process_identity process, request_ki
 }
 
 static bool await_answer(const char *request, process_identity process) {
-    int64_t deadline_ns = os_monotonic_ns() + PATIENCE_S * NS_PER_S;
+    int64_t deadline_ns = os_monotonic_ns() + TIMEOUT_S * NS_PER_S;
     show_progress("Waiting for the process");
     while (access(request, F_OK) == 0 && process_is_running(process) &&
            os_monotonic_ns() < deadline_ns) {
@@ -101,11 +101,11 @@ static bool await_answer(const char *request, process_identity process) {
     return unlink(request) != 0;
 }
 
-/* The newest chunk of that kind, once it is another than `before`, or when patience ends. */
+/* The newest chunk of that kind, once it differs from `before`, or at the timeout. */
 static char *await_chunk(const char *root, process_identity process, request_kind kind,
                          const char *before) {
     int64_t deadline_ns =
-        os_monotonic_ns() + (kind == REQUEST_PATHS ? SEARCH_PATIENCE_S * NS_PER_S : 0);
+        os_monotonic_ns() + (kind == REQUEST_PATHS ? SEARCH_TIMEOUT_S * NS_PER_S : 0);
     show_progress("Waiting for the search");
     for (;; usleep(50000)) {
         bool may_come = process_is_running(process) && os_monotonic_ns() < deadline_ns;
@@ -144,13 +144,13 @@ static void explain_silence(const char *root, process_identity process, request_
     } else if (answered && kind == REQUEST_PATHS) {
         complain("process %d began the search, but has written no chunk with it in %d s; the "
                  "report will use it once it has",
-                 process.pid, SEARCH_PATIENCE_S);
+                 process.pid, SEARCH_TIMEOUT_S);
     } else if (answered) {
         complain("process %d could not write a chunk in %s", process.pid, root);
     } else {
         complain("process %d did not answer in %d s: with one thread it answers only while it "
                  "allocates, unless it is started with --background always%s",
-                 process.pid, PATIENCE_S,
+                 process.pid, TIMEOUT_S,
                  kind == REQUEST_PATHS ? "; a runtime may have to reach a safe point" : "");
     }
 }

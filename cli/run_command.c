@@ -19,7 +19,7 @@ static const char help[] =
     "  --budget PERCENT      of one core, for recording (5; with --no-report, 0.5)\n"
     "  --interval SIZE|auto  mean bytes between samples; 1 takes all (auto: follow the budget)\n"
     "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, 10s at most)\n"
-    "  --max-disk SIZE       for the recording; old chunks are thinned (64M)\n"
+    "  --max-disk SIZE       for the recording; old chunks are pruned (64M)\n"
     "  --max-memory SIZE     for the recorder, in each process (32M)\n"
     "  --background WHEN     write from a thread of tenure's: auto, always or never\n"
     "                        (auto: once the program has threads)\n"
@@ -189,7 +189,7 @@ static int record_and_report(run_call *call, char **program) {
     }
     observed->unix_ns = os_wall_ns();
     bool fails = report_on(call->checked.directory, program[0], call);
-    return fails && observed->wait_status == 0 ? STATUS_MATCHED : end_like(observed->wait_status);
+    return fails && observed->wait_status == 0 ? STATUS_MATCHED : exit_like(observed->wait_status);
 }
 
 static int carry_out(run_call *call, int argc, char **argv) {
@@ -217,7 +217,7 @@ static int carry_out(run_call *call, int argc, char **argv) {
         return STATUS_RUN_FAILED;
     }
     if (call->recordable == RECORDABLE_NOTHING) {
-        return become(program);
+        return exec_program(program);
     }
     char *folder = call->checked.directory;
     bool is_default_folder = !folder[0];
@@ -228,7 +228,7 @@ static int carry_out(run_call *call, int argc, char **argv) {
     if (!prepare_recording(call, inherited) && call->reports) {
         return STATUS_RUN_FAILED;
     }
-    int status = call->reports ? record_and_report(call, program) : become(program);
+    int status = call->reports ? record_and_report(call, program) : exec_program(program);
     if (is_default_folder) {
         rmdir(folder); /* which works only if nothing was recorded */
     }

@@ -63,12 +63,12 @@ static process_list running_in(const view *source) {
     return running;
 }
 
-static void await_news(const char *path, uint64_t fingerprint, const process_list *running) {
-    for (bool has_news = false; !has_news;) {
+static void await_change(const char *path, uint64_t fingerprint, const process_list *running) {
+    for (bool has_changed = false; !has_changed;) {
         usleep(PAUSE_US);
-        has_news = fingerprint_of(path) != fingerprint;
+        has_changed = fingerprint_of(path) != fingerprint;
         for (size_t i = 0; i < running->count; i++) {
-            has_news |= !process_is_running(running->items[i]);
+            has_changed |= !process_is_running(running->items[i]);
         }
     }
 }
@@ -97,7 +97,7 @@ static int watch(const char *path, const view_options *options) {
         report_close(&subject);
         view_close(&source);
         if (status == GO_ON) {
-            await_news(path, fingerprint, &running);
+            await_change(path, fingerprint, &running);
         }
         free(running.items);
     }

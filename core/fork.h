@@ -1,5 +1,5 @@
-/* The parent of a fork waits for nothing but libunwind: any other lock could be held by a thread
- * that waits for one of the host's, which the host's own handlers take. The child starts afresh. */
+/* A fork waits only for libunwind's lock. Any other could deadlock with the locks that the host's
+ * own fork handlers take, so the child discards all state instead. */
 #pragma once
 
 #include <stdint.h>

@@ -27,7 +27,7 @@ void own_work_end(const own_work *work) {
     pthread_setcancelstate(work->cancel_state, NULL);
 }
 
-bool start_deaf_thread(pthread_t *thread, void *(*body)(void *), void *argument) {
+bool start_thread_without_signals(pthread_t *thread, void *(*body)(void *), void *argument) {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

@@ -16,5 +16,4 @@ typedef struct own_work {
 bool own_work_begin(own_work *work, timed_lock *lock, lock_rank rank);
 void own_work_end(const own_work *work);
 
-/* A thread that blocks every signal. */
-bool start_deaf_thread(pthread_t *thread, void *(*body)(void *), void *argument);
+bool start_thread_without_signals(pthread_t *thread, void *(*body)(void *), void *argument);

@@ -140,19 +140,19 @@ static bool is_readable(const void *start, size_t size) {
     return os_is_readable((uintptr_t)start + size - sizeof(uint64_t));
 }
 
-filter_leeway seccomp_program_leeway(const struct sock_fprog *program) {
+filter_effect seccomp_filter_effect(const struct sock_fprog *program) {
     assert(lock_is_held(LOCK_CONTROL));
     if (!is_readable(program, sizeof *program) || program->len == 0 ||
         program->len > BPF_MAXINSNS ||
         !is_readable(program->filter, program->len * sizeof *program->filter) ||
         !ALLOWS_ALL(program, recording_calls)) {
-        return LEEWAY_NONE;
+        return FILTER_FORBIDS;
     }
-    return ALLOWS_ALL(program, thread_calls) ? LEEWAY_FOR_A_THREAD : LEEWAY_TO_RECORD;
+    return ALLOWS_ALL(program, thread_calls) ? FILTER_ALLOWS_THREAD : FILTER_ALLOWS_RECORDING;
 }
 
-_Atomic unsigned seccomp_filters_by_leeway[LEEWAY_FOR_A_THREAD + 1];
+_Atomic unsigned seccomp_filters_by_effect[FILTER_ALLOWS_THREAD + 1];
 
 bool tenure_is_silenced(void) {
-    return seccomp_filters_by_leeway[LEEWAY_NONE] > 0;
+    return seccomp_filters_by_effect[FILTER_FORBIDS] > 0;
 }

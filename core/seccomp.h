@@ -3,14 +3,14 @@
 
 #include <linux/filter.h>
 
-typedef enum filter_leeway {
-    LEEWAY_NONE, /* also if that cannot be told for certain */
-    LEEWAY_TO_RECORD,
-    LEEWAY_FOR_A_THREAD, /* as well */
-} filter_leeway;
+typedef enum filter_effect {
+    FILTER_FORBIDS, /* also if that cannot be told for certain */
+    FILTER_ALLOWS_RECORDING,
+    FILTER_ALLOWS_THREAD, /* the background thread too */
+} filter_effect;
 
 /* `program` may be any address. Call under the control lock. */
-filter_leeway seccomp_program_leeway(const struct sock_fprog *program);
+filter_effect seccomp_filter_effect(const struct sock_fprog *program);
 
 /* The filters that are installed, or about to be. Children of fork inherit the counts with them. */
-extern _Atomic unsigned seccomp_filters_by_leeway[LEEWAY_FOR_A_THREAD + 1];
+extern _Atomic unsigned seccomp_filters_by_effect[FILTER_ALLOWS_THREAD + 1];

@@ -142,8 +142,8 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
 
 static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_trace *trace) {
     trace->public.depth = cursor_count(in);
-    if (trace->public.depth > MOST_FRAMES) {
-        trace->public.depth = MOST_FRAMES;
+    if (trace->public.depth > MAX_DECODED_FRAMES) {
+        trace->public.depth = MAX_DECODED_FRAMES;
         trace->public.is_cut = true;
     }
     tenure_frame *frames = own(&names->owned, allocate(trace->public.depth, sizeof *frames));

@@ -8,7 +8,7 @@
 struct tenure_chunk {
     mapped_file file;
     raw_chunk raw;
-    chunk_paths paths;
+    chunk_chains chains;
     chunk_records records;
 };
 
@@ -25,9 +25,9 @@ static const char *read_chunk(tenure_reader *reader, tenure_chunk *chunk,
     }
     catalog *names = &((stored_process *)info->process)->names;
     if (info->process->is_tenure) {
-        return read_tenure_events(&chunk->raw, names, &chunk->paths, &chunk->records);
+        return read_tenure_events(&chunk->raw, names, &chunk->chains, &chunk->records);
     }
-    read_jvm_events(&chunk->raw, (const found_chunk *)info, names, &chunk->paths, &chunk->records);
+    read_jvm_events(&chunk->raw, (const found_chunk *)info, names, &chunk->chains, &chunk->records);
     return NULL;
 }
 
@@ -51,7 +51,7 @@ tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *
 
 void tenure_chunk_close(tenure_chunk *chunk) {
     if (chunk) {
-        paths_free(&chunk->paths);
+        chains_free(&chunk->chains);
         raw_chunk_free(&chunk->raw);
         unmap_file(&chunk->file);
         free(chunk->records.samples.items);

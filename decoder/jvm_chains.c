@@ -10,12 +10,12 @@ enum { STATIC_MODIFIER = 8 };
 typedef struct path {
     const tenure_link *link;
     const char *static_field;
-    size_t links; /* over MOST_LINKS if it does not end */
+    size_t links; /* over MAX_LINKS if it does not end */
 } path;
 
-static path path_to(chunk_paths *paths, catalog *names, const tenure_value *object, int depth);
+static path path_to(chunk_chains *chains, catalog *names, const tenure_value *object, int depth);
 
-static path path_through(chunk_paths *paths, catalog *names, const tenure_value *reference,
+static path path_through(chunk_chains *chains, catalog *names, const tenure_value *reference,
                          int depth) {
     tenure_value object = tenure_value_field(reference, "object");
     if (object.kind != TENURE_VALUE_STRUCT) {
@@ -29,44 +29,44 @@ static path path_through(chunk_paths *paths, catalog *names, const tenure_value 
     if (class_name && field_name && skipped <= 0 &&
         (tenure_value_field(&field, "modifiers").integer & STATIC_MODIFIER)) {
         return (path){.static_field =
-                          own(&paths->owned, format_string("%s.%s", class_name, field_name))};
+                          own(&chains->owned, format_string("%s.%s", class_name, field_name))};
     }
-    path above = path_to(paths, names, &object, depth + 1);
+    path above = path_to(chains, names, &object, depth + 1);
     tenure_value class = tenure_value_field(&object, "type");
-    tenure_holder *holder = own(&paths->owned, NEW(tenure_holder));
+    tenure_holder *holder = own(&chains->owned, NEW(tenure_holder));
     *holder = (tenure_holder){
         .type = jvm_class_name(names, &class), .is_cut = skipped > 0, .link = above.link};
-    tenure_link *link = own(&paths->owned, NEW(tenure_link));
+    tenure_link *link = own(&chains->owned, NEW(tenure_link));
     *link = (tenure_link){holder, field_name, skipped > 0 ? (uint32_t)skipped : 0};
     return (path){link, above.static_field, above.links + 1};
 }
 
 /* A path is noted once it is whole, so links cannot loop. A JVM folds a path to 200 links, so a
  * much longer one is a loop in the file. */
-static path path_to(chunk_paths *paths, catalog *names, const tenure_value *object, int depth) {
+static path path_to(chunk_chains *chains, catalog *names, const tenure_value *object, int depth) {
     const void *key = tenure_value_constant(object);
-    const path *known = DICTIONARY_FIND(&paths->holders, key);
-    if (known || depth > MOST_LINKS) {
-        return known ? *known : (path){.links = MOST_LINKS + 1};
+    const path *known = DICTIONARY_FIND(&chains->holders, key);
+    if (known || depth > MAX_LINKS) {
+        return known ? *known : (path){.links = MAX_LINKS + 1};
     }
     tenure_value reference = tenure_value_field(object, "referrer");
-    path found = path_through(paths, names, &reference, depth);
+    path found = path_through(chains, names, &reference, depth);
     if (key &&
-        !DICTIONARY_FIND(&paths->holders, key)) { /* in a loop, it has been noted meanwhile */
-        *DICTIONARY_ADD(&paths->holders, key, path) = found;
+        !DICTIONARY_FIND(&chains->holders, key)) { /* in a loop, it has been noted meanwhile */
+        *DICTIONARY_ADD(&chains->holders, key, path) = found;
     }
     return found;
 }
 
-void jvm_paths_follow(chunk_paths *paths, catalog *names, const tenure_value *event,
-                      tenure_sample *sample) {
+void jvm_chains_follow(chunk_chains *chains, catalog *names, const tenure_value *event,
+                       tenure_sample *sample) {
     tenure_value root = tenure_value_field(event, "root");
     tenure_value object = tenure_value_field(event, "object");
     if (root.kind != TENURE_VALUE_STRUCT) {
         return;
     }
-    path found = path_to(paths, names, &object, 0);
-    if (found.links <= MOST_LINKS) {
+    path found = path_to(chains, names, &object, 0);
+    if (found.links <= MAX_LINKS) {
         sample->reach = TENURE_REACH_HELD;
         sample->root = jvm_root(names, &root, found.static_field);
         sample->link = found.link;

@@ -8,7 +8,7 @@
 typedef struct event_reader {
     const found_chunk *found;
     catalog *names;
-    chunk_paths *paths;
+    chunk_chains *chains;
     dictionary traces;
 } event_reader;
 
@@ -95,7 +95,7 @@ static tenure_sample sample_of(event_reader *in, const tenure_value *event) {
         .born_s = seconds_at(in->found, event, "allocationTime"),
         .object_size = amount_in(event, "objectSize"),
     };
-    jvm_paths_follow(in->paths, in->names, event, &sample);
+    jvm_chains_follow(in->chains, in->names, event, &sample);
     return sample;
 }
 
@@ -115,9 +115,9 @@ static const tenure_heap_search *search_of(catalog *names, const found_chunk *fo
     return search;
 }
 
-void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, chunk_paths *paths,
+void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, chunk_chains *chains,
                      chunk_records *records) {
-    event_reader in = {.found = found, .names = names, .paths = paths};
+    event_reader in = {.found = found, .names = names, .chains = chains};
     APPEND(records->heaps) = (tenure_heap_total){
         .name = JVM_HEAP, .search = found->info.has_search ? search_of(names, found) : NULL};
     cursor events = raw_chunk_events(raw);

@@ -9,5 +9,5 @@
 void summarize_jvm_chunk(raw_chunk *raw, found_chunk *found);
 
 /* The records refer to `names` and `paths`. */
-void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, chunk_paths *paths,
+void read_jvm_events(raw_chunk *raw, const found_chunk *found, catalog *names, chunk_chains *chains,
                      chunk_records *records);

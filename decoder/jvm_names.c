@@ -6,7 +6,7 @@
 #include "decoder/limits.h"
 #include "platform/text_file.h"
 
-enum { MOST_DIMENSIONS = 255 }; /* the JVM's own limit */
+enum { MAX_DIMENSIONS = 255 }; /* the JVM's own limit */
 
 static const char *string_field(const tenure_value *parent, const char *name) {
     return tenure_value_field(parent, name).string;
@@ -33,7 +33,7 @@ const char *jvm_class_name(catalog *names, const tenure_value *class) {
         return NULL;
     }
     size_t dimensions = strspn(name, "[");
-    dimensions = dimensions <= MOST_DIMENSIONS ? dimensions : 0;
+    dimensions = dimensions <= MAX_DIMENSIONS ? dimensions : 0;
     name += dimensions;
     size_t length = strlen(name);
     if (dimensions > 0 && name[0] == 'L' && name[length - 1] == ';') {
@@ -97,7 +97,8 @@ const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const t
                               bool waits) {
     LIST(tenure_frame) frames = {0};
     tenure_value listed = tenure_value_field(stack, "frames");
-    for (tenure_value frame; frames.count < MOST_FRAMES && tenure_value_next(&listed, &frame);) {
+    for (tenure_value frame;
+         frames.count < MAX_DECODED_FRAMES && tenure_value_next(&listed, &frame);) {
         tenure_value method = tenure_value_field(&frame, "method");
         int64_t line = tenure_value_field(&frame, "lineNumber").integer;
         /* Java's own stack traces lack these too: they are the glue of lambdas. */
@@ -114,7 +115,7 @@ const tenure_trace *jvm_trace(catalog *names, const tenure_value *stack, const t
     content.public.type = jvm_class_name(names, class);
     content.public.depth = frames.count;
     content.public.is_cut =
-        tenure_value_field(stack, "truncated").integer || frames.count == MOST_FRAMES;
+        tenure_value_field(stack, "truncated").integer || frames.count == MAX_DECODED_FRAMES;
     if (frames.count > 0) {
         content.frames = intern(names->shared, frames.items, frames.count * sizeof(tenure_frame));
     }

@@ -4,8 +4,8 @@
 
 enum {
     LARGEST_CHUNK = 1 << 30,
-    MOST_FRAMES = 2048, /* the JVM's own limit */
-    MOST_LINKS = 512,
-    MOST_HEAPS = 1024,
-    MOST_THINNINGS = 1024,
+    MAX_DECODED_FRAMES = 2048, /* the JVM's own limit */
+    MAX_LINKS = 512,
+    MAX_DECODED_HEAPS = 1024,
+    MAX_DECODED_THINNINGS = 1024,
 };

@@ -4,7 +4,7 @@
 
 #include "decoder/tagged_string.h"
 
-enum { MAX_ELEMENT_DEPTH = 8, MAX_METADATA_SIZE = 4 << 20, MOST_CACHED = 4 };
+enum { MAX_ELEMENT_DEPTH = 8, MAX_METADATA_SIZE = 4 << 20, MAX_CACHED = 4 };
 
 typedef struct cached_metadata {
     const void *bytes; /* from the table of strings on */
@@ -197,7 +197,7 @@ bool metadata_read(metadata *result, cursor in, metadata_cache *cache) {
     if (!read_types(result, in)) {
         return false;
     }
-    if (cache->count < MOST_CACHED) {
+    if (cache->count < MAX_CACHED) {
         const void *bytes = memcpy(own(&result->owned, allocate(in.left, 1)), in.next, in.left);
         APPEND(*cache) = (cached_metadata){bytes, in.left, *result};
         result->is_cached = true;

@@ -65,8 +65,7 @@ static known_file *file_of(tenure_symbolizer *symbolizer, const tenure_module *m
     return known;
 }
 
-/* The compiler's copies of a function, and a symbol's version, are the same function to a reader.
- */
+/* To a reader, a function's clones and a symbol's versions are all the same function. */
 static void strip_variant(char *symbol) {
     static const char *const suffixes[] = {".cold",      ".constprop.", ".isra.", ".llvm.",
                                            ".lto_priv.", ".part.",      "@"};

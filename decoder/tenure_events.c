@@ -7,7 +7,7 @@
 typedef struct event_reader {
     raw_chunk *raw;
     catalog *names;
-    chunk_paths *paths;
+    chunk_chains *chains;
     chunk_records *records;
     LIST(uint64_t) heap_keys;
 } event_reader;
@@ -58,7 +58,7 @@ static bool take_heap(event_reader *in, const any_record *record) {
         .is_mapped = heap->is_mapped != 0,
         .reserved_bytes = heap->reserved_bytes,
     };
-    return in->heap_keys.count <= MOST_HEAPS;
+    return in->heap_keys.count <= MAX_DECODED_HEAPS;
 }
 
 /* Every chunk lists all heaps so far, in one order. */
@@ -84,7 +84,7 @@ static bool take_global(event_reader *in, const any_record *record) {
 }
 
 static bool take_holder(event_reader *in, const any_record *record) {
-    return paths_note_holder(in->paths, in->names, in->raw, &record->holder) <= MOST_LINKS;
+    return chains_note_holder(in->chains, in->names, in->raw, &record->holder) <= MAX_LINKS;
 }
 
 static bool take_total(event_reader *in, const any_record *record) {
@@ -138,7 +138,8 @@ static bool take_thinning(event_reader *in, const any_record *record) {
     double interval = record->thinning.interval;
     APPEND(in->records->thinnings) =
         (tenure_thinning){(double)record->thinning.time / 1e9, interval};
-    return isfinite(interval) && interval > 0 && in->records->thinnings.count <= MOST_THINNINGS;
+    return isfinite(interval) && interval > 0 &&
+           in->records->thinnings.count <= MAX_DECODED_THINNINGS;
 }
 
 _Static_assert((int)TENURE_REACH_GARBAGE == (int)REACH_GARBAGE,
@@ -171,7 +172,7 @@ static bool take_sample(event_reader *in, const any_record *record) {
     }
     if (sample.reach == TENURE_REACH_HELD) {
         sample.root = catalog_root(in->names, in->raw, source->root);
-        sample.link = paths_link_to(in->paths, in->raw, source->object);
+        sample.link = chains_link_to(in->chains, in->raw, source->object);
     }
     APPEND(in->records->samples) = sample;
     return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
@@ -226,9 +227,9 @@ static bool take_events(event_reader *in, int pass) {
     return true;
 }
 
-const char *read_tenure_events(raw_chunk *raw, catalog *names, chunk_paths *paths,
+const char *read_tenure_events(raw_chunk *raw, catalog *names, chunk_chains *chains,
                                chunk_records *records) {
-    event_reader in = {.raw = raw, .names = names, .paths = paths, .records = records};
+    event_reader in = {.raw = raw, .names = names, .chains = chains, .records = records};
     bool is_sound = true;
     for (int pass = 0; is_sound && pass < PASSES; pass++) {
         is_sound = take_events(&in, pass);

@@ -5,5 +5,5 @@
 #include "decoder/records.h"
 
 /* Returns NULL, or what is wrong. The records refer to the other three. */
-const char *read_tenure_events(raw_chunk *raw, catalog *names, chunk_paths *paths,
+const char *read_tenure_events(raw_chunk *raw, catalog *names, chunk_chains *chains,
                                chunk_records *records);

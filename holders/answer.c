@@ -9,18 +9,18 @@ enum { TEXT_ROOM = 4 << 20, LONGEST_TEXT = 1024, ROOM_FOR_PROBLEMS = 1 << 20 };
 search_answer *answer_open(size_t heaps, size_t slots) {
     size_t outcomes_at = sizeof(search_answer);
     size_t samples_at = outcomes_at + heaps * sizeof(heap_outcome);
-    size_t roots_at = samples_at + slots * sizeof(sample_path);
-    size_t holders_at = roots_at + (1 + slots) * sizeof(path_root);
-    size_t texts_at = holders_at + (1 + slots * (CHAIN_HEAD + CHAIN_TAIL)) * sizeof(path_holder);
+    size_t roots_at = samples_at + slots * sizeof(sample_chain);
+    size_t holders_at = roots_at + (1 + slots) * sizeof(chain_root);
+    size_t texts_at = holders_at + (1 + slots * (CHAIN_HEAD + CHAIN_TAIL)) * sizeof(chain_holder);
     size_t size = texts_at + TEXT_ROOM + ROOM_FOR_PROBLEMS + LONGEST_TEXT + 1;
     char *memory = os_map_shared(size);
     if (memory) {
         *(search_answer *)memory = (search_answer){
             .mapped_size = size,
             .outcomes = (heap_outcome *)(memory + outcomes_at),
-            .samples = (sample_path *)(memory + samples_at),
-            .roots = (path_root *)(memory + roots_at),
-            .holders = (path_holder *)(memory + holders_at),
+            .samples = (sample_chain *)(memory + samples_at),
+            .roots = (chain_root *)(memory + roots_at),
+            .holders = (chain_holder *)(memory + holders_at),
             .texts = memory + texts_at,
             .text_size = 1,
         };

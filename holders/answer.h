@@ -13,35 +13,35 @@ enum { CHAIN_HEAD = 16, CHAIN_TAIL = 4 };
 /* A field is a text's number with this bit, or else one more than its offset in the holder. */
 #define NAMED_FIELD (UINT32_C(1) << 31)
 
-typedef struct path_link {
+typedef struct chain_link {
     uint32_t holder; /* 0 if the root itself holds the object */
     uint32_t field;
     uint32_t skipped; /* objects between the two */
-} path_link;
+} chain_link;
 
-typedef struct path_holder {
+typedef struct chain_holder {
     uintptr_t address;
     uint64_t size;
     uint64_t stack_id; /* of a sample among it and the like objects that follow it, or 0 */
     uint32_t type;
     uint16_t heap_id;
     bool is_cut; /* the objects that are skipped after it are not like it */
-    path_link link;
-} path_holder;
+    chain_link link;
+} chain_holder;
 
-typedef struct path_root {
+typedef struct chain_root {
     root_kind kind;
     uint32_t name;
     uint32_t module_path, build_id; /* for a global, like the next */
     uint64_t address;               /* in the module's file */
-} path_root;
+} chain_root;
 
-typedef struct sample_path {
+typedef struct sample_chain {
     int64_t born_ns; /* tells the sample from a later one in its slot */
     sample_reach reach;
     uint32_t root;
-    path_link link;
-} sample_path;
+    chain_link link;
+} sample_chain;
 
 typedef struct heap_outcome {
     _Atomic bool is_done; /* until then, trust nothing that is said of the heap's samples */
@@ -53,9 +53,9 @@ typedef struct heap_outcome {
 typedef struct search_answer {
     size_t mapped_size;
     heap_outcome *outcomes; /* by the heap's id */
-    sample_path *samples;   /* by slot */
-    path_holder *holders;
-    path_root *roots;
+    sample_chain *samples;  /* by slot */
+    chain_holder *holders;
+    chain_root *roots;
     char *texts;
     uint32_t holder_count, root_count, text_size;
     uint32_t finished_holders, finished_roots; /* those of the heaps that are done */

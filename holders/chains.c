@@ -18,13 +18,13 @@ typedef struct chain_builder {
     chain_place *places; /* beside the queue */
 } chain_builder;
 
-static path_holder describe(const chain_builder *builder, uintptr_t object) {
+static chain_holder describe(const chain_builder *builder, uintptr_t object) {
     const tenure_tracer *tracer = builder->search->tracer;
     const char *type = NULL;
     size_t size =
         tracer->measure ? tracer->measure(tracer->context, (const void *)object, &type) : 0;
     uint32_t target = number_map_get(&builder->search->targets_by_object, object);
-    return (path_holder){
+    return (chain_holder){
         .address = object,
         .size = size,
         .stack_id = target ? builder->search->targets.items[target - 1].stack_id : 0,
@@ -33,31 +33,32 @@ static path_holder describe(const chain_builder *builder, uintptr_t object) {
     };
 }
 
-static bool are_alike(const path_holder *first, const path_holder *second) {
+static bool are_alike(const chain_holder *first, const chain_holder *second) {
     return first->size == second->size && first->type == second->type;
 }
 
-static uint32_t add_holder(search_answer *answer, path_holder holder, path_link link) {
+static uint32_t add_holder(search_answer *answer, chain_holder holder, chain_link link) {
     holder.link = link;
     answer->holders[++answer->holder_count] = holder;
     return answer->holder_count;
 }
 
-static path_link link_to(const chain_builder *builder, const reached_object *entry) {
+static chain_link link_to(const chain_builder *builder, const reached_object *entry) {
     if (entry->holder == FROM_ROOT) {
-        return (path_link){0};
+        return (chain_link){0};
     }
     const chain_place *before = &builder->places[entry->holder];
-    return (path_link){before->holder, entry->field, before->distance};
+    return (chain_link){before->holder, entry->field, before->distance};
 }
 
 /* Two objects of one size may be unrelated, but three in a row hardly are. It takes more if they
  * are known to come from different stacks, which may or may not be one site. */
-static bool folds_into(const search_answer *answer, const path_holder *run,
-                       const path_holder *next) {
+static bool folds_into(const search_answer *answer, const chain_holder *run,
+                       const chain_holder *next) {
     bool stacks_differ = run->stack_id && next->stack_id && run->stack_id != next->stack_id;
-    int missing = stacks_differ ? 7 : 2;
-    for (const path_holder *before = run;
+    enum { LIKE_PREDECESSORS = 2, IF_STACKS_DIFFER = 7 };
+    int missing = stacks_differ ? IF_STACKS_DIFFER : LIKE_PREDECESSORS;
+    for (const chain_holder *before = run;
          before != answer->holders && missing > 0 && are_alike(before, next);
          before = &answer->holders[before->link.holder]) {
         missing--;
@@ -68,12 +69,12 @@ static bool folds_into(const search_answer *answer, const path_holder *run,
 static void place_object(const chain_builder *builder, root_namer *namer, size_t index) {
     const reached_object *entry = &builder->search->queue.items[index];
     chain_place *place = &builder->places[index];
-    path_holder object = describe(builder, entry->address);
+    chain_holder object = describe(builder, entry->address);
     if (entry->holder == FROM_ROOT) {
         place->root = name_root(namer, &builder->search->roots.items[entry->field]);
     } else {
         *place = builder->places[entry->holder];
-        path_holder *run = &builder->answer->holders[place->holder];
+        chain_holder *run = &builder->answer->holders[place->holder];
         if (folds_into(builder->answer, run, &object)) {
             place->distance++;
             run->stack_id = run->stack_id || run->is_cut ? run->stack_id : object.stack_id;
@@ -86,13 +87,14 @@ static void place_object(const chain_builder *builder, root_namer *namer, size_t
 }
 
 /* Past a cut, the last few holders are spelt out again. */
-static path_link link_with_tail(const chain_builder *builder, size_t index, int tail) {
+static chain_link link_with_tail(const chain_builder *builder, size_t index, int tail) {
     const reached_object *entry = &builder->search->queue.items[index];
-    path_link link = link_to(builder, entry);
+    chain_link link = link_to(builder, entry);
     if (tail > 0 && link.skipped > 0 && builder->answer->holders[link.holder].is_cut) {
-        path_holder holder = describe(builder, builder->search->queue.items[entry->holder].address);
-        path_link before = link_with_tail(builder, entry->holder, tail - 1);
-        return (path_link){add_holder(builder->answer, holder, before), entry->field, 0};
+        chain_holder holder =
+            describe(builder, builder->search->queue.items[entry->holder].address);
+        chain_link before = link_with_tail(builder, entry->holder, tail - 1);
+        return (chain_link){add_holder(builder->answer, holder, before), entry->field, 0};
     }
     return link;
 }
@@ -118,13 +120,13 @@ void build_chains(tenure_search *search) {
     root_namer namer = {.search = search};
     place_stack pending = {0};
     for (const search_target *target = search->targets.items; target < end; target++) {
-        if (target->path->reach == REACH_HELD) {
+        if (target->chain->reach == REACH_HELD) {
             const reached_object *entry = &search->queue.items[target->place - 1];
             place_path(&builder, &namer, &pending, entry->holder);
-            target->path->link = link_with_tail(&builder, target->place - 1, CHAIN_TAIL);
-            target->path->root = entry->holder == FROM_ROOT
-                                     ? name_root(&namer, &search->roots.items[entry->field])
-                                     : builder.places[entry->holder].root;
+            target->chain->link = link_with_tail(&builder, target->place - 1, CHAIN_TAIL);
+            target->chain->root = entry->holder == FROM_ROOT
+                                      ? name_root(&namer, &search->roots.items[entry->field])
+                                      : builder.places[entry->holder].root;
         }
     }
 }

@@ -6,12 +6,12 @@
 #include "sampler/sampler.h"
 #include "sampler/view.h"
 
-static path_search current;
+static holder_search current;
 
 typedef struct search_order {
     const search_occasion *occasion;
     address_range own_memory;
-    thread_census census;
+    thread_snapshot snapshot;
 } search_order;
 
 bool search_needs_safepoint(void) {
@@ -35,7 +35,7 @@ static search_targets targets_in(const tenure_heap *heap, search_answer *answer)
                                                       .size = live.details.size,
                                                       .stack_id = live.details.stack->id,
                                                       .thread = thread,
-                                                      .path = &answer->samples[slot]};
+                                                      .chain = &answer->samples[slot]};
         }
     }
     return targets;
@@ -51,7 +51,7 @@ static void add_thread(void *context, libc_thread thread) {
 static void search_heaps(void *context) {
     const search_order *order = context;
     search_answer *answer = current.clone.answer;
-    host_image host = {.answer = answer, .census = &order->census};
+    host_image host = {.answer = answer, .snapshot = &order->snapshot};
     /* First, so that it lacks the search's own lists. */
     host.knows_memory = written_memory_read(&host.memory);
     host.knows_threads = libc_list_threads(add_thread, &host);
@@ -113,7 +113,7 @@ static void clone_with_heaps_frozen(void *order) {
     }
 }
 
-static const char *objection(void) {
+static const char *reason_not_to_search(void) {
     search_clone *clone = &current.clone;
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
         return "the process runs with --no-paths";
@@ -121,7 +121,7 @@ static const char *objection(void) {
     if (process_own_seccomp_filters() != recorder.seccomp_filters) {
         return "the process has installed a seccomp filter, which might kill it for a clone";
     }
-    const char *harm = clone_objection();
+    const char *harm = reason_not_to_clone();
     clone->answer =
         harm ? NULL : answer_open(MAX_HEAPS, round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK));
     return harm || clone->answer ? harm : "there is no memory for the answer";
@@ -129,8 +129,8 @@ static const char *objection(void) {
 
 void search_begin(const search_occasion *occasion, address_range own_memory) {
     assert(lock_is_held(LOCK_ROTATION));
-    current = (path_search){.is_pending = true, .time_ns = recorder_age_ns()};
-    if ((current.clone.problem = objection())) {
+    current = (holder_search){.is_pending = true, .time_ns = recorder_age_ns()};
+    if ((current.clone.problem = reason_not_to_search())) {
         return;
     }
     search_order order = {occasion,
@@ -138,10 +138,10 @@ void search_begin(const search_occasion *occasion, address_range own_memory) {
                           {.own_id = os_thread_id(),
                            .stack_pointer = occasion->stack_pointer,
                            .is_exiting = occasion->is_exit}};
-    census_take(&order.census);
+    thread_snapshot_take(&order.snapshot);
     current.clone.problem = "another thread was stuck inside tenure";
     view_hold_still(clone_with_heaps_frozen, &order);
-    census_free(&order.census);
+    thread_snapshot_free(&order.snapshot);
 }
 
 bool search_is_pending(void) {
@@ -152,13 +152,13 @@ void search_await(void) {
     clone_await(&current.clone);
 }
 
-const path_search *search_result(void) {
+const holder_search *search_result(void) {
     assert(lock_is_held(LOCK_ROTATION));
     return current.is_pending && clone_has_ended(&current.clone) ? &current : NULL;
 }
 
 void search_forget(void) {
     search_answer *answer = current.clone.answer;
-    current = (path_search){0};
+    current = (holder_search){0};
     answer_close(answer);
 }

@@ -25,7 +25,7 @@ typedef struct search_occasion {
 void search_begin(const search_occasion *occasion, address_range own_memory);
 bool search_is_pending(void);
 void search_await(void);
-const path_search *search_result(void); /* NULL unless a pending search has ended */
+const holder_search *search_result(void); /* NULL unless a pending search has ended */
 void search_forget(void);
 
 bool search_needs_safepoint(void);

@@ -72,7 +72,7 @@ static void form_groups(lost_groups *groups) {
 static bool has_other_threads(const host_image *host) {
     for (size_t i = 0; i < host->threads.count; i++) {
         int os_id = host->threads.items[i].os_id;
-        if (os_id != 0 && os_id != host->census->own_id) {
+        if (os_id != 0 && os_id != host->snapshot->own_id) {
             return true;
         }
     }
@@ -83,7 +83,7 @@ enum { ANY_GROUP = -1 };
 
 /* Samples of threads that are gone count together. */
 static uint64_t tally_key(const tenure_search *search, const search_target *target, int64_t group) {
-    int thread = census_find(search->host->census, target->thread) ? target->thread : 0;
+    int thread = thread_snapshot_find(search->host->snapshot, target->thread) ? target->thread : 0;
     int64_t parts[] = {(int64_t)target->stack_id, thread, group};
     return XXH3_64bits(parts, sizeof parts) | 1;
 }
@@ -103,7 +103,7 @@ void doubt_what_registers_could_hold(tenure_search *search) {
     number_map tally = {0};
     search_target *end = search->targets.items + search->targets.count;
     for (const search_target *target = search->targets.items; target < end; target++) {
-        if (target->path->reach == REACH_LOST) {
+        if (target->chain->reach == REACH_LOST) {
             if (groups.objects.count == 0) {
                 form_groups(&groups);
             }
@@ -112,12 +112,12 @@ void doubt_what_registers_could_hold(tenure_search *search) {
         }
     }
     for (search_target *target = search->targets.items; target < end; target++) {
-        if (target->path->reach == REACH_LOST &&
+        if (target->chain->reach == REACH_LOST &&
             number_map_get(&tally, tally_key(search, target, ANY_GROUP)) <
                 ENOUGH_GROUPS *
                     number_map_get(&tally,
                                    tally_key(search, target, group_of(&groups, target->object)))) {
-            target->path->reach = REACH_UNSURE;
+            target->chain->reach = REACH_UNSURE;
         }
     }
 }

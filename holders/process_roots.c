@@ -7,8 +7,7 @@ static void exclude(tenure_search *search, address_range range) {
     tenure_search_exclude(search, (const void *)range.start, range.end - range.start);
 }
 
-/* The part of the mapping that belongs to a module; its zeroed data can run on into other memory.
- */
+/* The part of the mapping that is a module's. Its .bss can share a mapping with other memory. */
 static address_range module_part_of(const written_mapping *mapping) {
     address_range part = mapping->range;
     uintptr_t module_end = module_range_at((const void *)part.start).end;
@@ -42,8 +41,8 @@ static address_range stack_of(const host_image *host, const libc_thread *thread)
 }
 
 static uint32_t name_of(tenure_search *search, const libc_thread *thread) {
-    const counted_thread *counted = census_find(search->host->census, thread->os_id);
-    return search_text(search, counted ? counted->name : thread->os_id ? "(new)" : "(exited)");
+    const seen_thread *seen = thread_snapshot_find(search->host->snapshot, thread->os_id);
+    return search_text(search, seen ? seen->name : thread->os_id ? "(new)" : "(exited)");
 }
 
 /* A signal stack or a coroutine's can lie in a frame, with other live frames beneath it. */
@@ -59,8 +58,8 @@ __attribute__((no_sanitize_address)) static bool is_inner_stack(address_range in
 
 /* A thread that is running, or is on a stack of another kind, may be using all of its own. */
 static void scan_stack(tenure_search *search, const libc_thread *thread) {
-    const thread_census *census = search->host->census;
-    const counted_thread *counted = census_find(census, thread->os_id);
+    const thread_snapshot *snapshot = search->host->snapshot;
+    const seen_thread *seen = thread_snapshot_find(snapshot, thread->os_id);
     uint32_t name = name_of(search, thread);
     address_range stack = stack_of(search->host, thread);
     address_range in_use = stack;
@@ -69,17 +68,19 @@ static void scan_stack(tenure_search *search, const libc_thread *thread) {
         if (thread->is_cached && recorder.was_forked) { /* its thread lives on in the parent */
             search_scan_stale(search, thread->whole);
         }
-    } else if (thread->os_id == census->own_id && range_contains(stack, census->stack_pointer)) {
-        in_use.start = census->stack_pointer;
-        in_use.start = census->is_exiting ? libc_start_of_frames_before_exit(in_use) : in_use.start;
+    } else if (thread->os_id == snapshot->own_id &&
+               range_contains(stack, snapshot->stack_pointer)) {
+        in_use.start = snapshot->stack_pointer;
+        in_use.start =
+            snapshot->is_exiting ? libc_start_of_frames_before_exit(in_use) : in_use.start;
         if (is_inner_stack(in_use)) {
             search_scan_stale(search, (address_range){stack.start, in_use.start});
         }
-    } else if (counted && range_contains(stack, counted->stack_pointer - ARCH_RED_ZONE)) {
-        in_use.start = counted->stack_pointer - ARCH_RED_ZONE;
+    } else if (seen && range_contains(stack, seen->stack_pointer - ARCH_RED_ZONE)) {
+        in_use.start = seen->stack_pointer - ARCH_RED_ZONE;
         search_scan_stale(search, (address_range){stack.start, in_use.start});
-        uintptr_t arguments = (uintptr_t)counted->arguments;
-        search_scan_roots(search, (address_range){arguments, arguments + sizeof counted->arguments},
+        uintptr_t arguments = (uintptr_t)seen->arguments;
+        search_scan_roots(search, (address_range){arguments, arguments + sizeof seen->arguments},
                           ROOT_STACK, name);
     }
     search_scan_roots(search, in_use, ROOT_STACK, name);
@@ -110,8 +111,8 @@ static void scan_threads(tenure_search *search) {
 void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix) {
     for (size_t i = 0; name_prefix && i < search->host->threads.count; i++) {
         const libc_thread *thread = &search->host->threads.items[i];
-        const counted_thread *counted = census_find(search->host->census, thread->os_id);
-        if (counted && after_prefix(counted->name, name_prefix)) {
+        const seen_thread *seen = thread_snapshot_find(search->host->snapshot, thread->os_id);
+        if (seen && after_prefix(seen->name, name_prefix)) {
             exclude(search, stack_of(search->host, thread));
         }
     }

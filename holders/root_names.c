@@ -30,7 +30,7 @@ static const named_module *module_for(root_namer *namer, const code_object *obje
 }
 
 /* All words of one variable are one root. Returns its size, or 0. */
-static size_t name_global(root_namer *namer, uintptr_t word, path_root *named) {
+static size_t name_global(root_namer *namer, uintptr_t word, chain_root *named) {
     code_object object;
     if (!code_object_find(word, &object)) {
         return 0;
@@ -55,12 +55,12 @@ uint32_t name_root(root_namer *namer, found_root *root) {
     if (root->number) {
         return root->number;
     }
-    path_root named = {.kind = root->kind, .name = root->name};
+    chain_root named = {.kind = root->kind, .name = root->name};
     if (root->kind == ROOT_GLOBAL) {
-        /* A slot of a large array is the likelier one to be stale. */
-        path_root other = named;
+        /* Of two globals, the smaller is named: a slot of a large array is more often stale. */
+        chain_root other = named;
         size_t size = name_global(namer, root->address, &named);
-        size_t other_size = name_global(namer, root->rival, &other);
+        size_t other_size = name_global(namer, root->other_global, &other);
         named = other_size > 0 && other_size < size ? other : named;
     }
     uint64_t parts[] = {named.kind, named.name, named.module_path, named.address};

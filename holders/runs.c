@@ -1,5 +1,5 @@
 /* A root that points into the middle of a list is mostly a stale word, or a cursor. The shortest
- * path would put the rest of the list down to it, and so hide the root that holds the whole. */
+ * path would attribute the rest of the list to it, and so hide the root that holds the whole. */
 #include "holders/search.h"
 
 #include <string.h>
@@ -42,7 +42,7 @@ void join_runs(tenure_search *search) {
         }
         found_root *root = &search->roots.items[queue[place].field];
         if (link.holder == FROM_ROOT) {
-            root->rival = search->roots.items[link.field].address;
+            root->other_global = search->roots.items[link.field].address;
         }
         uint32_t top = link.holder < search->surely_reached ? top_of(tops, link.holder) : place;
         if (top != place && search->roots.items[queue[top].field].kind == root->kind) {

@@ -8,9 +8,9 @@
 
 enum {
     PREFETCH_DISTANCE = 8,
-    MOST_SECOND_HOLDERS = 1 << 20,
+    MAX_SECOND_HOLDERS = 1 << 20,
     OBJECTS_BETWEEN_CHECKS = 1 << 18,
-    LEAST_HEADROOM = 32 << 20,
+    MIN_HEADROOM = 32 << 20,
     LARGE_OBJECT = 1 << 20, /* which may be mostly untouched */
 };
 
@@ -43,7 +43,7 @@ static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
 }
 
 static reached_object *note_second_holder(tenure_search *search, uintptr_t object, uintptr_t word) {
-    if (search->second_holders.count == MOST_SECOND_HOLDERS ||
+    if (search->second_holders.count == MAX_SECOND_HOLDERS ||
         !address_set_has(&search->rooted, object)) {
         return NULL;
     }
@@ -144,9 +144,9 @@ void tenure_search_scan(tenure_search *search, const void *start, size_t size) {
     }
 }
 
-/* The clone competes with the host for memory, and must give way before the kernel picks one. */
+/* The clone competes with the host for memory, and must end before the OOM killer picks one. */
 static void check_headroom(void) {
-    if (memory_headroom() < LEAST_HEADROOM) {
+    if (memory_headroom() < MIN_HEADROOM) {
         os_exit(CLONE_OUT_OF_MEMORY);
     }
 }
@@ -283,10 +283,10 @@ static void place_targets(tenure_search *search) {
         const search_target *first = first_target_in(search, target->object);
         target->place = first ? first->place : 0;
         bool is_unreached = target->object && !target->place;
-        target->path->reach = target->place && target->place <= search->surely_reached ? REACH_HELD
-                              : !is_unreached        ? REACH_UNSURE
-                              : search->is_collected ? REACH_GARBAGE
-                                                     : REACH_LOST;
+        target->chain->reach = target->place && target->place <= search->surely_reached ? REACH_HELD
+                               : !is_unreached        ? REACH_UNSURE
+                               : search->is_collected ? REACH_GARBAGE
+                                                      : REACH_LOST;
     }
 }
 

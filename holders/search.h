@@ -2,8 +2,8 @@
  *
  * The queue is never emptied: each entry names the one that it was reached from, so it is the tree
  * of shortest paths too. Roots come in ranks, each followed to its end before the next is listed,
- * so that an object is put down to a global rather than to a stack that points at it for a moment.
- * Doubtful pointers come last, and what they reach is neither held nor lost. */
+ * so that an object is attributed to a global rather than to a stack that points at it for a
+ * moment. Doubtful pointers come last, and what they reach is neither held nor lost. */
 #pragma once
 
 #include <tenure_paths.h>
@@ -18,15 +18,15 @@
 typedef struct reached_object {
     uintptr_t address;
     uint32_t holder; /* its place in the queue, or FROM_ROOT */
-    uint32_t field;  /* as in a path_link; from a root, that root's place in the list */
+    uint32_t field;  /* as in a chain_link; from a root, that root's place in the list */
 } reached_object;
 
 typedef struct found_root {
     root_kind kind;
     uint32_t name;
-    uintptr_t address; /* of a global's word */
-    uintptr_t rival;   /* another global's, which points at the same object; or 0 */
-    uint32_t number;   /* in the answer, once it is there */
+    uintptr_t address;      /* of a global's word */
+    uintptr_t other_global; /* another global's, which points at the same object; or 0 */
+    uint32_t number;        /* in the answer, once it is there */
 } found_root;
 
 /* A sample to be accounted for. */
@@ -34,7 +34,7 @@ typedef struct search_target {
     uintptr_t address;
     uint64_t size, stack_id;
     int thread; /* the kernel's id of the one that allocated it: 0 if gone, -1 if unknown */
-    sample_path *path;
+    sample_chain *chain;
 
     uintptr_t object; /* that it lies in; 0 if the heap knows of none */
     uint32_t place;   /* one more than the object's in the queue; 0 if it was not reached */
@@ -45,7 +45,7 @@ typedef SCRATCH_LIST(search_target) search_targets;
 /* What the searches of all heaps share. */
 typedef struct host_image {
     search_answer *answer;
-    const thread_census *census;
+    const thread_snapshot *snapshot;
     written_memory memory;
     SCRATCH_LIST(libc_thread) threads;
     bool knows_memory, knows_threads;
@@ -89,7 +89,7 @@ struct tenure_search {
     void *divert_context;
 };
 
-/* Set the fields up to `targets`. Fills in the targets' paths and the heap's outcome. */
+/* Set the fields up to `targets`. Fills in the targets' chains and the heap's outcome. */
 void search_heap(tenure_search *search);
 
 /* Each text is in the answer once. */
@@ -103,13 +103,13 @@ void search_scan_stale(tenure_search *search, address_range range);
 
 bool are_of_one_kind(const tenure_search *search, uintptr_t first, uintptr_t second);
 
-/* Hangs each such object from the like one that points at it. The queue is then still a tree, but a
- * holder can come after what it holds. */
+/* Attaches each object that a root points at to a like one that points at it too, if any. The queue
+ * is then still a tree, but a holder can come after what it holds. */
 void join_runs(tenure_search *search);
 
-/* Leaves a sample lost only if it is one of many such. That goes for those whose own threads still
- * exist, and for all while any thread is running. */
+/* Changes a lost sample to unsure, unless there are more like it than registers could hold. */
 void doubt_what_registers_could_hold(tenure_search *search);
 
-/* For each target that is held. Takes time in proportion to the queue, however long the chains. */
+/* Builds one for each target that is held. Takes time in proportion to the queue, however long the
+ * chains. */
 void build_chains(tenure_search *search);

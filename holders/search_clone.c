@@ -13,9 +13,9 @@
 #define TOO_SLOW "it did not end within the deadline, which search-deadline sets"
 #define NO_MEMORY "there is too little free memory for a clone of the process"
 
-enum { LEAST_HEADROOM = 16 << 20 };
+enum { MIN_HEADROOM = 16 << 20, FIRST_POLL_NS = NS_PER_MS / 8, LONGEST_POLL_NS = 20 * NS_PER_MS };
 
-/* The first child after unshare(CLONE_NEWPID) is that namespace's init, and takes it along. */
+/* The first child after unshare(CLONE_NEWPID) is that namespace's init, whose exit ends it. */
 static bool children_get_other_ids(void) {
     char own[OS_PATH_MAX];
     char children[OS_PATH_MAX];
@@ -24,13 +24,13 @@ static bool children_get_other_ids(void) {
     return strcmp(own, children) != 0;
 }
 
-const char *clone_objection(void) {
+const char *reason_not_to_clone(void) {
     if (children_get_other_ids()) {
         return "the process's children go into another PID namespace";
     }
     /* For the search's own lists, and for the pages that the host writes meanwhile. */
-    return memory_headroom() < LEAST_HEADROOM + process_own_memory().anonymous_bytes / 2 ? NO_MEMORY
-                                                                                         : NULL;
+    return memory_headroom() < MIN_HEADROOM + process_own_memory().anonymous_bytes / 2 ? NO_MEMORY
+                                                                                       : NULL;
 }
 
 static void be_first_to_be_killed(void) {
@@ -95,8 +95,8 @@ bool clone_has_ended(search_clone *clone) {
 
 void clone_await(search_clone *clone) {
     _Atomic uint32_t never = 0;
-    for (int64_t nap_ns = NS_PER_MS / 8; !clone_has_ended(clone);) {
-        os_wait(&never, 0, nap_ns);
-        nap_ns += nap_ns < 20 * NS_PER_MS ? nap_ns / 4 : 0;
+    for (int64_t poll_ns = FIRST_POLL_NS; !clone_has_ended(clone);) {
+        os_wait(&never, 0, poll_ns);
+        poll_ns += poll_ns < LONGEST_POLL_NS ? poll_ns / 4 : 0;
     }
 }

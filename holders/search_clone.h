@@ -17,15 +17,15 @@ typedef struct search_clone {
     const char *problem;   /* of the heaps that have no outcome in the answer */
 } search_clone;
 
-typedef struct path_search {
+typedef struct holder_search {
     bool is_pending; /* until a chunk has its answer */
     int64_t time_ns;
     int heap_count; /* at that time */
     search_clone clone;
-} path_search;
+} holder_search;
 
 /* Returns NULL, or why a clone could harm the host now. */
-const char *clone_objection(void);
+const char *reason_not_to_clone(void);
 
 /* Call with signals blocked. The clone runs `work` for `seconds` at most. */
 void clone_start(search_clone *clone, double seconds, void (*work)(void *context), void *context);

@@ -6,7 +6,7 @@
 
 #include "holders/clone/scratch.h"
 
-enum { MOST_BYTES = 4 << 20 };
+enum { MAX_BYTES = 4 << 20 };
 
 static void read_thread_file(const char *thread, const char *name, char *text, size_t capacity) {
     char path[64];
@@ -17,7 +17,7 @@ static void read_thread_file(const char *thread, const char *name, char *text, s
 
 /* The line has the call's number, its arguments, the stack pointer and the instruction pointer. A
  * thread that is in no call has fewer fields, and runs as far as we are concerned. */
-static void take_call(counted_thread *thread, char *line) {
+static void take_call(seen_thread *thread, char *line) {
     char *rest = line + strcspn(line, " ");
     for (size_t i = 0; i < sizeof thread->arguments / sizeof *thread->arguments; i++) {
         thread->arguments[i] = strtoull(rest, &rest, 16);
@@ -25,34 +25,34 @@ static void take_call(counted_thread *thread, char *line) {
     thread->stack_pointer = strtoull(rest, NULL, 16);
 }
 
-static void count_thread(void *context, const char *id) {
-    thread_census *census = context;
-    counted_thread thread = {.os_id = strtoul(id, NULL, 10)};
+static void add_thread(void *context, const char *id) {
+    thread_snapshot *snapshot = context;
+    seen_thread thread = {.os_id = strtoul(id, NULL, 10)};
     if (thread.os_id == 0) {
         return;
     }
     read_thread_file(id, "comm", thread.name, sizeof thread.name);
-    if (thread.os_id != (uintptr_t)census->own_id) {
+    if (thread.os_id != (uintptr_t)snapshot->own_id) {
         char line[256];
         read_thread_file(id, "syscall", line, sizeof line);
         take_call(&thread, line);
     }
-    arena_array_append(&census->threads, &thread);
+    arena_array_append(&snapshot->threads, &thread);
 }
 
-void census_take(thread_census *census) {
-    census->memory = (arena){.limit = MOST_BYTES};
-    census->threads = ARENA_ARRAY(&census->memory, counted_thread);
-    os_list_folder("/proc/self/task", count_thread, census);
-    arena_array_sort(&census->threads, starts_before);
+void thread_snapshot_take(thread_snapshot *snapshot) {
+    snapshot->memory = (arena){.limit = MAX_BYTES};
+    snapshot->threads = ARENA_ARRAY(&snapshot->memory, seen_thread);
+    os_list_folder("/proc/self/task", add_thread, snapshot);
+    arena_array_sort(&snapshot->threads, starts_before);
 }
 
-void census_free(thread_census *census) {
-    arena_clear(&census->memory);
+void thread_snapshot_free(thread_snapshot *snapshot) {
+    arena_clear(&snapshot->memory);
 }
 
-const counted_thread *census_find(const thread_census *census, int os_id) {
-    const counted_thread *threads = census->threads.items;
-    size_t count = count_up_to(threads, census->threads.count, sizeof *threads, (uintptr_t)os_id);
+const seen_thread *thread_snapshot_find(const thread_snapshot *snapshot, int os_id) {
+    const seen_thread *threads = snapshot->threads.items;
+    size_t count = count_up_to(threads, snapshot->threads.count, sizeof *threads, (uintptr_t)os_id);
     return count > 0 && threads[count - 1].os_id == (uintptr_t)os_id ? &threads[count - 1] : NULL;
 }

@@ -246,8 +246,7 @@ typedef struct tenure_trace_total {
 typedef struct tenure_heap_total {
     const char *name;
     const char *parent;    /* NULL, or the name of the heap that it is carved from */
-    bool counts_in_parent; /* that heap is recorded and has these bytes too: leave them out of sums
-                            */
+    bool counts_in_parent; /* that heap is recorded and has these bytes: leave them out of sums */
     bool is_collected;
     bool is_mapped; /* only resident bytes are live, and the allocated ones are address space */
     bool has_own_policy;      /* its probabilities are the embedder's, not the interval's */

@@ -64,9 +64,9 @@ bool lock_try_briefly(timed_lock *lock, lock_rank rank) {
 
 /* Sleeps while the state stays `awaited`. Counts in slices, so that a process that was stopped or
  * suspended as a whole does not blame the holder for that time. */
-static void await_release(timed_lock *lock, uint32_t awaited, int64_t patience_ns) {
-    const int64_t slice_ns = patience_ns / 8;
-    for (int64_t waited_ns = 0; waited_ns < patience_ns;) {
+static void await_release(timed_lock *lock, uint32_t awaited, int64_t timeout_ns) {
+    const int64_t slice_ns = timeout_ns / 8;
+    for (int64_t waited_ns = 0; waited_ns < timeout_ns;) {
         int64_t before = os_monotonic_ns();
         os_wait(&lock->state, awaited, slice_ns);
         if (atomic_load(&lock->state) != awaited) {
@@ -78,7 +78,7 @@ static void await_release(timed_lock *lock, uint32_t awaited, int64_t patience_n
     change_phase(lock, awaited, GIVEN_UP);
 }
 
-static bool take(timed_lock *lock, int64_t patience_ns) {
+static bool take(timed_lock *lock, int64_t timeout_ns) {
     for (unsigned attempt = 0; !take_if_free(lock); attempt++) {
         uint32_t state = atomic_load_explicit(&lock->state, memory_order_relaxed);
         uint32_t phase = state & PHASE;
@@ -90,7 +90,7 @@ static bool take(timed_lock *lock, int64_t patience_ns) {
         } else if (phase == HELD) {
             change_phase(lock, state, AWAITED);
         } else if (phase == AWAITED) {
-            await_release(lock, state, patience_ns);
+            await_release(lock, state, timeout_ns);
         }
     }
     return true;
@@ -106,8 +106,7 @@ static void release(timed_lock *lock) {
 bool lock_acquire(timed_lock *lock, lock_rank rank) {
     assert(holds_none_from(rank));
     bool is_held_long = rank >= LOCK_PROFILER_LIST && rank <= LOCK_ROTATION;
-    return note_if_taken(take(lock, is_held_long ? LONG_PATIENCE_NS : SHORT_PATIENCE_NS), lock,
-                         rank);
+    return note_if_taken(take(lock, is_held_long ? LONG_TIMEOUT_NS : SHORT_TIMEOUT_NS), lock, rank);
 }
 
 void lock_release(timed_lock *lock) {
@@ -115,8 +114,8 @@ void lock_release(timed_lock *lock) {
     release(lock);
 }
 
-bool lock_is_free_within(timed_lock *lock, int64_t patience_ns) {
-    bool is_free = take(lock, patience_ns);
+bool lock_is_free_within(timed_lock *lock, int64_t timeout_ns) {
+    bool is_free = take(lock, timeout_ns);
     if (is_free) {
         release(lock);
     }

@@ -25,18 +25,17 @@ typedef enum lock_rank {
 } lock_rank;
 
 /* For locks that are held for microseconds, and for those that are held while files are written. */
-#define SHORT_PATIENCE_NS (500 * NS_PER_MS)
-#define LONG_PATIENCE_NS (5 * NS_PER_S)
+#define SHORT_TIMEOUT_NS (500 * NS_PER_MS)
+#define LONG_TIMEOUT_NS (5 * NS_PER_S)
 
 bool lock_try(timed_lock *lock, lock_rank rank);
 
-/* False if one holder kept the lock beyond the patience for its rank. Until that holder lets go,
+/* False if one holder kept the lock beyond the timeout for its rank. Until that holder lets go,
  * further attempts fail at once. */
 bool lock_acquire(timed_lock *lock, lock_rank rank);
 
-/* Takes it and lets go at once. A signal handler may so test a lock that its own thread may hold.
- */
-bool lock_is_free_within(timed_lock *lock, int64_t patience_ns);
+/* Takes and releases it. A signal handler can so test a lock that its own thread may hold. */
+bool lock_is_free_within(timed_lock *lock, int64_t timeout_ns);
 
 /* By the calling thread. It exists only for assertions. */
 bool lock_is_held(lock_rank rank);
@@ -46,6 +45,5 @@ bool lock_try_briefly(timed_lock *lock, lock_rank rank);
 
 void lock_release(timed_lock *lock);
 
-/* Releases it, and leaves a waiter the time to take it, for a holder that wants it again at once.
- */
+/* Releases it and gives a waiter time to take it, for a holder that wants it again at once. */
 void lock_hand_over(timed_lock *lock);

@@ -94,7 +94,7 @@ bool os_read_word(const void *address, uintptr_t *word) {
 }
 
 bool os_word_equals(const uint32_t *address, uint32_t expected) {
-    /* A requeue of no waiters does nothing but compare the word. */
+    /* A futex requeue of no waiters only compares the word, and cannot fault. */
     uint32_t other = 0;
     return SYSTEM_CALL(futex, (long)address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, (long)&other,
                        expected) >= 0;

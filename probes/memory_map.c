@@ -13,8 +13,8 @@ enum {
     EXACT_BYTES = 512 << 20,
     ALWAYS_EXACT = 8 << 20,
     PROBE_SIZE = 64 << 10, /* whole pages of any size */
-    MOST_STEPS = 128,
-    MOST_REFINEMENTS = 8,
+    MAX_STEPS = 128,
+    MAX_REFINEMENTS = 8,
 };
 
 /* Reading the list */
@@ -97,8 +97,7 @@ static double count_exactly(uintptr_t start, size_t size) {
         flags[words - 1] = 0;
         bool is_mapped = os_residence(start + done, length, (uint8_t *)flags) == 0;
         for (size_t i = 0; is_mapped && i < words; i++) {
-            const uint64_t ones =
-                0x0101010101010101; /* the product sums the bytes in its top one */
+            const uint64_t ones = 0x0101010101010101; /* to sum bytes by a multiplication */
             pages += (flags[i] & ones) * ones >> 56;
         }
     }
@@ -109,14 +108,14 @@ static double density_at(uintptr_t start) {
     return count_exactly(start, PROBE_SIZE) / PROBE_SIZE;
 }
 
-/* A step's first pages only find edges. As an estimate they would fall in step with any layout in
- * powers of two. */
+/* Each step's first pages serve only to find edges. An estimate from them would alias with any
+ * layout in powers of two. */
 static double count(memory_map *map, uintptr_t start, size_t size, unsigned *refinements_left) {
     if (size <= ALWAYS_EXACT || size <= map->exact_bytes_left) {
         map->exact_bytes_left -= size <= ALWAYS_EXACT ? 0 : size;
         return count_exactly(start, size);
     }
-    size_t step = round_up(size / MOST_STEPS, ALWAYS_EXACT);
+    size_t step = round_up(size / MAX_STEPS, ALWAYS_EXACT);
     double bytes = 0;
     for (uintptr_t at = start; at < start + size; at += step) {
         size_t length = start + size - at < step ? start + size - at : step;
@@ -145,7 +144,7 @@ double memory_map_resident_bytes(memory_map *map, address_range range) {
         if (part.start >= part.end) {
             break;
         }
-        bytes += count(map, part.start, part.end - part.start, &(unsigned){MOST_REFINEMENTS});
+        bytes += count(map, part.start, part.end - part.start, &(unsigned){MAX_REFINEMENTS});
     }
     return bytes;
 }

@@ -9,11 +9,12 @@
 #include "runtime/thread_exit.h"
 
 enum { SLEEP, WAKE, QUIT };
+enum { RETRY_NS = 10 * NS_PER_MS };
 
 static struct {
     _Atomic uint32_t order;
     _Atomic int os_id;
-    const thread_state *_Atomic keeper;
+    const thread_state *_Atomic owner;
     unsigned pauses;
     bool resumes; /* when the pauses are over */
 } background;
@@ -31,7 +32,7 @@ static void *rotate_until_told(void *unused) {
         rotate_if_due(recorder_age_ns());
         int64_t sleep_ns = rotation.schedule.due_ns - recorder_age_ns();
         bool is_overdue = sleep_ns <= 0; /* another thread is rotating, or the process is ending */
-        sleep_ns = is_overdue ? 10 * NS_PER_MS : sleep_ns;
+        sleep_ns = is_overdue ? RETRY_NS : sleep_ns;
         os_wait(&background.order, SLEEP,
                 sleep_ns < REQUEST_CHECK_NS ? sleep_ns : REQUEST_CHECK_NS);
     }
@@ -47,13 +48,14 @@ void background_wake(void) {
 static void start(void) {
     assert(lock_is_held(LOCK_CONTROL));
     if (recorder.background_thread || background.pauses > 0 || !is_recording_this_process() ||
-        seccomp_filters_by_leeway[LEEWAY_TO_RECORD] > 0 || !thread_exit_watch()) {
+        seccomp_filters_by_effect[FILTER_ALLOWS_RECORDING] > 0 || !thread_exit_watch()) {
         return;
     }
     background.order = SLEEP;
-    background.keeper = &this_thread;
+    background.owner = &this_thread;
     pthread_t thread;
-    recorder.background_thread = start_deaf_thread(&thread, rotate_until_told, NULL) ? thread : 0;
+    recorder.background_thread =
+        start_thread_without_signals(&thread, rotate_until_told, NULL) ? thread : 0;
 }
 
 void background_start_if_wanted(bool host_has_threads) {
@@ -88,15 +90,15 @@ static void in_control(void (*action)(void)) {
     }
 }
 
-static void stop_if_kept_by_this_thread(void) {
-    if (background.keeper == &this_thread) {
+static void stop_if_owned_by_this_thread(void) {
+    if (background.owner == &this_thread) {
         background_stop();
     }
 }
 
 void background_note_thread_exit(void) {
-    if (background.keeper == &this_thread) {
-        in_control(stop_if_kept_by_this_thread);
+    if (background.owner == &this_thread) {
+        in_control(stop_if_owned_by_this_thread);
     }
 }
 
@@ -115,7 +117,7 @@ static void pause_thread(void) {
         background.resumes = recorder.background_thread != 0;
         background_stop();
         /* The kernel counts a thread for a moment after it can be joined. */
-        int64_t deadline_ns = os_monotonic_ns() + SHORT_PATIENCE_NS;
+        int64_t deadline_ns = os_monotonic_ns() + SHORT_TIMEOUT_NS;
         while (background.resumes && os_thread_exists(background.os_id) &&
                os_monotonic_ns() < deadline_ns) {
             os_yield();

@@ -1,7 +1,7 @@
 /* The thread that rotates for a host that has threads of its own.
  *
  * It must never be the process's last thread: glibc would run the exit handlers on it, without the
- * host's descriptors. So it has a keeper, the host's thread that started it, and ends before that
+ * host's descriptors. So it has an owner, the host's thread that started it, and ends before that
  * one does. Hooks then rotate, until some thread starts it again. */
 #pragma once
 

@@ -10,7 +10,7 @@
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
 
-/* What a gap is drawn with while nothing is recorded. It stays valid if a recording starts. */
+/* The interval while nothing is recorded. Such a gap stays valid if a recording starts. */
 enum { IDLE_INTERVAL = 64 * 1024 };
 
 /* An allocator with a countdown of its own gets through bytes far faster than malloc does. */
@@ -28,13 +28,14 @@ void join_recording(void) {
     }
 }
 
-/* The time is stored only after a pause, so that busy threads do not fight over it. */
+/* The time is stored only after a pause, so that busy threads do not contend for it. */
 static uint32_t longest_countdown(int64_t now_ns, uint32_t while_busy) {
-    if (now_ns - recorder.pause_ended_ns < 2 * NS_PER_MS) {
+    const int64_t shortest_pause_ns = 2 * NS_PER_MS;
+    if (now_ns - recorder.pause_ended_ns < shortest_pause_ns) {
         return while_busy;
     }
     recorder.pause_ended_ns = now_ns;
-    return CALM_COUNTDOWN;
+    return SLOW_COUNTDOWN;
 }
 
 static void attend_to_rotation(int64_t now_ns) {

@@ -35,8 +35,7 @@ static bool begin_sampling(uint64_t seed) {
     return sampler_open(&recorder.rules);
 }
 
-/* What is left under the cap beside the fixed tables goes to stacks and to their blobs and names.
- */
+/* What the fixed tables leave of the memory cap is split between stacks and their blobs. */
 static void begin_recording(uint64_t seed) {
     assert(lock_is_held(LOCK_CONTROL));
     const tenure_options *options = &recorder.settings.options;

@@ -85,8 +85,9 @@ static tenure_status note_ending(host_request *request) {
 
 /* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */
 static bool may_leave_hook(void) {
+    const int64_t longest_sample_ns = 20 * NS_PER_MS;
     return this_thread.activity == IN_HOOK && is_recording_this_process() &&
-           sampler_is_free_within(20 * NS_PER_MS);
+           sampler_is_free_within(longest_sample_ns);
 }
 
 void note_process_ending(tenure_ending ending, bool is_called_by_exit) {

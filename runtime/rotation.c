@@ -23,7 +23,7 @@ typedef struct rotation_order {
     search_occasion occasion;
 
     bool was_due;
-    const path_search *search;
+    const holder_search *search;
     int error;
     int file; /* of a chunk for the sink */
     size_t size;
@@ -107,18 +107,18 @@ static void search_if_requested(search_occasion *occasion) {
     }
 }
 
-static signs_of_life look_for_life(void) {
+static process_activity read_activity(void) {
     cpu_times used = os_cpu_times(false);
-    return (signs_of_life){.time_ns = recorder_age_ns(),
-                           .live_bytes = sampler_reportable_bytes(),
-                           .anonymous_bytes = (int64_t)process_own_memory().anonymous_bytes,
-                           .cpu_seconds = used.user_s + used.system_s};
+    return (process_activity){.time_ns = recorder_age_ns(),
+                              .live_bytes = sampler_reportable_bytes(),
+                              .anonymous_bytes = (int64_t)process_own_memory().anonymous_bytes,
+                              .cpu_seconds = used.user_s + used.system_s};
 }
 
 static bool is_due_by_schedule(int64_t now_ns) {
     return now_ns >= rotation.schedule.due_ns &&
            (tenure_locks_are_watched() || profilers_have_unwritten() ||
-            !schedule_skip_if_idle(&rotation.schedule, look_for_life()));
+            !schedule_skip_if_idle(&rotation.schedule, read_activity()));
 }
 
 static void carry_out(void *argument) {
@@ -145,7 +145,7 @@ static void carry_out(void *argument) {
     int64_t done_ns = recorder_age_ns();
     schedule_note_chunk(&rotation.schedule, done_ns, live_bytes, cost_ns);
     sampler_note_chunk_cost(cost_ns, rotation.schedule.due_ns - done_ns);
-    rotation.schedule.at_last_chunk = order->error ? (signs_of_life){0} : look_for_life();
+    rotation.schedule.at_last_chunk = order->error ? (process_activity){0} : read_activity();
     rotation.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
     if (is_requested) {
         recording_folder_remove_request(&rotation.folder, REQUEST_CHUNK);
@@ -174,16 +174,16 @@ static int deliver_to_sink(int file, size_t size) {
 }
 
 void announce_rotation(void) {
-    if (!rotation.has_news || this_thread.activity != IN_HOST ||
+    if (!rotation.has_notice || this_thread.activity != IN_HOST ||
         !lock_try(&rotation.lock, LOCK_ROTATION)) {
         return;
     }
-    bool is_new = atomic_exchange(&rotation.has_news, false);
-    rotation_news news = rotation.news;
+    bool is_new = atomic_exchange(&rotation.has_notice, false);
+    rotation_notice notice = rotation.notice;
     lock_release(&rotation.lock);
     if (is_new) {
         int saved_errno = errno;
-        news.callback(news.context, &news.rotation);
+        notice.callback(notice.context, &notice.rotation);
         errno = saved_errno;
     }
 }
@@ -198,14 +198,14 @@ static tenure_status conclude(rotation_order *order) {
         rotation.last_chunk_ns = (int64_t)order->summary.time;
     }
     const tenure_options *options = &recorder.settings.options;
-    rotation.news = (rotation_news){
+    rotation.notice = (rotation_notice){
         options->after_rotation,
         options->context,
         {sizeof(tenure_rotation), order->error ? TENURE_CANNOT_WRITE : TENURE_OK, order->size,
          order->summary.live_bytes, order->summary.live_samples},
     };
-    rotation.has_news = options->after_rotation != NULL;
-    return rotation.news.rotation.status;
+    rotation.has_notice = options->after_rotation != NULL;
+    return rotation.notice.rotation.status;
 }
 
 static tenure_status run_on_own_stack(rotation_order order) {

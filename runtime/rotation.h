@@ -8,11 +8,11 @@
 #include "runtime/schedule.h"
 #include "writer/recording_folder.h"
 
-typedef struct rotation_news {
+typedef struct rotation_notice {
     void (*callback)(void *context, const tenure_rotation *rotation);
     void *context;
     tenure_rotation rotation;
-} rotation_news;
+} rotation_notice;
 
 /* What is not atomic needs the lock, or else a recording that has not begun. */
 typedef struct rotation_state {
@@ -28,8 +28,8 @@ typedef struct rotation_state {
     int64_t last_chunk_ns; /* 0 before the first */
     uint64_t failed_chunks;
     uint64_t inherited_bytes;
-    rotation_news news;
-    _Atomic bool has_news, search_awaits_safepoint;
+    rotation_notice notice;
+    _Atomic bool has_notice, search_awaits_safepoint;
     bool was_searched_before_exit;
     bool has_ended; /* the last chunk is written */
 } rotation_state;

@@ -5,11 +5,15 @@
 #include "base/chance.h"
 #include "options/settings.h"
 
-enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, SMALLEST_JUMP = 8 << 20 };
+enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, MAX_STRETCH = 4 };
+enum { SMALLEST_JUMP = 8 << 20, JUMP_NOISE_INTERVALS = 8, HIGH_WATER_DECAY_CHUNKS = 16 };
 enum { IDLE_CHUNKS_PER_AGE = 4, LONGEST_IDLE_SECONDS = 300, IDLE_RESIDENT_DRIFT = 256 << 10 };
 
 /* The first verdict waits for these, so they are not put off for their cost. */
 enum { PUNCTUAL_CHUNKS = 12 };
+
+static const double max_jitter = 0.3, jump_factor = 1.1, idle_core_share = 0.01;
+static const double lean_budget_percent = 2, lean_shortest_s = 0.5, usual_shortest_s = 0.1;
 
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
@@ -17,42 +21,41 @@ static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
         double age = (double)now_ns / NS_PER_S;
         double affordable_share = MAX_CHUNK_SHARE_OF_BUDGET * plan->budget_share;
         /* Jitter keeps the chunks from falling in step with a cycle of the program. */
-        double jitter = 0.7 + 0.6 * random_uniform(&plan->random);
-        seconds =
-            jitter * least(most(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
+        double jitter = 1 - max_jitter + 2 * max_jitter * random_uniform(&plan->random);
+        seconds = jitter * min(max(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
         cost_ns = plan->chunk_count < PUNCTUAL_CHUNKS ? 0 : cost_ns;
-        seconds = most(seconds, least(cost_ns / NS_PER_S / affordable_share, 4 * seconds));
+        seconds = max(seconds, min(cost_ns / NS_PER_S / affordable_share, MAX_STRETCH * seconds));
     }
     plan->due_ns = now_ns + (int64_t)(seconds * NS_PER_S);
 }
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed) {
     plan->fixed_seconds = rotate_seconds;
-    plan->shortest_seconds = budget_percent < 2 ? 0.5 : 0.1;
+    plan->shortest_seconds =
+        budget_percent < lean_budget_percent ? lean_shortest_s : usual_shortest_s;
     plan->budget_share = budget_percent / 100;
     plan->random = seed;
     plan->high_water = 0;
     plan->chunk_count = 0;
-    plan->at_last_chunk = (signs_of_life){0};
+    plan->at_last_chunk = (process_activity){0};
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
 }
 
 void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns) {
-    /* The mark sinks slowly, or each tooth of a sawtooth would be a jump. */
-    int64_t sunk = plan->high_water - plan->high_water / 16;
+    /* The mark decays slowly, or memory that rises and falls would count as a jump each time. */
+    int64_t sunk = plan->high_water - plan->high_water / HIGH_WATER_DECAY_CHUNKS;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;
     plan->chunk_count++;
     plan_next(plan, now_ns, cost_ns);
 }
 
-bool schedule_skip_if_idle(schedule *plan, signs_of_life now) {
-    const double idle_core_share = 0.01;
-    const signs_of_life *last = &plan->at_last_chunk;
+bool schedule_skip_if_idle(schedule *plan, process_activity now) {
+    const process_activity *last = &plan->at_last_chunk;
     double age = (double)now.time_ns / NS_PER_S;
     double seconds = (double)(now.time_ns - last->time_ns) / NS_PER_S;
     bool skips = plan->fixed_seconds == 0 &&
-                 seconds < least(age / IDLE_CHUNKS_PER_AGE, LONGEST_IDLE_SECONDS) &&
+                 seconds < min(age / IDLE_CHUNKS_PER_AGE, LONGEST_IDLE_SECONDS) &&
                  now.cpu_seconds - last->cpu_seconds < idle_core_share * seconds &&
                  now.live_bytes == last->live_bytes &&
                  llabs(now.anonymous_bytes - last->anonymous_bytes) < IDLE_RESIDENT_DRIFT;
@@ -63,5 +66,6 @@ bool schedule_skip_if_idle(schedule *plan, signs_of_life now) {
 }
 
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {
-    return (double)live_bytes > 1.1 * (double)plan->high_water + most(SMALLEST_JUMP, 8 * interval);
+    return (double)live_bytes > jump_factor * (double)plan->high_water +
+                                    max(SMALLEST_JUMP, JUMP_NOISE_INTERVALS * interval);
 }

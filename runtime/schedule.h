@@ -9,11 +9,11 @@
 
 #define REQUEST_CHECK_NS (250 * NS_PER_MS)
 
-/* What tells an idle process from one with news. */
-typedef struct signs_of_life {
+/* What tells an idle process from an active one. */
+typedef struct process_activity {
     int64_t time_ns, live_bytes, anonymous_bytes;
     double cpu_seconds; /* NaN if unknown */
-} signs_of_life;
+} process_activity;
 
 typedef struct schedule {
     _Atomic int64_t due_ns;
@@ -24,7 +24,7 @@ typedef struct schedule {
     double budget_share; /* of one core */
     uint64_t random;
     uint64_t chunk_count;
-    signs_of_life at_last_chunk; /* all zero before the first, and after one that failed */
+    process_activity at_last_chunk; /* all zero before the first, and after one that failed */
 } schedule;
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
@@ -34,7 +34,7 @@ void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, dou
 
 /* Whether the chunk that is due would only repeat the last one, and so has been put off. One still
  * comes at a quarter of the age, or five minutes, which is enough for a verdict. */
-bool schedule_skip_if_idle(schedule *plan, signs_of_life now);
+bool schedule_skip_if_idle(schedule *plan, process_activity now);
 
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */

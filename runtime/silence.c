@@ -1,4 +1,4 @@
-/* Getting out of the way of a seccomp filter, before the host installs it. */
+/* Silences the recorder before the host installs a seccomp filter that forbids its calls. */
 
 #include <stdatomic.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static void fall_silent(bool may_write) {
     locks_follow_recording(NULL);
     sampler_suspend(true);
     if (is_locked) {
-        sampler_is_free_within(SHORT_PATIENCE_NS); /* lets a sample that is under way finish */
+        sampler_is_free_within(SHORT_TIMEOUT_NS); /* lets a sample that is under way finish */
         lock_release(&rotation.lock);
     }
 }
@@ -39,21 +39,21 @@ int tenure_seccomp_begin(const void *program) {
     tenure_background_pause();
     own_work work;
     bool is_in_control = own_work_begin(&work, &recorder.control, LOCK_CONTROL);
-    filter_leeway leeway =
-        is_in_control && !tenure_is_silenced() ? seccomp_program_leeway(program) : LEEWAY_NONE;
-    if (seccomp_filters_by_leeway[leeway]++ == 0 && leeway == LEEWAY_NONE) {
+    filter_effect effect =
+        is_in_control && !tenure_is_silenced() ? seccomp_filter_effect(program) : FILTER_FORBIDS;
+    if (seccomp_filters_by_effect[effect]++ == 0 && effect == FILTER_FORBIDS) {
         fall_silent(is_in_control && is_recording_this_process());
     }
     if (is_in_control) {
         own_work_end(&work);
     }
-    return (int)leeway;
+    return (int)effect;
 }
 
-static void withdraw(filter_leeway leeway) {
+static void withdraw(filter_effect effect) {
     own_work work;
     bool is_in_control = own_work_begin(&work, &recorder.control, LOCK_CONTROL);
-    if (--seccomp_filters_by_leeway[leeway] == 0 && leeway == LEEWAY_NONE) {
+    if (--seccomp_filters_by_effect[effect] == 0 && effect == FILTER_FORBIDS) {
         end_silence();
     }
     if (is_in_control) {
@@ -63,12 +63,12 @@ static void withdraw(filter_leeway leeway) {
 }
 
 void tenure_seccomp_end(int token, bool was_installed) {
-    if (token < LEEWAY_NONE || token > LEEWAY_FOR_A_THREAD) {
+    if (token < FILTER_FORBIDS || token > FILTER_ALLOWS_THREAD) {
         return;
     }
     if (!was_installed) {
-        withdraw((filter_leeway)token);
-    } else if (token == LEEWAY_NONE) {
+        withdraw((filter_effect)token);
+    } else if (token == FILTER_FORBIDS) {
         memset(tenure_filter, 0, sizeof tenure_filter); /* so that no free looks for a sample */
     }
     tenure_background_resume();

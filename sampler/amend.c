@@ -4,16 +4,16 @@
 
 /* Frees */
 
-static void bury_if_free(void) {
+static void reap_if_free(void) {
     if (lock_try(&sampler.lock, LOCK_SAMPLER)) {
-        sample_table_bury_dead(&sampler.table);
+        sample_table_reap_dead(&sampler.table);
         sampler_unlock();
     }
 }
 
 void sampler_release_range(const tenure_heap *heap, uintptr_t start, size_t size) {
     if (sample_table_kill_range(&sampler.table, heap, start, size)) {
-        bury_if_free();
+        reap_if_free();
     }
 }
 
@@ -26,7 +26,7 @@ void sampler_release(tenure_heap *heap, uintptr_t address) {
         sampler_release_range(heap, address, 1);
     } else if (sample_table_kill(&sampler.table, sample_table_find(&sampler.table, heap, address),
                                  address)) {
-        bury_if_free();
+        reap_if_free();
     }
 }
 
@@ -46,7 +46,7 @@ bool sampler_unmap(address_range range) {
         return false;
     }
     sampler.dropped_samples += mapping_index_cut(&sampler.mappings, &sampler.table, range);
-    sample_table_bury_dead(&sampler.table);
+    sample_table_reap_dead(&sampler.table);
     sampler_thin_if_full();
     sampler_unlock();
     return true;
@@ -162,7 +162,7 @@ int sampler_heap_awaiting_frames(uint32_t thread_id) {
     if (!sampler_lock()) {
         return -1;
     }
-    sample_table_bury_dead(&sampler.table);
+    sample_table_reap_dead(&sampler.table);
     size_t slot = sampler.is_open && !sampler.is_suspended
                       ? next_awaiting(&sampler.table, 0, thread_id)
                       : NO_SLOT;

@@ -3,7 +3,7 @@
 #include "base/chance.h"
 
 uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown) {
-    /* Going on with a gap, where that is right, makes a seed's samples the same in every run. */
+    /* An unfinished gap is kept where possible, so a seed gives the same samples in every run. */
     if (gap->length == 0 || gap->interval != (float)interval) {
         gap->interval = (float)interval;
         gap->length =
@@ -38,7 +38,7 @@ sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double in
 sample_odds odds_within_interval(uint64_t *random, double probability, size_t size,
                                  double interval) {
     double ticket = probability * random_uniform(random);
-    probability = least(probability, sampling_probability((double)size, interval));
+    probability = min(probability, sampling_probability((double)size, interval));
     if (ticket >= probability) {
         return (sample_odds){0};
     }

@@ -3,8 +3,7 @@
  * Sample points lie along the bytes that a thread allocates, with exponentially distributed gaps of
  * mean T, the interval. An object is sampled if a point falls inside it, so with the probability
  * p = 1 - exp(-size / T), and it then stands for size / p bytes. The T in p is the one with which
- * the gap was drawn. A gap has no memory, so one may be dropped for a new one at any object's end.
- */
+ * the gap was drawn. Gaps are memoryless, so one may be redrawn at any object's end. */
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +11,7 @@
 
 /* A countdown also ends short of the sample point, so that the thread sees the clock and the latest
  * interval: rarely while the process allocates fast, and soon once it has slowed down. */
-enum { BUSY_COUNTDOWN = 128 * 1024, CALM_COUNTDOWN = 2048 };
+enum { BUSY_COUNTDOWN = 128 * 1024, SLOW_COUNTDOWN = 2048 };
 
 /* All zero until the thread's first allocation. */
 typedef struct byte_gap {

@@ -2,7 +2,7 @@
  *
  * Each sample takes credits for its time from a bucket that refills at the affordable rate. The
  * interval starts at 0, "every allocation", and doubles whenever the bucket runs dry. It falls only
- * slowly: a stock that was sampled thinly, and is replaced while sampled densely, looks like a
+ * slowly: objects that were sampled sparsely, and are replaced while sampled densely, look like a
  * leak. */
 #pragma once
 

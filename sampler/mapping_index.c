@@ -93,9 +93,9 @@ bool mapping_index_test_next_stack(const mapping_index *index, sample_table *tab
 
 bool mapping_backs_heap(const mapping_index *index, const stack *mapped_from) {
     const stack_frame *frame = mapped_from->frames;
-    for (size_t i = 0, count = index->backer_count; mapped_from->depth > 0 && i < count; i++) {
+    for (size_t i = 0, count = index->allocator_count; mapped_from->depth > 0 && i < count; i++) {
         /* A frame from before the unwinder was loaded does not know its function's start. */
-        const stack_frame *backer = &index->backers[i];
+        const stack_frame *backer = &index->allocator_functions[i];
         if (backer->module_id == frame->module_id &&
             (backer->function_start == frame->function_start ||
              backer->address == frame->address)) {
@@ -117,10 +117,10 @@ bool mapping_index_note_object(mapping_index *index, const sample_table *table, 
         address - entry.start >= mapping->size) {
         return false;
     }
-    if (mapping->stack->depth > 0 && index->backer_count < MAX_BACKERS &&
+    if (mapping->stack->depth > 0 && index->allocator_count < MAX_ALLOCATOR_FUNCTIONS &&
         !mapping_backs_heap(index, mapping->stack)) {
-        index->backers[index->backer_count] = mapping->stack->frames[0];
-        index->backer_count++;
+        index->allocator_functions[index->allocator_count] = mapping->stack->frames[0];
+        index->allocator_count++;
     }
     return true;
 }

@@ -7,7 +7,7 @@
 #include "sampler/sample_table.h"
 #include "stacks/stack_table.h"
 
-enum { MAX_BACKERS = 32 };
+enum { MAX_ALLOCATOR_FUNCTIONS = 32 };
 
 typedef struct mapping_entry {
     uintptr_t start;
@@ -18,9 +18,9 @@ typedef struct mapping_entry {
 typedef struct mapping_index {
     arena_array entries;
 
-    /* The functions that have mapped memory in which another heap's objects lie. */
-    stack_frame backers[MAX_BACKERS];
-    _Atomic size_t backer_count;
+    /* They have mapped memory in which another heap's objects lie. */
+    stack_frame allocator_functions[MAX_ALLOCATOR_FUNCTIONS];
+    _Atomic size_t allocator_count;
 } mapping_index;
 
 /* For a new sample, whose range has been cut. Kills it if there is no memory, and says false. */

@@ -17,8 +17,7 @@ typedef struct roster {
     arena_array gone;
 } roster;
 
-/* Copies the item in, as gone if it says so and there is memory for that. Returns whether it did.
- */
+/* Copies the item in. Returns whether it is listed as gone, which fails without memory. */
 bool roster_add(roster *list, roster_entry *item);
 
 bool roster_has_gone(const roster *list, uint32_t id);

@@ -18,7 +18,7 @@ static size_t lowest_bit(uint64_t mask) {
 /* `sign` is +1 or -1. Whole numbers leave no residue when a sample is taken out again. */
 static void count_weight(sample_table *table, const sample_details *details, int sign) {
     if (details->kind == SAMPLE_OBJECT) {
-        int64_t weight = sign * (int64_t)rounded(least(sample_weight(details), 0x1p44));
+        int64_t weight = sign * (int64_t)rounded(min(sample_weight(details), 0x1p44));
         ADD_UNDER_LOCK(table->live_bytes, weight);
         ADD_UNDER_LOCK(table->collected_bytes, details->may_be_garbage ? weight : 0);
     }
@@ -108,10 +108,10 @@ bool sample_table_kill(sample_table *table, size_t slot, uintptr_t address) {
 
 bool sample_table_kill_range(sample_table *table, const tenure_heap *heap, uintptr_t start,
                              size_t size) {
-    enum { FILTER_WORD_SPAN = 64 * INDEX_GRANULE };
+    enum { FILTER_WORD_SPAN = 64 * INDEX_GRANULE, SLOTS_AS_COSTLY_AS_A_WORD = 16 };
     slot_search search = {table, heap->id, start, size, NO_SLOT};
     size_t slots = table->used_blocks * SAMPLES_PER_BLOCK;
-    if (heap->unindexed_moves || size / FILTER_WORD_SPAN >= slots / 16) {
+    if (heap->unindexed_moves || size / FILTER_WORD_SPAN >= slots / SLOTS_AS_COSTLY_AS_A_WORD) {
         for (size_t slot = 0; slot < slots; slot++) {
             kill_if_within(&search, slot);
         }
@@ -151,7 +151,7 @@ static void index_at(sample_table *table, size_t slot, uintptr_t address) {
     sample_index_add(&table->index, address, slot);
 }
 
-static void bury_in_block(sample_table *table, size_t number) {
+static void reap_in_block(sample_table *table, size_t number) {
     sample_block *block = &table->blocks[number];
     uint64_t dead = atomic_exchange(&block->dead, 0) & block->occupied;
     block->occupied &= ~dead;
@@ -165,12 +165,12 @@ static void bury_in_block(sample_table *table, size_t number) {
     }
 }
 
-void sample_table_bury_dead(sample_table *table) {
+void sample_table_reap_dead(sample_table *table) {
     assert(lock_is_held(LOCK_SAMPLER));
     for (size_t word = 0; word * 64 < table->used_blocks; word++) {
         uint64_t marks = table->has_dead[word] ? atomic_exchange(&table->has_dead[word], 0) : 0;
         for (; marks; marks &= marks - 1) {
-            bury_in_block(table, word * 64 + lowest_bit(marks));
+            reap_in_block(table, word * 64 + lowest_bit(marks));
         }
     }
 }
@@ -218,7 +218,7 @@ size_t sample_table_insert(sample_table *table, const tenure_heap *heap, uintptr
     if (sample_index_passes(&table->index, address)) {
         sample_table_kill(table, sample_table_find(table, heap, address), address);
     }
-    sample_table_bury_dead(table);
+    sample_table_reap_dead(table);
     if (table->count >= table->capacity) {
         return NO_SLOT;
     }
@@ -281,7 +281,7 @@ void sample_table_clear(sample_table *table) {
             sample_table_kill(table, slot, *slot_address(table, slot));
         }
     }
-    sample_table_bury_dead(table);
+    sample_table_reap_dead(table);
 }
 
 void sample_table_wipe(sample_table *table) {

@@ -78,7 +78,7 @@ bool sample_table_kill_range(sample_table *table, const tenure_heap *heap, uintp
 void sample_table_flag_dead(sample_table *table, size_t first, size_t end);
 
 /* The upkeep. The first is cheap when there is nothing to do. */
-void sample_table_bury_dead(sample_table *table);
+void sample_table_reap_dead(sample_table *table);
 void sample_table_index_moves(sample_table *table, tenure_heap *heap);
 
 void sample_table_move(sample_table *table, size_t slot, uintptr_t from, uintptr_t to);

@@ -77,8 +77,8 @@ void sampler_suspend(bool is_suspended) {
     sampler.is_suspended = is_suspended;
 }
 
-bool sampler_is_free_within(int64_t patience_ns) {
-    return lock_is_free_within(&sampler.lock, patience_ns);
+bool sampler_is_free_within(int64_t timeout_ns) {
+    return lock_is_free_within(&sampler.lock, timeout_ns);
 }
 
 address_range sampler_table_memory(int number) {
@@ -149,8 +149,8 @@ void sampler_add_to_totals(const sample_details *details, double size, double ob
     stack *owner = details->stack;
     size /= details->odds.probability;
     objects /= details->odds.probability;
-    owner->allocated_bytes = most(0, owner->allocated_bytes + size);
-    owner->allocated_objects = most(0, owner->allocated_objects + objects);
+    owner->allocated_bytes = max(0, owner->allocated_bytes + size);
+    owner->allocated_objects = max(0, owner->allocated_objects + objects);
     const sampled_thread *thread = thread_registry_find(&sampler.threads, details->thread_id);
     if (thread) {
         thread_parts_add(&sampler.stacks.parts, &owner->by_thread, &thread->facts, size, objects);
@@ -169,7 +169,7 @@ void sampler_thin_if_full(void) {
 static void note_survivors(tenure_heap *heap) {
     if (heap->collections_at_last_sample != heap->collections_finished) {
         heap->collections_at_last_sample = heap->collections_finished;
-        sample_table_bury_dead(&sampler.table);
+        sample_table_reap_dead(&sampler.table);
         sampler.surviving_bytes = sampler.table.collected_bytes;
     }
 }
@@ -256,7 +256,7 @@ void sampler_tick(int64_t now_ns) {
         is_locked = sampler_give_way();
     }
     if (is_locked) {
-        sample_table_bury_dead(&sampler.table);
+        sample_table_reap_dead(&sampler.table);
         bool table_has_room = sampler.table.count < sampler.table.capacity / 2;
         interval_note_run_delay(&sampler.control, run_delay_ns, now_ns);
         interval_relax(&sampler.control, table_has_room, now_ns);

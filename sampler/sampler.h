@@ -42,7 +42,7 @@ bool sampler_record(sampling_thread thread, const sampled_object *object, int64_
 void sampler_tick(int64_t now_ns);
 
 /* Whether the lock's holder, if there is one, lets go within that time. */
-bool sampler_is_free_within(int64_t patience_ns);
+bool sampler_is_free_within(int64_t timeout_ns);
 
 /* These take no lock. */
 double sampler_interval(sample_kind kind);

@@ -5,7 +5,7 @@
 enum { LONGEST_RUN = 64, RING = MAX_YOUNG_COLLECTIONS + 1 };
 
 void collection_begin(const sample_table *table, tenure_heap *heap) {
-    /* One that was abandoned has aged nothing, so this takes its place. */
+    /* A collection that never finished has aged no sample, so this one takes its number. */
     uint32_t number = heap->collections_finished + 1;
     heap->serial_at_collection[number % RING] = table->last_serial;
     heap->collections_begun = number;

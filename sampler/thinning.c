@@ -19,7 +19,7 @@ static unsigned fatal_level(const sample_details *details) {
     float endured = (float)((double)details->size / exponential_quantile(details->odds.ticket));
     uint32_t bits = 0;
     memcpy(&bits, &endured, sizeof bits);
-    return (unsigned)least(most((double)(bits >> LEVEL_SHIFT) + 1 - FIRST_LEVEL, 0), LEVELS);
+    return (unsigned)min(max((double)(bits >> LEVEL_SHIFT) + 1 - FIRST_LEVEL, 0), LEVELS);
 }
 
 static double choose_interval(const sample_table *table, size_t slots) {
@@ -60,6 +60,6 @@ double thin_samples(sample_table *table) {
             sample_table_kill(table, slot, *slot_address(table, slot));
         }
     }
-    sample_table_bury_dead(table);
+    sample_table_reap_dead(table);
     return interval;
 }

@@ -116,8 +116,7 @@ void view_visit_types(sample_view *view, void (*visit)(void *context, const inte
     }
 }
 
-/* Idle source files go too: a language may make them without end, and never say that they are gone.
- */
+/* Idle source files go too, since a language may make them without end and never unload them. */
 static bool release_module(void *context, void *item) {
     sample_view *view = context;
     const listed_module *listed = item;

@@ -93,8 +93,7 @@ typedef struct sampler_counters {
 /* False if the view has failed. */
 bool view_close(sample_view *view, sampler_counters *counters);
 
-/* Calls `action` with the sampler locked, if that can be done, so that a clone gets whole tables.
- */
+/* Calls `action` with the sampler locked, if it can be, so that a clone gets whole tables. */
 void view_hold_still(void (*action)(void *context), void *context);
 
 /* In such a clone. False if the slot is empty. `os_thread` gets the kernel's id of the thread that

@@ -1,5 +1,6 @@
-/* Modules as a thread notes them that may take no lock. Each is copied while it is on that thread's
- * stack, since it may be gone by the time the registry hears of it. All zero is empty. */
+/* A lock-free list of modules, for threads that may not lock the registry. Each is copied while it
+ * is on that thread's stack, since it may be gone by the time the registry hears of it. All zero is
+ * empty. */
 #pragma once
 
 #include "stacks/module_registry.h"

@@ -17,7 +17,7 @@ static char *copy_path(arena *memory, const char *loader_name) {
     return path;
 }
 
-static const uint32_t *choose_witness(const code_object *object) {
+static const uint32_t *choose_fingerprint(const code_object *object) {
     const void *size_of_file = (const char *)object->start + offsetof(Elf64_Ehdr, e_shoff);
     return object->build.bytes ? (const void *)object->build.bytes : size_of_file;
 }
@@ -51,9 +51,9 @@ static module *add(module_registry *registry, uint64_t tag, char *path, bool is_
 __attribute__((no_sanitize_address)) module_identity module_identify(const code_object *object) {
     module_identity identity = {.tag = object->tag,
                                 .start = object->start,
-                                .witness = choose_witness(object),
+                                .fingerprint = choose_fingerprint(object),
                                 .is_program = object->loader_name[0] == '\0'};
-    identity.witness_value = *identity.witness;
+    identity.fingerprint_value = *identity.fingerprint;
     if (object->build.bytes) {
         identity.build_id_size = object->build.size;
         memcpy(identity.build_id_bytes, object->build.bytes, object->build.size);
@@ -104,8 +104,7 @@ void module_registry_unload_source(module_registry *registry, uint16_t heap_id, 
     module *noted = find(registry, source_tag(heap_id, file));
     if (noted) {
         noted->was_unloaded = true;
-        noted->identity.tag =
-            ~noted->identity.tag; /* so that no look-up finds it; its bucket does not change */
+        noted->identity.tag = ~noted->identity.tag; /* hidden from look-ups, in the same bucket */
     }
 }
 
@@ -140,7 +139,7 @@ bool module_is_loaded(const module *noted) {
     const module_identity *identity = &noted->identity;
     return identity->is_program ||
            (module_range_at((const void *)identity->start).start == identity->start &&
-            os_word_equals(identity->witness, identity->witness_value));
+            os_word_equals(identity->fingerprint, identity->fingerprint_value));
 }
 
 void module_registry_remove(module_registry *registry, module *noted) {

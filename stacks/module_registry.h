@@ -13,8 +13,8 @@ static inline bool is_source_module(uint32_t module_id) {
 typedef struct module_identity {
     uint64_t tag;
     uintptr_t start;
-    const uint32_t *witness; /* a word of the mapping that another module would not have */
-    uint32_t witness_value;
+    const uint32_t *fingerprint; /* a mapped word that another module would not have */
+    uint32_t fingerprint_value;
     bool is_program;
     uint8_t build_id_bytes[BUILD_ID_MAX];
     size_t build_id_size;

@@ -1,5 +1,7 @@
 #include "stacks/rule_cache.h"
 
+#include "base/chance.h"
+
 void rule_cache_load_learner(rule_cache *cache) {
     if (!cache->learner) {
         cache->coroutine_bottom = libc_coroutine_bottom();
@@ -7,16 +9,16 @@ void rule_cache_load_learner(rule_cache *cache) {
     }
 }
 
-typedef struct question {
+typedef struct learning_call {
     const rule_learner *learner;
     const code_object *object;
     uintptr_t address;
-    unwind_rule *answer;
-} question;
+    unwind_rule *rule;
+} learning_call;
 
-static void ask(void *argument) {
-    const question *asked = argument;
-    *asked->answer = rule_learner_learn(asked->learner, asked->object, asked->address);
+static void learn_rule(void *argument) {
+    const learning_call *call = argument;
+    *call->rule = rule_learner_learn(call->learner, call->object, call->address);
 }
 
 static void write_rule(cached_rule *cached, uint64_t key, const unwind_rule *rule) {
@@ -32,12 +34,12 @@ static void write_rule(cached_rule *cached, uint64_t key, const unwind_rule *rul
 __attribute__((noinline)) static int learn(rule_cache *cache, _Atomic uint16_t *set,
                                            const code_object *object, uintptr_t address,
                                            unwind_rule *rule) {
-    /* Its holder may be a fork, whose handlers may be waiting for this thread. */
+    /* A forking thread may hold the lock while the host's fork handlers wait for this one. */
     if (!cache->learner || !lock_try_briefly(&cache->learning, LOCK_RULE_LEARNING)) {
         return NO_RULE;
     }
-    side_stack_call(&cache->learning_stack, ask,
-                    &(question){cache->learner, object, address, rule});
+    side_stack_call(&cache->learning_stack, learn_rule,
+                    &(learning_call){cache->learner, object, address, rule});
     uint16_t place = cache->newest = (uint16_t)((cache->newest + 1) % MAX_RULES);
     write_rule(&cache->rules[place], rule_key(object, address), rule);
     for (int way = RULE_CACHE_WAYS - 1; way > 0; way--) {
@@ -51,8 +53,7 @@ __attribute__((noinline)) static int learn(rule_cache *cache, _Atomic uint16_t *
 int rule_cache_find(rule_cache *cache, const code_object *object, uintptr_t address,
                     unwind_rule *rule) {
     uint64_t key = rule_key(object, address);
-    _Atomic uint16_t *set =
-        cache->sets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % RULE_CACHE_SETS];
+    _Atomic uint16_t *set = cache->sets[(key * GOLDEN_RATIO_64 >> 40) % RULE_CACHE_SETS];
     for (int way = 0; way < RULE_CACHE_WAYS; way++) {
         uint16_t place = set[way];
         if (rule_cache_read(cache, place, key, rule)) {

@@ -37,8 +37,7 @@ void rule_cache_load_learner(rule_cache *cache);
 
 enum { NO_RULE = -1 };
 
-/* Returns the rule's place, or NO_RULE if it cannot be learnt just now. Any thread may call these.
- */
+/* Returns the rule's place, or NO_RULE if it cannot be learnt now. Any thread may call these. */
 int rule_cache_find(rule_cache *cache, const code_object *object, uintptr_t address,
                     unwind_rule *rule);
 

@@ -27,7 +27,7 @@ struct rule_learner {
 enum { REGISTER_MARKERS = ARCH_UNWIND_PC, WORD_MARKERS = 24, NO_MARKER = -1, MAX_READS = 1 << 20 };
 
 /* The state of one imaginary step. */
-typedef struct lesson {
+typedef struct simulated_step {
     const rule_learner *learner;
     const code_object *object;
     uintptr_t address;
@@ -36,7 +36,7 @@ typedef struct lesson {
     int reads;
     int word_count;
     unw_word_t word_addresses[WORD_MARKERS];
-} lesson;
+} simulated_step;
 
 /* Scattered, aligned and never a valid address. */
 static unw_word_t marker(int index) {
@@ -44,7 +44,7 @@ static unw_word_t marker(int index) {
     return (random_next(&state) >> 2 | UINT64_C(1) << 62) & ~UINT64_C(0xfff);
 }
 
-static int marker_near(const lesson *current, unw_word_t value) {
+static int marker_near(const simulated_step *current, unw_word_t value) {
     for (int index = 0; index < REGISTER_MARKERS + current->word_count; index++) {
         int64_t distance = (int64_t)(value - marker(index));
         if (distance == (int32_t)distance) {
@@ -62,7 +62,7 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     if (write || number < 0 || number > ARCH_UNWIND_PC) {
         return -UNW_EBADREG;
     }
-    *value = number == ARCH_UNWIND_PC ? ((lesson *)context)->address : marker(number);
+    *value = number == ARCH_UNWIND_PC ? ((simulated_step *)context)->address : marker(number);
     return 0;
 }
 
@@ -70,7 +70,7 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
                                                               unw_word_t address, unw_word_t *value,
                                                               int write, void *context) {
     (void)space;
-    lesson *current = context;
+    simulated_step *current = context;
     if (write || ++current->reads > MAX_READS) {
         return -UNW_EINVAL;
     }
@@ -98,7 +98,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
                           int needs_unwind_data, void *context) {
     static const uint8_t searchable_header[] = {0x01, 0x1b, 0x03, 0x3b};
     enum { COUNT_AT = 8, TABLE_AT = 12 };
-    lesson *current = context;
+    simulated_step *current = context;
     const uint8_t *header = current->object->eh_frame_header;
     if (header && memcmp(header, searchable_header, sizeof searchable_header) == 0) {
         uint32_t count = 0;
@@ -199,7 +199,7 @@ rule_learner *rule_learner_load(void) {
 
 static const int register_numbers[FRAME_REGISTERS] = ARCH_UNWIND_REGISTERS;
 
-static bool read_cfa(const lesson *current, unw_word_t cfa, unwind_rule *rule) {
+static bool read_cfa(const simulated_step *current, unw_word_t cfa, unwind_rule *rule) {
     int index = marker_near(current, cfa);
     rule->kind = RULE_CFA_IS_SUM;
     if (index >= REGISTER_MARKERS && cfa == marker(index)) {
@@ -245,7 +245,7 @@ static saved_value read_saved(const rule_learner *learner, unw_cursor_t *cursor,
                : saved_at(SAVED_AT_BASE, place.u.addr, marker(register_numbers[rule->base]));
 }
 
-static void read_step(const lesson *current, unw_cursor_t *cursor, unwind_rule *rule) {
+static void read_step(const simulated_step *current, unw_cursor_t *cursor, unwind_rule *rule) {
     const rule_learner *learner = current->learner;
     unw_save_loc_t return_place = place_of(learner, cursor, ARCH_UNWIND_PC);
     unw_word_t cfa = 0;
@@ -267,7 +267,7 @@ static void read_step(const lesson *current, unw_cursor_t *cursor, unwind_rule *
 
 unwind_rule rule_learner_learn(const rule_learner *learner, const code_object *object,
                                uintptr_t address) {
-    lesson current = {.learner = learner, .object = object, .address = address};
+    simulated_step current = {.learner = learner, .object = object, .address = address};
     unw_cursor_t cursor;
     bool stepped = learner->init_remote(&cursor, learner->machine, &current) == 0 &&
                    learner->step(&cursor) >= 0;

@@ -35,7 +35,7 @@ void thread_parts_add(part_pool *pool, thread_part **parts, const thread_facts *
         pool->count += part != NULL;
     }
     if (part) {
-        *part = (thread_part){*parts, most(0, part->amount + amount), most(0, part->count + count),
+        *part = (thread_part){*parts, max(0, part->amount + amount), max(0, part->count + count),
                               thread->os_id, ""};
         memcpy(part->name, thread->name, sizeof part->name);
         *parts = part;

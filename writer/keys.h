@@ -5,29 +5,31 @@
 
 #include "writer/chunk_writer.h"
 
+enum { KEY_KINDS = 8 }; /* a key's remainder tells its kind */
+
 static inline uint64_t function_key(uint64_t function_id) {
-    return 8 * function_id + 1;
+    return KEY_KINDS * function_id + 1;
 }
 
 static inline uint64_t module_key(uint32_t module_id) {
-    return 8 * (uint64_t)module_id + 2;
+    return KEY_KINDS * (uint64_t)module_id + 2;
 }
 
 static inline uint64_t heap_key(uint16_t heap_id) {
-    return 8 * (uint64_t)heap_id + 3;
+    return KEY_KINDS * (uint64_t)heap_id + 3;
 }
 
 static inline uint64_t type_key(uint32_t name_id) {
-    return name_id ? 8 * (uint64_t)name_id + 4 : 0;
+    return name_id ? KEY_KINDS * (uint64_t)name_id + 4 : 0;
 }
 
 static inline uint64_t holder_type_key(uint64_t holder_key) {
-    return 8 * holder_key + 5;
+    return KEY_KINDS * holder_key + 5;
 }
 
 enum {
-    LOADER_NAME_KEY = 8,
-    DESCRIPTOR_KEY = 16,
+    LOADER_NAME_KEY = KEY_KINDS,
+    DESCRIPTOR_KEY = 2 * KEY_KINDS,
     LOADER_KEY = 1,
     LANGUAGE_FRAME_KEY = 0,
     NATIVE_FRAME_KEY = 3, /* the JVM's numbers, by which async-profiler goes */

@@ -2,83 +2,83 @@
 
 enum { SPARED_NEWEST = 3 };
 
-typedef struct culling {
+typedef struct pruning {
     stored_chunk *chunks;
     size_t count, peak, latest_search;
     size_t left, keep;
     uint64_t freed, wanted;
-} culling;
+} pruning;
 
-static bool wants_more(const culling *cull) {
-    return cull->freed < cull->wanted && cull->left > cull->keep;
+static bool wants_more(const pruning *plan) {
+    return plan->freed < plan->wanted && plan->left > plan->keep;
 }
 
-static void doom(culling *cull, size_t index) {
-    if (wants_more(cull) && !cull->chunks[index].is_doomed) {
-        cull->chunks[index].is_doomed = true;
-        cull->freed += cull->chunks[index].blocks;
-        cull->left--;
+static void prune(pruning *plan, size_t index) {
+    if (wants_more(plan) && !plan->chunks[index].is_pruned) {
+        plan->chunks[index].is_pruned = true;
+        plan->freed += plan->chunks[index].blocks;
+        plan->left--;
     }
 }
 
-static bool is_spared(const culling *cull, size_t index) {
-    return index == cull->peak || index == cull->latest_search;
+static bool is_spared(const pruning *plan, size_t index) {
+    return index == plan->peak || index == plan->latest_search;
 }
 
-/* Dooms the chunks that leave a gap of at most `limit`. Returns the smallest gap that one of the
+/* Marks the chunks that leave a gap of at most `limit`. Returns the smallest gap that one of the
  * others would leave, or UINT64_MAX if all others are spared. */
-static uint64_t doom_gaps_up_to(culling *cull, uint64_t limit) {
-    const stored_chunk *chunks = cull->chunks;
+static uint64_t prune_gaps_up_to(pruning *plan, uint64_t limit) {
+    const stored_chunk *chunks = plan->chunks;
     uint64_t smallest = UINT64_MAX;
     size_t before = 0;
-    for (size_t middle = 1, after = 2; middle + SPARED_NEWEST < cull->count; middle = after++) {
-        while (chunks[after].is_doomed) {
+    for (size_t middle = 1, after = 2; middle + SPARED_NEWEST < plan->count; middle = after++) {
+        while (chunks[after].is_pruned) {
             after++;
         }
-        if (chunks[middle].is_doomed) {
+        if (chunks[middle].is_pruned) {
             continue;
         }
         uint64_t gap = chunks[after].label.time_us - chunks[before].label.time_us;
-        if (!is_spared(cull, middle) && gap <= limit) {
-            doom(cull, middle);
+        if (!is_spared(plan, middle) && gap <= limit) {
+            prune(plan, middle);
             continue;
         }
-        smallest = !is_spared(cull, middle) && gap < smallest ? gap : smallest;
+        smallest = !is_spared(plan, middle) && gap < smallest ? gap : smallest;
         before = middle;
     }
     return smallest;
 }
 
-uint64_t doom_chunks(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep) {
-    culling cull = {.chunks = chunks,
+uint64_t choose_chunks_to_prune(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep) {
+    pruning plan = {.chunks = chunks,
                     .count = count,
                     .latest_search = count,
                     .left = count,
                     .keep = keep,
                     .wanted = blocks};
     for (size_t i = 0; i < count; i++) {
-        cull.peak = chunks[i].label.live_kib > chunks[cull.peak].label.live_kib ? i : cull.peak;
-        cull.latest_search = chunks[i].label.has_search ? i : cull.latest_search;
+        plan.peak = chunks[i].label.live_kib > chunks[plan.peak].label.live_kib ? i : plan.peak;
+        plan.latest_search = chunks[i].label.has_search ? i : plan.latest_search;
     }
     /* Gaps within an eighth of the smallest count as equal, which keeps the passes few. */
-    for (uint64_t limit = 0; wants_more(&cull);) {
-        uint64_t smallest = doom_gaps_up_to(&cull, limit);
+    for (uint64_t limit = 0; wants_more(&plan);) {
+        uint64_t smallest = prune_gaps_up_to(&plan, limit);
         if (smallest == UINT64_MAX) {
             break;
         }
         limit = smallest + smallest / 8;
     }
     for (size_t i = 0; i + 1 < count; i++) {
-        if (!is_spared(&cull, i)) {
-            doom(&cull, i);
+        if (!is_spared(&plan, i)) {
+            prune(&plan, i);
         }
     }
-    if (cull.latest_search + 1 < count) {
-        doom(&cull, cull.latest_search);
+    if (plan.latest_search + 1 < count) {
+        prune(&plan, plan.latest_search);
     }
     if (count > 0) {
-        doom(&cull, cull.peak + 1 < count ? cull.peak : count - 1);
-        doom(&cull, count - 1);
+        prune(&plan, plan.peak + 1 < count ? plan.peak : count - 1);
+        prune(&plan, count - 1);
     }
-    return cull.freed;
+    return plan.freed;
 }

@@ -9,10 +9,10 @@
 typedef struct stored_chunk {
     chunk_label label;
     uint64_t blocks;
-    bool is_doomed;
+    bool is_pruned;
 } stored_chunk;
 
-/* `chunks` are in order of time. Dooms some until `blocks` would be freed or only `keep` are left,
+/* `chunks` are in order of time. Marks some until `blocks` would be freed or only `keep` are left,
  * and returns how many blocks that frees. The first, the peak, the latest search and the newest
  * three go last, and the newest only if `keep` is 0. */
-uint64_t doom_chunks(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep);
+uint64_t choose_chunks_to_prune(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep);

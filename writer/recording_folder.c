@@ -44,7 +44,7 @@ int recording_folder_open_ledger(const recording_folder *folder, uint32_t user, 
 static int map_ledger(recording_folder *folder, uint32_t user) {
     int ledger = recording_folder_open_ledger(folder, user, O_RDWR);
     if (ledger == -ELOOP || ledger == -EPERM) {
-        return 0; /* a stranger's file costs `tenure dump`, but not the recording */
+        return 0; /* another user's file there breaks only `tenure dump` */
     }
     if (ledger < 0) {
         return ledger;
@@ -178,13 +178,13 @@ void recording_folder_remove_request(const recording_folder *folder, request_kin
     os_unlink(in_root(path, folder, request_name(folder->process, kind)));
 }
 
-typedef struct gift {
+typedef struct new_owner {
     const recording_folder *folder;
     uint32_t user;
-} gift;
+} new_owner;
 
 static void give_chunk(void *context, const char *name) {
-    const gift *given = context;
+    const new_owner *given = context;
     char path[OS_PATH_MAX];
     chunk_label label;
     if (parse_chunk_name(name, &label)) {
@@ -206,7 +206,7 @@ int recording_folder_hand_over(recording_folder *folder, uint32_t user) {
     }
     if (folder->own_name.text[0] &&
         is_folder_of(in_root(from, folder, folder->own_name), os_user_id())) {
-        os_list_folder(from, give_chunk, &(gift){folder, user});
+        os_list_folder(from, give_chunk, &(new_owner){folder, user});
         os_chown(from, user);
         os_join_path(to, new_root, folder->own_name.text);
         os_rename(from, to);

@@ -97,14 +97,15 @@ static void note_process(void *context, const char *name) {
     arena_array_append(&found->processes, &process);
 }
 
-static void thin_process(inventory *found, stored_process *process, uint64_t blocks, size_t keep) {
+static void prune_process(inventory *found, stored_process *process, uint64_t blocks, size_t keep) {
     char path[OS_PATH_MAX];
     list_chunks(found, process->label);
-    doom_chunks(found->chunks.items, found->chunks.count, keep ? blocks : UINT64_MAX, keep);
+    choose_chunks_to_prune(found->chunks.items, found->chunks.count, keep ? blocks : UINT64_MAX,
+                           keep);
     for (size_t i = 0; i < found->chunks.count; i++) {
         const stored_chunk *chunk = arena_array_at(&found->chunks, i);
         os_join_path(path, found->path, chunk_name(chunk->label).text);
-        if (chunk->is_doomed && os_unlink(path) == 0 && chunk->blocks <= process->blocks) {
+        if (chunk->is_pruned && os_unlink(path) == 0 && chunk->blocks <= process->blocks) {
             process->chunk_count--;
             process->blocks -= chunk->blocks;
             found->blocks -= chunk->blocks;
@@ -134,7 +135,7 @@ static void run_stage(inventory *found, const stage *rule, uint64_t goal) {
             return;
         }
         if (process->has_ended == rule->takes_ended && process->chunk_count > rule->keep) {
-            thin_process(found, process, found->blocks - goal, rule->keep);
+            prune_process(found, process, found->blocks - goal, rule->keep);
         }
     }
 }

@@ -8,7 +8,7 @@
 
 #include "adapters/boehm/collector.h"
 
-enum { KINDS = 4, SIZES = 64, MOST_BYTES_IN_A_LIST = 8192 };
+enum { KINDS = 4, SIZES = 64, MAX_BYTES_IN_A_LIST = 8192 };
 
 static pthread_key_t gaps_key;
 
@@ -38,8 +38,8 @@ static void count_list(void *head, int kind, const void *caller) {
         return;
     }
     /* Every list counts as padded to one size, so that most need no walk. */
-    if (gap->bytes >= MOST_BYTES_IN_A_LIST) {
-        gap->bytes -= MOST_BYTES_IN_A_LIST;
+    if (gap->bytes >= MAX_BYTES_IN_A_LIST) {
+        gap->bytes -= MAX_BYTES_IN_A_LIST;
         return;
     }
     void *last = head;

@@ -1,13 +1,12 @@
-/* The search needs no collection and no lock: it marks the clone's copy of the heap by itself. So
- * it runs no finalizer, and works from any thread and at exit. What it does not reach is garbage.
- */
+/* The search marks the clone's copy of the heap by itself, with no collection and no lock. So it
+ * runs no finalizer, and works from any thread. What it does not reach is garbage. */
 #include "adapters/boehm/tracer.h"
 
 #include <tenure_paths.h>
 
 #include "holders/clone/scratch.h"
 
-enum { KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE = 3, MOST_KINDS = 64, MOST_RANGES = 2048 };
+enum { KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE = 3, MAX_KINDS = 64, MAX_RANGES = 2048 };
 
 static struct {
     __typeof__(GC_get_kind_and_size) *kind_and_size;
@@ -15,18 +14,18 @@ static struct {
     __typeof__(GC_clear_mark_bit) *clear_mark;
 } libgc;
 
-/* The ranges that collections have taken for roots, in a ring. They are complemented, since this is
- * a root itself. */
+/* A ring of the ranges that libgc has scanned as roots. Their bits are inverted, or libgc would
+ * take this ring for pointers too. */
 
 static struct {
-    address_range ranges[MOST_RANGES];
+    address_range ranges[MAX_RANGES];
     _Atomic size_t count;
     size_t count_at_start;
     size_t first_of_last_collection;
 } pushed;
 
 INTERPOSED void GC_push_all(void *start, void *end) {
-    pushed.ranges[pushed.count++ % MOST_RANGES] =
+    pushed.ranges[pushed.count++ % MAX_RANGES] =
         (address_range){~(uintptr_t)start, ~(uintptr_t)end};
     NEXT(GC_push_all)(start, end);
 }
@@ -42,8 +41,8 @@ void tracer_note_event(GC_EventType event) {
 
 static void list_pushed_ranges(tenure_search *search) {
     for (size_t i = pushed.count;
-         i-- > pushed.first_of_last_collection && i + MOST_RANGES >= pushed.count;) {
-        address_range hidden = pushed.ranges[i % MOST_RANGES];
+         i-- > pushed.first_of_last_collection && i + MAX_RANGES >= pushed.count;) {
+        address_range hidden = pushed.ranges[i % MAX_RANGES];
         if (~hidden.start < ~hidden.end) {
             tenure_search_root_range(search, "a range that the program gave the collector",
                                      (const void *)~hidden.start, hidden.start - hidden.end);
@@ -55,7 +54,7 @@ static void list_pushed_ranges(tenure_search *search) {
 /* The host's own mark procedures, which know of pointers outside the heap, such as a VM's stack. */
 
 static GC_mark_proc procedures[GC_MAX_MARK_PROCS];
-static GC_word descriptors[MOST_KINDS];
+static GC_word descriptors[MAX_KINDS];
 
 INTERPOSED unsigned GC_new_proc(GC_mark_proc procedure) {
     unsigned index = NEXT(GC_new_proc)(procedure);
@@ -65,7 +64,7 @@ INTERPOSED unsigned GC_new_proc(GC_mark_proc procedure) {
 
 INTERPOSED unsigned GC_new_kind(void **free_list, GC_word descriptor, int adds_size, int clears) {
     unsigned kind = NEXT(GC_new_kind)(free_list, descriptor, adds_size, clears);
-    descriptors[kind % MOST_KINDS] = descriptor;
+    descriptors[kind % MAX_KINDS] = descriptor;
     return kind;
 }
 
@@ -89,15 +88,15 @@ static void list_as_marked_by_host(void *object, size_t size, void *search) {
     tenure_search_root(search, "the runtime's own marking, such as of its VM stack", object);
 }
 
-/* Whatever is marked after the procedures have run on a clean heap is what they know of. */
+/* Clears the marks and runs the procedures. Whatever is marked then is what they refer to. */
 static void list_what_procedures_mark(tenure_search *search) {
-    enum { MOST_ROUNDS = 4, MARK_STACK_SIZE = 64 << 20 };
-    for (int round = 0; round < MOST_ROUNDS && awaiting_procedure.count > 0; round++) {
+    enum { MAX_ROUNDS = 4, MARK_STACK_SIZE = 64 << 20 };
+    for (int round = 0; round < MAX_ROUNDS && awaiting_procedure.count > 0; round++) {
         char *stack = scratch_map(MARK_STACK_SIZE);
         libgc.visit_marked(clear_mark, NULL);
         while (awaiting_procedure.count > 0) {
             void *object = awaiting_procedure.items[--awaiting_procedure.count];
-            GC_word descriptor = descriptors[libgc.kind_and_size(object, NULL) % MOST_KINDS];
+            GC_word descriptor = descriptors[libgc.kind_and_size(object, NULL) % MAX_KINDS];
             procedure_for(descriptor)(object, (struct GC_ms_entry *)stack,
                                       (struct GC_ms_entry *)(stack + MARK_STACK_SIZE),
                                       descriptor >> (GC_DS_TAG_BITS + GC_LOG_MAX_MARK_PROCS));
@@ -136,7 +135,7 @@ static void list_references(void *unused, tenure_search *search, const void *obj
     if (kind != GC_I_PTRFREE && kind != KIND_ATOMIC_UNCOLLECTABLE) {
         tenure_search_scan(search, object, size);
     }
-    if (procedure_for(descriptors[kind % MOST_KINDS])) {
+    if (procedure_for(descriptors[kind % MAX_KINDS])) {
         SCRATCH_APPEND(awaiting_procedure) = (void *)object;
     }
 }

@@ -17,8 +17,7 @@ static const char *type_name(size_t kind) {
     return name ? name : "slots"; /* of a table, a stack or a prototype */
 }
 
-/* What the inner allocator does is ignored, or a preloaded tenure would count it as malloc's too.
- */
+/* The inner allocator runs unsampled, or a preloaded tenure would count it as malloc's too. */
 __attribute__((noinline)) static void *allocate_slowly(attachment *self, void *old, size_t old_size,
                                                        size_t size, const void *caller) {
     if (size == 0) {

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_COROUTINES = 32 };
+enum { MAX_COROUTINES = 32 };
 
 typedef struct resume_chain {
-    lua_State *threads[MOST_COROUTINES]; /* the running one last */
+    lua_State *threads[MAX_COROUTINES]; /* the running one last */
     int count;
 } resume_chain;
 
@@ -57,7 +57,7 @@ static bool push_frame(tenure_stack *stack, const lua_Debug *frame) {
 
 void push_lua_frames(lua_State *outermost, tenure_stack *stack) {
     resume_chain chain = {.count = 0};
-    for (lua_State *thread = outermost; thread && chain.count < MOST_COROUTINES;
+    for (lua_State *thread = outermost; thread && chain.count < MAX_COROUTINES;
          thread = resumed_by(thread, &chain)) {
         chain.threads[chain.count++] = thread;
     }

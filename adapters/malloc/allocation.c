@@ -20,8 +20,7 @@ tenure_heap *malloc_heap;
     X(void *, malloc, (size_t size), (size))
 /* clang-format on */
 
-/* These pointers start at a stand-in that sets the adapter up, so that no later call has to check.
- */
+/* These pointers start at a stub that sets the adapter up, so that no later call has to check. */
 #define DEFINE_STAND_IN(type, name, parameters, arguments) \
     static type first_##name parameters {                  \
         set_up_adapter();                                  \
@@ -36,11 +35,11 @@ static void *reallocate_nothing(size_t size) {
     return next.realloc(NULL, size);
 }
 
-/* Interpreters allocate by realloc, and libc's malloc is the faster by more than the hook costs.
- * Another allocator's malloc may itself call realloc. */
+/* Interpreters allocate by realloc(NULL), which in libc is slower than its malloc, so that is
+ * called instead. Another allocator's malloc may itself call realloc. */
 static void *(*allocate_for_realloc)(size_t) = reallocate_nothing;
 
-/* Empty when that is libc, whose other functions are malloc's rightful callers. */
+/* Empty when that is libc, whose own calls of malloc must be counted. */
 static address_range allocator_code;
 
 void note_next_allocator(void) {

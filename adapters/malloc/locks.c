@@ -7,8 +7,7 @@
 
 typedef const struct timespec *time_limit;
 
-/* libc writes the thread's id into a mutex that it locks, which is quicker than asking the kernel.
- */
+/* libc writes the thread's id into a mutex that it locks, which saves a system call. */
 __attribute__((noinline)) static int own_thread_id(void) {
     pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
     NEXT(pthread_mutex_lock)(&own);
@@ -20,8 +19,8 @@ __attribute__((noinline)) static int own_thread_id(void) {
 /* What a try returns if the call itself should be made, untimed. */
 enum { NOT_TRIED = -1 };
 
-/* Trying costs an atomic write, which glibc spares a process with one thread, and can leave a
- * robust mutex locked for good. A glance at the word misses only a wait that begins at that
+/* A trylock costs an atomic write, which glibc spares a process with one thread, and can leave a
+ * robust mutex locked for good. Reading the lock word misses only a wait that begins at that
  * instant. */
 static inline int try_mutex(pthread_mutex_t *mutex) {
     if (!libc_is_single_threaded() && libc_mutex_is_plain(mutex)) {

@@ -1,4 +1,4 @@
-/* The program's own mappings. glibc makes its own by an inner name, and so unseen. */
+/* The program's own mappings. glibc makes its own by internal calls, which no hook sees. */
 #include <errno.h>
 #include <stdarg.h>
 #include <tenure_host.h>

@@ -8,7 +8,7 @@
 #include "adapters/malloc/hooks.h"
 #include "adapters/malloc/silence.h"
 
-/* Ends. These may run in a signal handler, or in a child of vfork. */
+/* Exit and exec. These may run in a signal handler, or in a child of vfork. */
 
 INTERPOSED void interposed_exit(int status) __asm__("exit");
 void interposed_exit(int status) {
@@ -84,7 +84,7 @@ INTERPOSED int execvpe(const char *name, char *const arguments[], char *const en
     return after_failed_exec(announced, next.execvpe(name, arguments, environment));
 }
 
-/* libc's other forms reach execve by an inner name, so each is rebuilt from the ones above. */
+/* libc's other forms call execve internally, past its hook, so each is built on those above. */
 
 INTERPOSED int execv(const char *path, char *const arguments[]) {
     return execve(path, arguments, environ);

@@ -1,4 +1,4 @@
-/* A program inherits its filters through exec, and cannot read them. So a process that has been
+/* A program inherits its filters through exec, and cannot read them. So a process that a filter has
  * silenced leaves a mark in the environment of the next, if that has anything preloaded. */
 #pragma once
 

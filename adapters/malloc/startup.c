@@ -56,7 +56,7 @@ static void note_exit_begins(void *unused) {
     tenure_process_ending(TENURE_ENDING_SOON);
 }
 
-/* A return from main reaches exit by an inner name. Its first step is to run these. */
+/* A return from main calls exit past its hook. Its first step is to run these. */
 static void watch_return_from_main(void) {
     uint64_t token = tenure_ignore_begin();
     LIBC_AT_THREAD_EXIT(note_exit_begins, &malloc_heap);

@@ -5,13 +5,13 @@
 #include "platform/libc.h"
 #include "platform/os.h"
 
-enum { MOST_ARENAS = 4096, FREE = 0, CONTENDED = 2 };
+enum { MAX_ARENAS = 4096, FREE = 0, CONTENDED = 2 };
 
 /* The host's threads wait meanwhile, at the arenas that are locked already. */
-#define PATIENCE_NS (100 * NS_PER_MS)
+#define TIMEOUT_NS (100 * NS_PER_MS)
 
 static malloc_arena *main_arena;
-static malloc_arena *locked[MOST_ARENAS];
+static malloc_arena *locked[MAX_ARENAS];
 static size_t locked_count;
 
 /* Its last bin is never used, and so always empty. */
@@ -19,7 +19,7 @@ static bool looks_like_main_arena(const malloc_arena *arena) {
     const uintptr_t *last_bin = arena->bins[BINS - 1];
     uintptr_t empty = (uintptr_t)last_bin - CHUNK_HEADER;
     return last_bin[0] == empty && last_bin[1] == empty && arena->system_bytes > 0 &&
-           arena->most_system_bytes > 0 &&
+           arena->max_system_bytes > 0 &&
            (arena->next == arena ||
             (uintptr_t)arena->next % HEAP_RESERVATION == sizeof(heap_header));
 }
@@ -66,10 +66,10 @@ const char *arenas_lock(void) {
     if (!main_arena) {
         return "glibc's main arena was not found";
     }
-    int64_t deadline_ns = os_monotonic_ns() + PATIENCE_NS;
+    int64_t deadline_ns = os_monotonic_ns() + TIMEOUT_NS;
     malloc_arena *arena = main_arena;
     do {
-        if (locked_count == MOST_ARENAS || !lock_arena(arena, deadline_ns)) {
+        if (locked_count == MAX_ARENAS || !lock_arena(arena, deadline_ns)) {
             arenas_unlock();
             return "a thread stayed inside malloc for too long";
         }

@@ -21,7 +21,7 @@ chunk_region *block_index_add_region(block_index *index, address_range range) {
     return &index->regions.items[index->regions.count - 1];
 }
 
-void region_note_chunk(chunk_region *region, const chunk *each, bool is_in_use) {
+void region_note_chunk(chunk_region *region, const malloc_chunk *each, bool is_in_use) {
     size_t offset = (uintptr_t)each - region->range.start;
     size_t first = offset / MARKS_SPAN;
     region->marks[first].starts |= bit_at(offset);
@@ -32,7 +32,7 @@ void region_note_chunk(chunk_region *region, const chunk *each, bool is_in_use) 
     region->range.end = (uintptr_t)each + chunk_size(each);
 }
 
-void block_index_add_mapped(block_index *index, const chunk *mapped) {
+void block_index_add_mapped(block_index *index, const malloc_chunk *mapped) {
     SCRATCH_APPEND(index->regions) =
         (chunk_region){{(uintptr_t)mapped, (uintptr_t)mapped + chunk_size(mapped)}, NULL};
 }
@@ -54,10 +54,10 @@ static const chunk_region *region_at(const block_index *index, uintptr_t address
     return address < region->range.end ? region : NULL;
 }
 
-const chunk *block_index_find(const block_index *index, uintptr_t address) {
+const malloc_chunk *block_index_find(const block_index *index, uintptr_t address) {
     const chunk_region *region = region_at(index, address);
     if (!region || !region->marks) {
-        return region ? (const chunk *)region->range.start : NULL;
+        return region ? (const malloc_chunk *)region->range.start : NULL;
     }
     size_t offset = address - region->range.start;
     const chunk_marks *marks = &region->marks[offset / MARKS_SPAN];
@@ -66,27 +66,28 @@ const chunk *block_index_find(const block_index *index, uintptr_t address) {
                                  (size_t)(63 - __builtin_clzll(earlier)) * CHUNK_STEP
                            : marks->covering;
     bool is_in_use = region->marks[start / MARKS_SPAN].in_use & bit_at(start);
-    return is_in_use ? (const chunk *)(region->range.start + start) : NULL;
+    return is_in_use ? (const malloc_chunk *)(region->range.start + start) : NULL;
 }
 
-void block_index_mark_free(block_index *index, const chunk *cached) {
+void block_index_mark_free(block_index *index, const malloc_chunk *cached) {
     const chunk_region *region = region_at(index, (uintptr_t)cached);
     size_t offset = (uintptr_t)cached - region->range.start;
     region->marks[offset / MARKS_SPAN].in_use &= ~bit_at(offset);
 }
 
-void block_index_visit(const block_index *index, void (*visit)(void *context, const chunk *in_use),
-                       void *context) {
+void block_index_visit(const block_index *index,
+                       void (*visit)(void *context, const malloc_chunk *in_use), void *context) {
     for (size_t i = 0; i < index->regions.count; i++) {
         const chunk_region *region = &index->regions.items[i];
         if (!region->marks) {
-            visit(context, (const chunk *)region->range.start);
+            visit(context, (const malloc_chunk *)region->range.start);
             continue;
         }
         const chunk_marks *marks = region->marks;
         for (uintptr_t at = region->range.start; at < region->range.end; at += MARKS_SPAN) {
             for (uint64_t left = marks++->in_use; left; left &= left - 1) {
-                visit(context, (const chunk *)(at + (size_t)__builtin_ctzll(left) * CHUNK_STEP));
+                visit(context,
+                      (const malloc_chunk *)(at + (size_t)__builtin_ctzll(left) * CHUNK_STEP));
             }
         }
     }

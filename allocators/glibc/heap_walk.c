@@ -12,18 +12,19 @@ typedef struct heap_walk {
 } heap_walk;
 
 /* Returns where it stopped: at `top` or at a fencepost. NULL for a size that cannot be. */
-static const chunk *walk_chunks(heap_walk *walk, address_range range, const chunk *top) {
+static const malloc_chunk *walk_chunks(heap_walk *walk, address_range range,
+                                       const malloc_chunk *top) {
     range.start = round_up(range.start, CHUNK_STEP);
     chunk_region *region = block_index_add_region(walk->index, range);
     region->range.end = range.start;
-    const chunk *each = (const chunk *)range.start;
+    const malloc_chunk *each = (const malloc_chunk *)range.start;
     while (each != top && chunk_size(each) >= SMALLEST_CHUNK) {
         size_t size = chunk_size(each);
         if (size % CHUNK_STEP != 0 || (each->size_and_flags & IS_MAPPED) ||
             size > range.end - (uintptr_t)each - CHUNK_HEADER) {
             return NULL;
         }
-        const chunk *next = (const chunk *)((uintptr_t)each + size);
+        const malloc_chunk *next = (const malloc_chunk *)((uintptr_t)each + size);
         bool is_in_use = next->size_and_flags & BEFORE_IS_IN_USE;
         region_note_chunk(region, each, is_in_use);
         if (is_in_use && size == sizeof(thread_cache) + CHUNK_HEADER) {
@@ -46,7 +47,7 @@ static const char *walk_main_arena(heap_walk *walk, const malloc_arena *arena) {
     }
     tenure_search_exclude(walk->search, arena, sizeof *arena);
     tenure_search_exclude(walk->search, (const void *)heap.start, arena->system_bytes);
-    const chunk *last = walk_chunks(walk, heap, arena->top);
+    const malloc_chunk *last = walk_chunks(walk, heap, arena->top);
     return last == arena->top                         ? NULL
            : last && chunk_size(last) == CHUNK_HEADER ? has_gaps
                                                       : DAMAGED;
@@ -65,7 +66,7 @@ static const char *walk_other_arena(heap_walk *walk, const malloc_arena *arena) 
         tenure_search_exclude(walk->search, heap, HEAP_RESERVATION);
         address_range range = {heap->older ? (uintptr_t)(heap + 1) : (uintptr_t)(arena + 1),
                                (uintptr_t)heap + heap->size};
-        const chunk *last = walk_chunks(walk, range, arena->top);
+        const malloc_chunk *last = walk_chunks(walk, range, arena->top);
         if (heap == newest ? last != arena->top : range.end - (uintptr_t)last > SMALLEST_CHUNK) {
             return DAMAGED;
         }
@@ -75,8 +76,8 @@ static const char *walk_other_arena(heap_walk *walk, const malloc_arena *arena) 
 
 /* Chunks in the fast bins and in the threads' caches are free, but look as if they were in use. */
 
-static const chunk *chunk_of_bin(const block_index *index, uintptr_t address, size_t bin) {
-    const chunk *found = block_index_find(index, address);
+static const malloc_chunk *chunk_of_bin(const block_index *index, uintptr_t address, size_t bin) {
+    const malloc_chunk *found = block_index_find(index, address);
     bool fits = found && (uintptr_t)found == address &&
                 chunk_size(found) == SMALLEST_CHUNK + bin * CHUNK_STEP;
     return fits ? found : NULL;
@@ -85,7 +86,7 @@ static const chunk *chunk_of_bin(const block_index *index, uintptr_t address, si
 static const char *free_fast_bins(block_index *index, const malloc_arena *arena) {
     for (size_t bin = 0; bin < FAST_BINS; bin++) {
         for (uintptr_t next = arena->fast_bins[bin]; next;) {
-            const chunk *cached = chunk_of_bin(index, next, bin);
+            const malloc_chunk *cached = chunk_of_bin(index, next, bin);
             if (!cached) {
                 return DAMAGED;
             }
@@ -101,7 +102,7 @@ static const char *free_fast_bins(block_index *index, const malloc_arena *arena)
 static bool is_cache_list(const block_index *index, const thread_cache *cache, size_t bin) {
     size_t length = 0;
     for (uintptr_t next = cache->heads[bin]; next; length++) {
-        const chunk *cached = chunk_of_bin(index, next - CHUNK_HEADER, bin);
+        const malloc_chunk *cached = chunk_of_bin(index, next - CHUNK_HEADER, bin);
         if (!cached || !cached->cache_key || length > cache->counts[bin]) {
             return false;
         }
@@ -113,7 +114,7 @@ static bool is_cache_list(const block_index *index, const thread_cache *cache, s
 static void free_cache(block_index *index, const thread_cache *cache) {
     for (size_t bin = 0; bin < CACHE_BINS; bin++) {
         for (uintptr_t next = is_cache_list(index, cache, bin) ? cache->heads[bin] : 0; next;) {
-            const chunk *cached = (const chunk *)(next - CHUNK_HEADER);
+            const malloc_chunk *cached = (const malloc_chunk *)(next - CHUNK_HEADER);
             block_index_mark_free(index, cached);
             next = chunk_link(cached);
         }

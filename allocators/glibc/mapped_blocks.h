@@ -1,5 +1,5 @@
 /* Large blocks have mappings of their own, and are on no list. Noting each in malloc would cost
- * every call its jump, so the clone finds them by their headers. */
+ * every call its tail jump, so the clone finds them by their headers. */
 #pragma once
 
 #include <tenure_paths.h>

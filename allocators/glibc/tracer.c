@@ -37,7 +37,7 @@ static void list_roots(void *unused, tenure_search *search) {
 static size_t measure(void *unused, const void *block, const char **type) {
     (void)unused;
     (void)type;
-    const chunk *header = (const chunk *)((const char *)block - CHUNK_HEADER);
+    const malloc_chunk *header = (const malloc_chunk *)((const char *)block - CHUNK_HEADER);
     return chunk_size(header) -
            (header->size_and_flags & IS_MAPPED ? CHUNK_HEADER : sizeof(size_t));
 }
@@ -50,7 +50,7 @@ static void list_references(void *unused, tenure_search *search, const void *blo
  * too, and linger in memory that is used again. */
 static const void *find_object(void *unused, const void *address, bool *is_doubtful) {
     (void)unused;
-    const chunk *owner = block_index_find(&blocks, (uintptr_t)address - CHUNK_HEADER);
+    const malloc_chunk *owner = block_index_find(&blocks, (uintptr_t)address - CHUNK_HEADER);
     if (!owner) {
         return NULL;
     }
@@ -58,7 +58,7 @@ static const void *find_object(void *unused, const void *address, bool *is_doubt
     return &owner->link;
 }
 
-static void list_block(void *search, const chunk *in_use) {
+static void list_block(void *search, const malloc_chunk *in_use) {
     tenure_search_reference(search, NULL, &in_use->link);
 }
 

@@ -11,7 +11,7 @@ static const struct {
                           [BY_ALLOCATED] = {"alloc_objects", "alloc_space", "bytes"},
                           [BY_WAIT] = {"contentions", "delay", "nanoseconds"}};
 
-enum { MOST_LABELS = 5, GZIP_WINDOW = 16 + MAX_WBITS, GZIP_MEMORY_LEVEL = 8 };
+enum { MAX_LABELS = 5, GZIP_WINDOW = 16 + MAX_WBITS, GZIP_MEMORY_LEVEL = 8 };
 
 typedef struct pprof_draft {
     const export_job *job;
@@ -44,7 +44,7 @@ static int64_t *add_sample(pprof_draft *draft, const tenure_process *process,
     exported_stack stack = stack_to_export(draft->job, entry->trace);
     set_pprof_stack(tables, sample, &stack);
     free(stack.items);
-    sample->label = own(&tables->owned, allocate(MOST_LABELS, sizeof *sample->label));
+    sample->label = own(&tables->owned, allocate(MAX_LABELS, sizeof *sample->label));
     add_label(tables, sample, "command", process->command);
     add_label(tables, sample, "pid", make_phrase("%d", process->pid).text);
     add_label(tables, sample, "thread", entry->thread);

@@ -65,14 +65,14 @@ static int compare_ranks(const void *first, const void *second) {
     return strcmp(a->labels, b->labels);
 }
 
-void bound_rows(series_table *table, size_t most) {
+void bound_rows(series_table *table, size_t limit) {
     __auto_type all = table->rows;
     SORT(all, compare_ranks);
     numbering_free(&table->labels);
     *table = (series_table){table->gauges, table->gauge_count, .owned = table->owned};
     for (size_t i = 0; i < all.count; i++) {
         series_row *row = &all.items[i];
-        row->labels = i < most ? row->labels : row->overflow;
+        row->labels = i < limit ? row->labels : row->overflow;
         add_row(table, row);
     }
     free(all.items);

@@ -7,7 +7,7 @@
 
 #include "cli/export/numbering.h"
 
-enum { MOST_VALUES = 16, RANK_KEYS = 2 };
+enum { MAX_VALUES = 16, RANK_KEYS = 2 };
 
 typedef struct gauge {
     const char *name, *help;
@@ -21,10 +21,10 @@ typedef struct gauge {
 
 typedef struct series_row {
     const char *labels;
-    const char *overflow;       /* the labels that it is summed under if there are too many rows */
-    bool is_preferred;          /* to those that are not, whatever their rank */
-    double rank[RANK_KEYS];     /* the highest stay, by the first key that differs; these add up */
-    double values[MOST_VALUES]; /* NaN if unknown */
+    const char *overflow;      /* the labels that it is summed under if there are too many rows */
+    bool is_preferred;         /* to those that are not, whatever their rank */
+    double rank[RANK_KEYS];    /* the highest stay, by the first key that differs; these add up */
+    double values[MAX_VALUES]; /* NaN if unknown */
 } series_row;
 
 /* Set the first two fields, and zero the rest. */
@@ -44,7 +44,7 @@ const char *with_label(series_table *table, const char *labels, const char *name
 void add_row(series_table *table, const series_row *row);
 
 /* Sums all but the `most` highest rows under their overflow labels. */
-void bound_rows(series_table *table, size_t most);
+void bound_rows(series_table *table, size_t limit);
 
 /* Whether a row with those labels is in the table. */
 bool has_row(const series_table *table, const char *labels);

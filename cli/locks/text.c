@@ -5,9 +5,9 @@
 #include "cli/view/stack_line.h"
 
 enum {
-    MOST_PROCESSES = 3,
-    MOST_SITES = 12,
-    MOST_LONG_WAITS = 5,
+    MAX_PROCESSES = 3,
+    MAX_SITES = 12,
+    MAX_LONG_WAITS = 5,
     COLUMN = 10,
     SITE_COLUMN = 4 * COLUMN + 3
 };
@@ -27,7 +27,7 @@ static void put_where(const lock_report *subject, const wait_findings *findings,
 
 static void put_sites(const lock_report *subject, const wait_findings *findings) {
     size_t count = findings->sites.count;
-    size_t shown = subject->source->options->lists_all || count < MOST_SITES ? count : MOST_SITES;
+    size_t shown = subject->source->options->lists_all || count < MAX_SITES ? count : MAX_SITES;
     printf("\n%*s%*s%*s%*s   SITE\n", COLUMN, "WAITED", COLUMN, "WAITS", COLUMN, "MEAN", COLUMN,
            "LONGEST");
     for (const wait_site *each = findings->sites.items; each < findings->sites.items + shown;
@@ -52,8 +52,8 @@ static void put_sites(const lock_report *subject, const wait_findings *findings)
 static void put_long_waits(const lock_report *subject, const wait_findings *findings) {
     printf("\n%*s%*s%*s   LONGEST SINGLE WAITS\n", COLUMN, "WAITED", COLUMN, "AT", 2 * COLUMN,
            "LOCK");
-    for (size_t i = 0; i < findings->longest.count &&
-                       (i < MOST_LONG_WAITS || subject->source->options->lists_all);
+    for (size_t i = 0;
+         i < findings->longest.count && (i < MAX_LONG_WAITS || subject->source->options->lists_all);
          i++) {
         const placed_wait *each = &findings->longest.items[i];
         put_right_aligned(stdout, fine_duration_phrase(each->wait.wait_s).text, COLUMN);
@@ -100,7 +100,7 @@ void write_text_locks(const lock_report *subject) {
     for (; shown < subject->processes.count; shown++) {
         const wait_findings *findings = &subject->processes.items[shown];
         if (shown > 0 && !subject->source->options->lists_all &&
-            (shown == MOST_PROCESSES || findings->waits == 0)) {
+            (shown == MAX_PROCESSES || findings->waits == 0)) {
             printf("Processes that waited less, not shown: %s. --all lists them.\n",
                    count_phrase((double)(subject->processes.count - shown)).text);
             break;

@@ -1,6 +1,6 @@
 #include "cli/print/buffer.h"
 
-enum { WRITE_SIZE = 64 << 10, LONGEST_KEPT_TEXT = 256 << 10, MOST_KEPT_BYTES = 32 << 20 };
+enum { WRITE_SIZE = 64 << 10, LONGEST_KEPT_TEXT = 256 << 10, MAX_KEPT_BYTES = 32 << 20 };
 enum { ENTRY_OVERHEAD = 80 }; /* what the dictionary takes for each text, roughly */
 
 typedef struct text_key {
@@ -57,18 +57,17 @@ bool add_if_harmless(print_buffer *out, const char *text) {
     return !*end;
 }
 
-static inline void add_in_base(print_buffer *out, uint64_t number, unsigned base,
-                               int least_digits) {
+static inline void add_in_base(print_buffer *out, uint64_t number, unsigned base, int min_digits) {
     char digits[sizeof "18446744073709551615"];
     char *first = digits + sizeof digits;
-    for (; number > 0 || least_digits > 0; number /= base, least_digits--) {
+    for (; number > 0 || min_digits > 0; number /= base, min_digits--) {
         *--first = "0123456789abcdef"[number % base];
     }
     add_bytes(out, first, (size_t)(digits + sizeof digits - first));
 }
 
-void add_digits(print_buffer *out, uint64_t number, int least_digits) {
-    add_in_base(out, number, 10, least_digits);
+void add_digits(print_buffer *out, uint64_t number, int min_digits) {
+    add_in_base(out, number, 10, min_digits);
 }
 
 void add_hexadecimal(print_buffer *out, uint64_t number) {
@@ -82,7 +81,7 @@ void add_integer(print_buffer *out, int64_t number) {
 }
 
 static void keep_text(print_buffer *out, text_key key, size_t start) {
-    if (out->kept_size > MOST_KEPT_BYTES) {
+    if (out->kept_size > MAX_KEPT_BYTES) {
         forget_texts(out);
     }
     size_t size = out->size - start;

@@ -54,7 +54,7 @@ static inline void add_plain(print_buffer *out, const char *text) {
 bool add_if_harmless(print_buffer *out, const char *text);
 
 /* printf would take most of the time. */
-void add_digits(print_buffer *out, uint64_t number, int least_digits);
+void add_digits(print_buffer *out, uint64_t number, int min_digits);
 void add_hexadecimal(print_buffer *out, uint64_t number);
 void add_integer(print_buffer *out, int64_t number);
 

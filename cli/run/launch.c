@@ -69,7 +69,7 @@ static int complain_of_exec(const char *name, int error) {
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
 }
 
-int become(char **program) {
+int exec_program(char **program) {
     execvp(program[0], program);
     return complain_of_exec(program[0], errno);
 }
@@ -124,7 +124,7 @@ int supervise(char **program, int *pid, int *wait_status) {
     return has_failed ? complain_of_exec(program[0], error) : 0;
 }
 
-int end_like(int wait_status) {
+int exit_like(int wait_status) {
     if (!WIFSIGNALED(wait_status)) {
         return WEXITSTATUS(wait_status);
     }

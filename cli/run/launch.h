@@ -7,11 +7,11 @@
 bool prepare_environment(const char *options, bool with_boehm);
 
 /* Becomes the program. If that fails, complains and returns the exit status. */
-int become(char **program);
+int exec_program(char **program);
 
 /* Runs the program as a child, passes on the signals that are sent to this process, and waits. If
  * it cannot be started, complains and returns the exit status; otherwise returns 0. */
 int supervise(char **program, int *pid, int *wait_status);
 
 /* Ends this process by the signal that ended the child, or returns its exit status. */
-int end_like(int wait_status);
+int exit_like(int wait_status);

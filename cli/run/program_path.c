@@ -9,7 +9,7 @@
 #include "base/offline/memory.h"
 
 /* The kernel's limits. */
-enum { LONGEST_FIRST_LINE = 256, MOST_NESTED_SCRIPTS = 5 };
+enum { LONGEST_FIRST_LINE = 256, MAX_NESTED_SCRIPTS = 5 };
 
 static char *copy_if_executable(const char *path) {
     struct stat status;
@@ -48,7 +48,7 @@ char *program_path(const char *name) {
     char interpreter[LONGEST_FIRST_LINE];
     for (int scripts = 0; path && read_interpreter(path, interpreter); scripts++) {
         free(path);
-        path = scripts < MOST_NESTED_SCRIPTS ? copy_if_executable(interpreter) : NULL;
+        path = scripts < MAX_NESTED_SCRIPTS ? copy_if_executable(interpreter) : NULL;
     }
     return path;
 }

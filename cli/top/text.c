@@ -8,16 +8,16 @@
 
 enum { SHARE_WIDTH = 16, ERRORS_WIDTH = 8 };
 enum {
-    MOST_FUNCTIONS = 25,
-    MOST_PER_THREAD = 10,
-    MOST_THREADS = 5,
-    MOST_NEIGHBOURS = 8,
-    MOST_STACKS = 5,
-    MOST_LOOKED_AT = 3
+    MAX_FUNCTIONS = 25,
+    MAX_PER_THREAD = 10,
+    MAX_THREADS = 5,
+    MAX_NEIGHBOURS = 8,
+    MAX_STACKS = 5,
+    MAX_LOOKED_AT = 3
 };
 
-static size_t limit_to(const function_report *subject, size_t most) {
-    return subject->source->options->lists_all ? SIZE_MAX : most;
+static size_t limit_to(const function_report *subject, size_t limit) {
+    return subject->source->options->lists_all ? SIZE_MAX : limit;
 }
 
 static void put_share(const function_report *subject, const profile *sums, double amount) {
@@ -66,15 +66,15 @@ static void put_row(const function_report *subject, const profile *sums,
     put_name(function, indent);
 }
 
-static void put_table(const function_report *subject, const profile *sums, size_t most) {
+static void put_table(const function_report *subject, const profile *sums, size_t limit) {
     size_t indent = put_titles();
     size_t count = 0;
     for (; count < sums->functions.count && sums->functions.items[count]->inclusive > 0; count++) {
-        if (count < most) {
+        if (count < limit) {
             put_row(subject, sums, sums->functions.items[count], indent);
         }
     }
-    put_rest(indent, count, most);
+    put_rest(indent, count, limit);
 }
 
 /* One function */
@@ -82,16 +82,16 @@ static void put_table(const function_report *subject, const profile *sums, size_
 /* Takes over the list. */
 static void put_neighbours(const function_report *subject, const profile *sums, const char *title,
                            neighbours found) {
-    size_t most = limit_to(subject, MOST_NEIGHBOURS);
+    size_t limit = limit_to(subject, MAX_NEIGHBOURS);
     if (found.count > 0) {
         printf("\n%s\n", title);
     }
-    for (size_t i = 0; i < found.count && i < most; i++) {
+    for (size_t i = 0; i < found.count && i < limit; i++) {
         put_share(subject, sums, found.items[i].amount);
         fputs("   ", stdout);
         put_name(found.items[i].function, SHARE_WIDTH + 3);
     }
-    put_rest(SHARE_WIDTH + 3, found.count, most);
+    put_rest(SHARE_WIDTH + 3, found.count, limit);
     free(found.items);
 }
 
@@ -114,32 +114,32 @@ static void put_closely(const function_report *subject, const profile *sums,
     put_neighbours(subject, sums, "CALLERS", callers_of(sums, function));
     put_neighbours(subject, sums, "CALLEES", callees_of(sums, function));
     puts("\nSTACKS");
-    size_t most = limit_to(subject, MOST_STACKS);
+    size_t limit = limit_to(subject, MAX_STACKS);
     size_t count = 0;
     for (size_t i = 0; i < sums->stacks.count; i++) {
         const profile_stack *stack = sums->stacks.items[i];
-        if (stack_counts_for(stack, function) && count++ < most) {
+        if (stack_counts_for(stack, function) && count++ < limit) {
             put_share(subject, sums, stack->amount);
             put_stack(stack, function);
         }
     }
-    put_rest(SHARE_WIDTH + 3, count, most);
+    put_rest(SHARE_WIDTH + 3, count, limit);
 }
 
 /* The whole */
 
-static void put_profile(const function_report *subject, const profile *sums, size_t most) {
+static void put_profile(const function_report *subject, const profile *sums, size_t limit) {
     if (!subject->function && sums->total > 0) {
-        put_table(subject, sums, limit_to(subject, most));
+        put_table(subject, sums, limit_to(subject, limit));
     }
     size_t count = 0;
     for (size_t i = 0; i < sums->functions.count; i++) {
         if (is_looked_at(subject, sums->functions.items[i]) &&
-            count++ < limit_to(subject, MOST_LOOKED_AT)) {
+            count++ < limit_to(subject, MAX_LOOKED_AT)) {
             put_closely(subject, sums, sums->functions.items[i]);
         }
     }
-    put_rest(0, count, limit_to(subject, MOST_LOOKED_AT));
+    put_rest(0, count, limit_to(subject, MAX_LOOKED_AT));
 }
 
 static const char *name_of(const thread_profile *thread) {
@@ -147,8 +147,8 @@ static const char *name_of(const thread_profile *thread) {
 }
 
 static void put_threads(const function_report *subject) {
-    size_t most = limit_to(subject, MOST_THREADS);
-    for (size_t i = 0; i < subject->threads.count && i < most; i++) {
+    size_t limit = limit_to(subject, MAX_THREADS);
+    for (size_t i = 0; i < subject->threads.count && i < limit; i++) {
         const thread_profile *thread = &subject->threads.items[i];
         fputs(subject->lists_threads ? "\nthread " : i ? ", " : "\nThreads: ", stdout);
         put_text(stdout, name_of(thread));
@@ -156,11 +156,11 @@ static void put_threads(const function_report *subject) {
         if (subject->lists_threads) {
             printf(": %s\n",
                    share_phrase(&subject->processes, subject->by, thread->sums.total).text);
-            put_profile(subject, &thread->sums, MOST_PER_THREAD);
+            put_profile(subject, &thread->sums, MAX_PER_THREAD);
         }
     }
     fputs(subject->lists_threads ? "" : ". --threads has a table for each.\n", stdout);
-    put_rest(0, subject->threads.count, most);
+    put_rest(0, subject->threads.count, limit);
 }
 
 void write_text_functions(const function_report *subject) {
@@ -174,7 +174,7 @@ void write_text_functions(const function_report *subject) {
     if (peak > 0) {
         printf("At its peak it had %s: --at peak shows that.\n", bytes_phrase(peak).text);
     }
-    put_profile(subject, &subject->whole, MOST_FUNCTIONS);
+    put_profile(subject, &subject->whole, MAX_FUNCTIONS);
     if (subject->threads.count > 1 || subject->lists_threads) {
         put_threads(subject);
     }

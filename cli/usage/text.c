@@ -5,7 +5,7 @@
 #include "cli/usage/usage_report.h"
 #include "probes/usage/chart.h"
 
-enum { MOST_PROCESSES = 3, MOST_CHECKPOINTS = 10, MOST_SNAPSHOTS = 40 };
+enum { MAX_PROCESSES = 3, MAX_CHECKPOINTS = 10, MAX_SNAPSHOTS = 40 };
 
 static void print_line(void *unused, const char *line) {
     (void)unused;
@@ -15,9 +15,9 @@ static void print_line(void *unused, const char *line) {
 static void chart_series(const usage_report *subject, const char *name,
                          const usage_series *series) {
     size_t count = series->snapshots.count;
-    size_t most = subject->source->options->lists_all ? SIZE_MAX
-                  : series->profiler                  ? MOST_SNAPSHOTS
-                                                      : MOST_CHECKPOINTS;
+    size_t limit = subject->source->options->lists_all ? SIZE_MAX
+                   : series->profiler                  ? MAX_SNAPSHOTS
+                                                       : MAX_CHECKPOINTS;
     owned_memory owned = {0};
     tenure_usage *rows = own(&owned, allocate(count, sizeof *rows));
     uint64_t known = 0;
@@ -37,7 +37,7 @@ static void chart_series(const usage_report *subject, const char *name,
     set_style(stdout, STYLE_BOLD);
     put_usage_heading(out, own(&owned, printable(name)), count, count);
     set_style(stdout, STYLE_PLAIN);
-    draw_usage(out, rows, count, most, subject->metrics ? subject->metrics : known);
+    draw_usage(out, rows, count, limit, subject->metrics ? subject->metrics : known);
     free_owned(&owned);
 }
 
@@ -72,7 +72,7 @@ void write_text_usage(const usage_report *subject) {
     for (size_t i = 0; i < ranked.count; i++) {
         bool is_small =
             ranked.items[i]->most_resident_bytes < ranked.items[0]->most_resident_bytes / 10;
-        if (!subject->source->options->lists_all && (i == MOST_PROCESSES || is_small)) {
+        if (!subject->source->options->lists_all && (i == MAX_PROCESSES || is_small)) {
             printf("\nSmaller processes not shown: %s. --all lists them.\n",
                    count_phrase((double)(ranked.count - i)).text);
             break;

@@ -6,7 +6,7 @@
 #include "cli/view/jvm.h"
 #include "cli/view/weighing.h"
 
-enum { MOST_NAMES_OFFERED = 8 };
+enum { MAX_NAMES_OFFERED = 8 };
 
 static void complain_of_problems(const view *source) {
     const char *first = tenure_reader_problem(source->reader, 0);
@@ -21,7 +21,7 @@ static void complain_of_problems(const view *source) {
 typedef LIST(const char *) name_list;
 
 static void offer_name(name_list *names, const char *name) {
-    bool is_new = name && *name && names->count <= MOST_NAMES_OFFERED;
+    bool is_new = name && *name && names->count <= MAX_NAMES_OFFERED;
     for (size_t i = 0; is_new && i < names->count; i++) {
         is_new = strcmp(names->items[i], name) != 0;
     }
@@ -48,7 +48,7 @@ static void put_names_on_offer(const selection *chosen, const weighed_processes 
                            : "types",
             names.count ? "" : "none");
     for (size_t i = 0; i < names.count; i++) {
-        fprintf(out, "%s%s", i ? ", " : "", i < MOST_NAMES_OFFERED ? names.items[i] : "…");
+        fprintf(out, "%s%s", i ? ", " : "", i < MAX_NAMES_OFFERED ? names.items[i] : "…");
     }
     free(names.items);
 }

@@ -1,5 +1,6 @@
 #include "holders/clone/scratch.h"
 
+#include "base/chance.h"
 #include "platform/os.h"
 
 enum { FIRST_LIST_SIZE = 64 << 10 };
@@ -58,7 +59,7 @@ typedef struct number_entry {
 } number_entry;
 
 static number_entry *place_of(const number_map *map, uint64_t key) {
-    size_t place = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 24);
+    size_t place = (size_t)(key * GOLDEN_RATIO_64 >> 24);
     for (;; place++) {
         number_entry *entry = &map->entries[place & (map->capacity - 1)];
         if (entry->key == key || entry->key == 0) {

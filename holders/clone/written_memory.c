@@ -7,7 +7,7 @@
 #include "platform/text_file.h"
 
 /* The list does not grow, since a mapping that moved would be listed where it no longer is. */
-enum { MOST_MAPPINGS = 1 << 20 };
+enum { MAX_MAPPINGS = 1 << 20 };
 
 /* A larger one is a database, and would take too long. */
 enum { LARGEST_SHARED_FILE = 256 << 20 };
@@ -47,7 +47,7 @@ static void end_mapping(listing *list, const char *flags) {
     if (!list->is_readable && os_make_readable(range.start, range.end - range.start) != 0) {
         return;
     }
-    list->is_full |= list->memory->count == MOST_MAPPINGS;
+    list->is_full |= list->memory->count == MAX_MAPPINGS;
     if (list->is_written && !list->is_full) {
         list->memory->items[list->memory->count++] = list->mapping;
     }
@@ -71,7 +71,7 @@ static void take_line(void *context, const char *line) {
 }
 
 bool written_memory_read(written_memory *memory) {
-    *memory = (written_memory){.items = scratch_map(MOST_MAPPINGS * sizeof *memory->items)};
+    *memory = (written_memory){.items = scratch_map(MAX_MAPPINGS * sizeof *memory->items)};
     listing list = {.memory = memory};
     return read_lines("/proc/self/smaps", take_line, &list) == 0 && memory->count > 0 &&
            !list.is_full;

@@ -9,7 +9,7 @@
 
 extern void *__libc_stack_end; /* NOLINT: glibc's name */
 
-enum { MOST_THREADS = 1 << 20 };
+enum { MAX_THREADS = 1 << 20 };
 
 typedef struct list_link {
     const struct list_link *next, *before;
@@ -64,10 +64,10 @@ static address_range block_around(address_range descriptor) {
 
 /* The descriptor's second word points at a vector of pairs, just past the one with its length. */
 static address_range module_locals_of(uintptr_t descriptor) {
-    enum { PAIR = 2 * sizeof(uintptr_t), MOST_MODULES = 1 << 16 };
+    enum { PAIR = 2 * sizeof(uintptr_t), MAX_MODULES = 1 << 16 };
     uintptr_t vector = ((const uintptr_t *)descriptor)[1];
     size_t length = os_is_readable(vector - PAIR) ? *(const size_t *)(vector - PAIR) : 0;
-    return (address_range){vector, vector + (length < MOST_MODULES ? length + 1 : 0) * PAIR};
+    return (address_range){vector, vector + (length < MAX_MODULES ? length + 1 : 0) * PAIR};
 }
 
 static libc_thread describe(uintptr_t start, bool is_cached) {
@@ -92,7 +92,7 @@ static bool visit_list(const list_link *head, bool is_cached, libc_thread_visito
     size_t count = 0;
     for (const list_link *link = head->next; link != head; link = link->next) {
         uintptr_t descriptor = (uintptr_t)link - layout.link_at;
-        if (count++ == MOST_THREADS || !os_is_readable(descriptor) ||
+        if (count++ == MAX_THREADS || !os_is_readable(descriptor) ||
             *(const uintptr_t *)descriptor != descriptor) {
             return false;
         }

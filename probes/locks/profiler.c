@@ -1,4 +1,4 @@
-/* Waits for locks: who wants to hear of them, and the waiter's own path. */
+/* The lock profiler: what a waiting thread does, and the calls that turn it on and off. */
 #include "probes/locks/profiler.h"
 
 #include <errno.h>
@@ -87,7 +87,7 @@ __attribute__((noinline)) static void tell_listener(const wait_key *key, const v
     }
 }
 
-typedef enum key_state { NO_KEY, HASTY_KEY, WHOLE_KEY } key_state;
+typedef enum key_state { NO_KEY, PARTIAL_KEY, WHOLE_KEY } key_state;
 
 /* There is none if the thread is inside tenure already. */
 static key_state take_key(wait_key *key, const char *kind, const void *caller) {
@@ -99,7 +99,7 @@ static key_state take_key(wait_key *key, const char *kind, const void *caller) {
     bool is_whole = unwind_short_stack(&recorder.rules, &tables->modules, &this_thread.stack,
                                        (uintptr_t)caller, &key->stack);
     leave_hook();
-    return is_whole ? WHOLE_KEY : HASTY_KEY;
+    return is_whole ? WHOLE_KEY : PARTIAL_KEY;
 }
 
 static void add_for_chunks(const wait_key *key, const void *lock, uint64_t wait_ns) {
@@ -151,7 +151,7 @@ int tenure_time_wait(const void *lock, const char *kind, int (*wait)(void *conte
     key_state state = take_key(&key, kind, CALLER_OR_RETURN_ADDRESS(caller));
     int result = wait(context);
     uint64_t wait_ns = (uint64_t)(os_monotonic_ns() - start_ns);
-    if (state == HASTY_KEY) { /* whoever was learning its rules has done so by now */
+    if (state == PARTIAL_KEY) { /* the unwind rules that it lacked are known by now */
         take_key(&key, kind, CALLER_OR_RETURN_ADDRESS(caller));
     }
     note_wait(watching, state == NO_KEY ? NULL : &key, lock, wait_ns);

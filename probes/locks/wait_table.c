@@ -6,9 +6,7 @@
 #include "base/chance.h"
 #include "base/hash.h"
 
-enum { SLOTS_TRIED = 8, NO_ROOM = -1 };
-
-#define PATIENCE_NS (100 * NS_PER_MS)
+enum { SLOTS_TRIED = 8, NO_ROOM = -1, TIMEOUT_NS = 100 * NS_PER_MS, POLL_NS = NS_PER_MS / 20 };
 
 /* Waiters */
 
@@ -102,11 +100,11 @@ void wait_table_add(wait_table *table, const wait_key *key, int os_id, uint64_t 
 
 static bool await_last_user(const wait_side *side) {
     _Atomic uint32_t never = 0;
-    for (int64_t give_up_ns = os_monotonic_ns() + PATIENCE_NS; side->users > 0;) {
+    for (int64_t give_up_ns = os_monotonic_ns() + TIMEOUT_NS; side->users > 0;) {
         if (os_monotonic_ns() > give_up_ns) {
             return false;
         }
-        os_wait(&never, 0, NS_PER_MS / 20);
+        os_wait(&never, 0, POLL_NS);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include "base/chance.h"
 
 static int eighths_of(double share, int width) {
-    return share > 0 ? (int)most(1, least(share, 1) * width * 8 + 0.5) : 0;
+    return share > 0 ? (int)max(1, min(share, 1) * width * 8 + 0.5) : 0;
 }
 
 static char *put_rightwards(char *out, int eighths, int width) {

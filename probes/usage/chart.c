@@ -74,7 +74,7 @@ void describe_usage(char line[USAGE_LINE_SIZE], const char *profiler, const tenu
 
 typedef struct series {
     const tenure_usage *rows;
-    size_t count, most_rows;
+    size_t count, max_rows;
     int metric;
 } series;
 
@@ -85,8 +85,8 @@ typedef struct water_marks {
 
 /* Rows at even steps, and those with the marks. */
 static bool is_shown(const series *chart, const water_marks *marks, size_t row) {
-    size_t steps = chart->most_rows - 1;
-    return chart->count <= chart->most_rows || row == 0 || row == marks->lowest_row ||
+    size_t steps = chart->max_rows - 1;
+    return chart->count <= chart->max_rows || row == 0 || row == marks->lowest_row ||
            row == marks->highest_row ||
            row * steps / (chart->count - 1) != (row - 1) * steps / (chart->count - 1);
 }
@@ -107,12 +107,12 @@ static water_marks marks_of(const series *chart) {
         marks.lowest_row = value < marks.low ? row : marks.lowest_row;
         marks.highest_row = value > marks.high ? row : marks.highest_row;
         /* In this order, a NaN leaves the mark as it is. */
-        marks.low = least(value, marks.low);
-        marks.high = most(value, marks.high);
+        marks.low = min(value, marks.low);
+        marks.high = max(value, marks.high);
     }
     for (size_t row = 0; row < chart->count; row++) {
         if (is_shown(chart, &marks, row)) {
-            marks.largest_change = most(fabs(change_at(chart, &marks, row)), marks.largest_change);
+            marks.largest_change = max(fabs(change_at(chart, &marks, row)), marks.largest_change);
         }
     }
     return marks;
@@ -122,7 +122,7 @@ static void draw_row(line_sink sink, const tenure_usage *row, double change, int
                      water_marks marks) {
     double value = row->values[metric];
     int title_size = (int)(after_characters(row->title, TITLE_WIDTH) - row->title);
-    int padding = TITLE_WIDTH - (int)least((double)text_width(row->title), TITLE_WIDTH);
+    int padding = TITLE_WIDTH - (int)min((double)text_width(row->title), TITLE_WIDTH);
     put_line(sink, "%s  %.*s%*s %s %s %s %s", right_aligned(fine_duration_phrase(row->time_s)).text,
              title_size, row->title, padding, "", right_aligned(amount_phrase(metric, value)).text,
              filled_bar((value - marks.low) / (marks.high - marks.low), VALUE_BAR_WIDTH).text,
@@ -156,9 +156,9 @@ void put_usage_heading(line_sink sink, const char *name, size_t shown, uint64_t 
              count_phrase((double)taken).text, taken == 1 ? "" : "s");
 }
 
-void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t most_rows,
+void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t max_rows,
                 uint64_t metrics) {
-    for (const tenure_usage *row = rows; row < rows + count && count <= most_rows; row++) {
+    for (const tenure_usage *row = rows; row < rows + count && count <= max_rows; row++) {
         if (row->file) {
             put_line(sink, "%s  %s  %s:%ld", right_aligned(fine_duration_phrase(row->time_s)).text,
                      row->title, row->file, row->line);
@@ -166,7 +166,7 @@ void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t m
     }
     for (int metric = 0; metric < METRIC_COUNT && count > 0; metric++) {
         if (metrics & TENURE_METRIC_BIT(metric)) {
-            draw_metric(sink, &(series){rows, count, most_rows, metric});
+            draw_metric(sink, &(series){rows, count, max_rows, metric});
         }
     }
 }

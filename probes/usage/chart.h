@@ -21,6 +21,6 @@ void describe_usage(char line[USAGE_LINE_SIZE], const char *profiler, const tenu
 void put_usage_heading(line_sink sink, const char *name, size_t shown, uint64_t taken);
 
 /* Where the snapshots were taken, and then a chart for each metric in the mask. Of more than
- * `most_rows`, which is at least 2, it shows only the charts, and a choice of rows. */
-void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t most_rows,
+ * `max_rows`, which is at least 2, it shows only the charts, and a choice of rows. */
+void draw_usage(line_sink sink, const tenure_usage *rows, size_t count, size_t max_rows,
                 uint64_t metrics);

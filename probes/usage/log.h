@@ -1,5 +1,4 @@
-/* The latest snapshots, in a ring with a mapping of its own. It takes no lock. All zero is closed.
- */
+/* A ring of the latest snapshots, in its own mapping. It takes no lock. All zero is closed. */
 #pragma once
 
 #include <tenure_probes.h>

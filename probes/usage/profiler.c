@@ -11,7 +11,7 @@
 #include "core/own_work.h"
 #include "core/recorder.h"
 
-enum { MAX_PROFILERS = 64, MOST_SNAPSHOTS = 1 << 20 };
+enum { MAX_PROFILERS = 64, MAX_SNAPSHOTS = 1 << 20 };
 
 /* Opening, closing and timelapses are under `control`. */
 struct tenure_profiler {
@@ -245,7 +245,7 @@ static tenure_status set_timelapse(tenure_profiler *profiler, double seconds) {
     profiler->timelapse_ends = false;
     profiler->timelapse_ns = (int64_t)(seconds * NS_PER_S);
     profiler->has_timelapse =
-        seconds > 0 && start_deaf_thread(&profiler->timelapse, take_snapshots, profiler);
+        seconds > 0 && start_thread_without_signals(&profiler->timelapse, take_snapshots, profiler);
     return profiler->has_timelapse || seconds == 0
                ? TENURE_OK
                : fail_with(TENURE_NO_MEMORY, "the system refused a thread for the timelapse");
@@ -291,7 +291,7 @@ tenure_profiler *tenure_profiler_open(const char *name, const tenure_profiler_op
     own_work work;
     if (!name || !*name || strlen(name) >= USAGE_TEXT_SIZE ||
         !settings_understands(options, options->struct_size, sizeof *options) ||
-        options->most_snapshots > MOST_SNAPSHOTS ||
+        options->most_snapshots > MAX_SNAPSHOTS ||
         !own_work_begin(&work, &control, LOCK_PROFILER_LIST)) {
         return NULL;
     }

@@ -163,7 +163,7 @@ static void samples_get_the_budget_that_chunks_leave_and_half_at_least(void **st
     }
 }
 
-static bool is_skipped(double rotate_seconds, signs_of_life last, signs_of_life now) {
+static bool is_skipped(double rotate_seconds, process_activity last, process_activity now) {
     schedule plan;
     schedule_start(&plan, rotate_seconds, 0.5, 1);
     plan.at_last_chunk = last;
@@ -174,19 +174,19 @@ static bool is_skipped(double rotate_seconds, signs_of_life last, signs_of_life 
 
 static void only_an_idle_process_skips_chunks_and_not_for_long(void **state) {
     const int64_t s = NS_PER_S;
-    const signs_of_life last = {3000 * s, 5000, 1 << 20, 7};
-    assert_true(is_skipped(0, last, (signs_of_life){3290 * s, 5000, (1 << 20) + 4096, 9}));
-    assert_false(is_skipped(0, last, (signs_of_life){3310 * s, 5000, 1 << 20, 7}));
-    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5001, 1 << 20, 7}));
-    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 2 << 20, 7}));
-    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 1 << 20, 7.2}));
-    assert_false(is_skipped(0, last, (signs_of_life){3010 * s, 5000, 1 << 20, NAN}));
-    assert_false(is_skipped(5, last, (signs_of_life){3010 * s, 5000, 1 << 20, 7}));
+    const process_activity last = {3000 * s, 5000, 1 << 20, 7};
+    assert_true(is_skipped(0, last, (process_activity){3290 * s, 5000, (1 << 20) + 4096, 9}));
+    assert_false(is_skipped(0, last, (process_activity){3310 * s, 5000, 1 << 20, 7}));
+    assert_false(is_skipped(0, last, (process_activity){3010 * s, 5001, 1 << 20, 7}));
+    assert_false(is_skipped(0, last, (process_activity){3010 * s, 5000, 2 << 20, 7}));
+    assert_false(is_skipped(0, last, (process_activity){3010 * s, 5000, 1 << 20, 7.2}));
+    assert_false(is_skipped(0, last, (process_activity){3010 * s, 5000, 1 << 20, NAN}));
+    assert_false(is_skipped(5, last, (process_activity){3010 * s, 5000, 1 << 20, 7}));
 
-    const signs_of_life young = {.time_ns = 30 * s};
-    assert_true(is_skipped(0, young, (signs_of_life){.time_ns = 39 * s}));
-    assert_false(is_skipped(0, young, (signs_of_life){.time_ns = 41 * s}));
-    assert_false(is_skipped(0, (signs_of_life){0}, (signs_of_life){.time_ns = s}));
+    const process_activity young = {.time_ns = 30 * s};
+    assert_true(is_skipped(0, young, (process_activity){.time_ns = 39 * s}));
+    assert_false(is_skipped(0, young, (process_activity){.time_ns = 41 * s}));
+    assert_false(is_skipped(0, (process_activity){0}, (process_activity){.time_ns = s}));
 }
 
 int main(void) {

@@ -41,8 +41,9 @@ static void a_chunk_is_read_up_to_each_limit_and_refused_past_it(void **state) {
     const struct {
         void (*add)(uint64_t number);
         uint64_t most;
-    } limits[] = {
-        {add_heap, MOST_HEAPS}, {add_thinning, MOST_THINNINGS}, {add_holder, MOST_LINKS + 1}};
+    } limits[] = {{add_heap, MAX_DECODED_HEAPS},
+                  {add_thinning, MAX_DECODED_THINNINGS},
+                  {add_holder, MAX_LINKS + 1}};
     for (size_t i = 0; i < 2 * COUNT(limits); i++) {
         begin_chunk();
         for (uint64_t number = 1; number <= limits[i / 2].most + i % 2; number++) {
@@ -53,7 +54,7 @@ static void a_chunk_is_read_up_to_each_limit_and_refused_past_it(void **state) {
 }
 
 static void a_stack_past_the_limit_is_cut(void **state) {
-    enum { DEPTH = MOST_FRAMES + 100 };
+    enum { DEPTH = MAX_DECODED_FRAMES + 100 };
     static uint8_t bytes[MAX_RECORD_SIZE];
     uint8_t *end = encode_stack_trace_start(bytes, false, DEPTH);
     for (int i = 0; i < DEPTH; i++) {
@@ -65,7 +66,7 @@ static void a_stack_past_the_limit_is_cut(void **state) {
     chunk_write_event(&writer, EVENT_STACK_TOTAL, &(stack_total_record){.stack = 1, .heap = 1});
     json_t *site =
         item_of(process_in(parse_json(end_chunk_and("report --json").out), 0), "sites", 0);
-    assert_int_equal(size_of(site, "stack"), MOST_FRAMES);
+    assert_int_equal(size_of(site, "stack"), MAX_DECODED_FRAMES);
     assert_true(flag_of(site, "stack_is_cut"));
 }
 

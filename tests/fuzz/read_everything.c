@@ -12,7 +12,7 @@
 #include "format/checksum.h"
 #include "writer/encode.h"
 
-enum { DEEPEST = 8, MOST_VALUES = 20000 };
+enum { DEEPEST = 8, MAX_VALUES = 20000 };
 
 size_t chunks_read;
 
@@ -48,7 +48,7 @@ static void read_events(tenure_reader *reader, const tenure_process *process) {
     for (size_t i = 0; i < process->chunk_count; i++) {
         tenure_chunk *chunk = tenure_chunk_open(reader, tenure_process_chunk(process, i));
         if (chunk) {
-            walk(tenure_chunk_events(chunk), 0, &(int){MOST_VALUES});
+            walk(tenure_chunk_events(chunk), 0, &(int){MAX_VALUES});
             chunks_read++;
         }
         tenure_chunk_close(chunk);

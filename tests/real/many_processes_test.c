@@ -3,7 +3,7 @@
 
 #include "tests/real/both_forms.h"
 
-enum { TARGETS = 1000, MOST_LINES = 100 };
+enum { TARGETS = 1000, MAX_LINES = 100 };
 
 /* Returns what was printed on standard error. */
 static const char *check_build(const char *options, double cap) {
@@ -18,14 +18,14 @@ static const char *check_build(const char *options, double cap) {
 
     const char *report = output_of("$TENURE report recording 2>&1");
     assert_contains(report, "make (pid");
-    assert_between(count_of(report, "\n"), 1, MOST_LINES);
+    assert_between(count_of(report, "\n"), 1, MAX_LINES);
     return result.err;
 }
 
 static void every_process_is_in_one_short_report(void **state) {
     const char *report = check_build(EVERY_FEATURE, 64 << 20);
     assert_int_equal(count_of(report, "Not shown: "), 1);
-    assert_between(count_of(report, "\n"), 1, MOST_LINES);
+    assert_between(count_of(report, "\n"), 1, MAX_LINES);
     assert_true(size_of(report_on("recording"), "processes") > TARGETS);
 }
 

@@ -34,7 +34,7 @@ static void lock_against_the_ranks(void) {
 }
 
 static void change_the_table_without_its_lock(void) {
-    sample_table_bury_dead(&sampler.table);
+    sample_table_reap_dead(&sampler.table);
 }
 
 static void miscount_the_live_bytes(void) {

@@ -47,7 +47,7 @@ static uintptr_t offer(size_t size, uint32_t site) {
     }
     sample_odds odds = gap_decide(&sim.gap, sim.countdown, size, sim.control.interval);
     sim.countdown =
-        gap_draw(&sim.gap, sim.control.interval, address % 7 ? BUSY_COUNTDOWN : CALM_COUNTDOWN);
+        gap_draw(&sim.gap, sim.control.interval, address % 7 ? BUSY_COUNTDOWN : SLOW_COUNTDOWN);
     if (odds.probability > 0) {
         interval_count_sample(&sim.control, sim.sample_ns, sim.now_ns);
         sample_details details = {.size = size, .odds = odds, .thread_id = site};
@@ -278,7 +278,7 @@ static void the_table_agrees_with_a_plain_array(void **state) {
             present[other] = true;
         }
     }
-    sample_table_bury_dead(&sim.table);
+    sample_table_reap_dead(&sim.table);
     size_t count = 0;
     for (size_t key = 0; key < KEYS; key++) {
         count += present[key];

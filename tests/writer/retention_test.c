@@ -10,11 +10,11 @@ static void a_month_of_chunks_stays_evenly_spread(void **state) {
     for (uint64_t number = 1; number <= CHUNKS; number++) {
         chunks[count++] = (stored_chunk){{number * STEP_US, number == PEAK ? 9 : 1}, .blocks = 1};
         if (count > ROOM) {
-            assert_int_equal(doom_chunks(chunks, count, ROOM / 10, 1), ROOM / 10);
+            assert_int_equal(choose_chunks_to_prune(chunks, count, ROOM / 10, 1), ROOM / 10);
             size_t kept = 0;
             for (size_t i = 0; i < count; i++) {
                 chunks[kept] = chunks[i];
-                kept += !chunks[i].is_doomed;
+                kept += !chunks[i].is_pruned;
             }
             count = kept;
         }
@@ -37,9 +37,9 @@ static void the_peak_and_the_newest_go_last(void **state) {
         for (size_t i = 0; i < COUNT(chunks); i++) {
             chunks[i] = (stored_chunk){{i, i == 2}, .blocks = 1};
         }
-        doom_chunks(chunks, COUNT(chunks), UINT64_MAX, keep);
+        choose_chunks_to_prune(chunks, COUNT(chunks), UINT64_MAX, keep);
         for (size_t i = 0; i < COUNT(chunks); i++) {
-            assert_true(chunks[i].is_doomed == (survivors[keep][i] == '.'));
+            assert_true(chunks[i].is_pruned == (survivors[keep][i] == '.'));
         }
     }
 }
@@ -49,9 +49,9 @@ static void the_latest_search_outlasts_its_neighbours(void **state) {
     for (size_t i = 0; i < COUNT(chunks); i++) {
         chunks[i] = (stored_chunk){{i, 0, .has_search = i == 1 || i == 2}, .blocks = 1};
     }
-    doom_chunks(chunks, COUNT(chunks), UINT64_MAX, 6);
-    assert_true(chunks[1].is_doomed);
-    assert_false(chunks[2].is_doomed);
+    choose_chunks_to_prune(chunks, COUNT(chunks), UINT64_MAX, 6);
+    assert_true(chunks[1].is_pruned);
+    assert_false(chunks[2].is_pruned);
 }
 
 enum { CAP = 512 * 1024 };
