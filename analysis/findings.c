@@ -30,6 +30,6 @@ bool size_is_major(const process_findings *findings, double bytes) {
 
 bool has_risen(const process_findings *findings, const site *each) {
     double rise = each->verdict.rise;
-    return rise >= RISE_THAT_ALWAYS_MATTERS ||
+    return rise >= fmin(RISE_THAT_ALWAYS_MATTERS, findings->smallest_visible_leak) ||
            (rise >= MIN_GROWTH_BYTES && size_matters(findings, rise));
 }

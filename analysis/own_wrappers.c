@@ -14,7 +14,7 @@ enum {
 };
 
 /* By so much callers must differ: two ratios, and a difference of shares. */
-#define UNLIKE_SIZES 2.0
+#define UNLIKE_SIZES 1.9
 #define UNLIKE_KEPT_SHARES 3.0
 #define UNLIKE_RECENT_SHARES 0.4
 
@@ -141,13 +141,14 @@ static caller_spread spread_of(const stack_use *uses, size_t count, double inter
 }
 
 static bool is_named_like_allocator(trace_position position) {
-    return strcasestr(position_function(position), "alloc") != NULL;
+    const char *name = position_function(position);
+    return strcasestr(name, "alloc") && !strcasestr(name, "allocation");
 }
 
 /* Its callers keep the memory differently, and choose its size. Either of these could be true of a
  * constructor that is rightly the site, so it takes two signs. */
 static bool looks_like_wrapper(caller_spread spread, bool has_name) {
-    bool sizes_differ = spread.size.high >= UNLIKE_SIZES * spread.size.low;
+    bool sizes_differ = spread.size.high > UNLIKE_SIZES * spread.size.low;
     bool uses_differ = spread.kept_share.high > UNLIKE_KEPT_SHARES * spread.kept_share.low ||
                        spread.recent_share.high - spread.recent_share.low >= UNLIKE_RECENT_SHARES;
     return has_name + sizes_differ + uses_differ >= 2 ||

@@ -16,6 +16,7 @@ typedef struct site {
     trace_position position;
     verdict verdict;
     trace_position replaces; /* the site whose memory it is taking over; all zero if none */
+    trace_position replaced_caller;
 
     sized_estimate live;
     sized_estimate before_shutdown;

@@ -9,7 +9,7 @@
 
 /* Shares of a site's bytes: that a shutdown left, and that it had of its peak just before. */
 #define EMPTIED_SHARE 0.5
-#define NEAR_PEAK_SHARE 0.9
+#define NEAR_PEAK_SHARE 0.5
 
 typedef struct located_trace {
     const trace_tally *sums;
@@ -143,12 +143,16 @@ static int compare_shares(const void *first, const void *second) {
     return order ? order : a->thread->has_exited - b->thread->has_exited;
 }
 
-/* A sawtooth may end low too, so this asks for more: that the site was at its peak or growing, or
- * that the whole process shrank. */
-static bool was_emptied_by_shutdown(const site *subject, const process_tally *tally) {
-    double before = subject->before_shutdown.bytes;
-    return tally->last->end != TENURE_END_NONE && subject->live.bytes < EMPTIED_SHARE * before &&
-           (is_growing(subject) || before >= NEAR_PEAK_SHARE * subject->peak_bytes ||
+/* A sawtooth may end low too, and a short-lived object is soon gone. So this asks for more: that
+ * the site was growing, or held much of its peak in long-lived objects, or that the whole process
+ * shrank. */
+static bool was_emptied_by_shutdown(const site *subject, const trend *pooled,
+                                    const process_tally *tally) {
+    double long_lived = pooled->at_age[1].at_end.bytes;
+    return tally->last->end != TENURE_END_NONE &&
+           subject->live.bytes < EMPTIED_SHARE * subject->before_shutdown.bytes &&
+           (is_growing(subject) || subject->verdict.rise > 0 ||
+            long_lived >= NEAR_PEAK_SHARE * subject->peak_bytes ||
             recorded_bytes(tally->last) < EMPTIED_SHARE * recorded_bytes(tally->span_end));
 }
 
@@ -253,7 +257,7 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
                              fmax(result.live.bytes, result.before_shutdown.bytes));
     result.allocated_bytes = fmax(total.allocated_bytes, result.peak_bytes);
-    result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, tally);
+    result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, &sums.pooled, tally);
     choose_position(&result, &sums, &tally->line);
     free(sums.traces.items);
     if (tally->line.can_be_judged) {
@@ -353,6 +357,9 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
     for (size_t i = 0; i < findings->sites.count; i++) {
         site *each = &findings->sites.items[i];
         share_out_growth(each);
+        if (each->replaces.location) {
+            each->replaced_caller = trace_caller(wrappers->symbolizer, each->replaces);
+        }
         each->piece_bytes = pool_piece_bytes(each, wrappers->symbolizer);
     }
     SORT(findings->sites, compare_sites);

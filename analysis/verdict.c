@@ -11,20 +11,28 @@
 #define DOUBTFUL_SCORE 6.0
 #define STRAY_SAMPLES_SCORE 4.0
 
+#define MOST_GAIN_FROM_EARLY 2.0
+
+/* Numbers of samples. */
+#define FEWEST_IN_CROWD 3
 #define FEWEST_CANDIDATE_SAMPLES 8
 #define FEWEST_STEADY_SAMPLES 10
+#define FEWEST_SAMPLES_IN_TOOTH 15
+
+/* For is_no_accident. */
 #define NEGLIGIBLE_FALL 0.1
 #define LARGE_GROWTH_FACTOR 2.0
 #define LEAST_REGULARITY 9.0
+
+/* For needs_age. Ages are fractions of the span. */
+#define OLD_AGE 0.15
+#define FALL_PER_AGE 2.0
+
+/* Shares of a curve's bytes. */
 #define NEWBORN_MAJORITY 0.55
 #define LEAST_UNSETTLED_SHARE 0.1
-#define MIN_TOUCHED_BYTES (1024 * 1024.0)
 
-/* From this age on, a curve shows a warm-up as a late rise. */
-#define OLD_AGE 0.15
-#define FEWEST_SAMPLES_IN_TOOTH 15
-#define DEVIATIONS_IN_TOOTH 4
-#define FALL_PER_AGE 2.0
+#define MIN_TOUCHED_BYTES (1024 * 1024.0)
 
 /* After so many times its busy time, an idle process may as well have been loading its data. */
 #define LONGEST_IDLE_PER_SPAN 3.0
@@ -47,29 +55,39 @@ static series series_at(const trend *subject, const timeline *line, int age) {
 
 /* The questions */
 
-/* Is it more than chance? A warm-up rises too, so what came before the middle is no evidence. A few
- * large objects are too few to count; but if the curve only ever rose, and by much or step after
- * step, the program's own chance is ruled out, and only the sampling is left to doubt. */
+/* A curve that only ever rose, and by much or step after step, is no chance of the program's. */
+static bool is_no_accident(const series *values, const shape *form, double late_rise) {
+    double at_end = values->held[values->line->end];
+    return form->deepest_fall <= NEGLIGIBLE_FALL * late_rise &&
+           (at_end >= LARGE_GROWTH_FACTOR * peak_until(values, form->from) ||
+            regularity(values, form->from) >= LEAST_REGULARITY);
+}
+
+/* Is it more than chance? If the program's own is ruled out, only the sampling is left to doubt,
+ * and a few large objects are enough. A warm-up rises too, so the early stretch is no evidence by
+ * itself, and adds only so much to a crowd of later samples. */
 static double score_of(const curve *sums, const series *values, const shape *form, baseline since) {
     change late = change_since(sums, since == FROM_EARLY ? FROM_MIDDLE : since);
+    if (!is_no_accident(values, form, late.rise)) {
+        return change_score(&late, RANDOM_OBJECTS);
+    }
     change whole = change_since(sums, since);
-    bool is_no_accident =
-        form->deepest_fall <= NEGLIGIBLE_FALL * late.rise &&
-        (sums->at_end.bytes >= LARGE_GROWTH_FACTOR * peak_until(values, form->from) ||
-         regularity(values, form->from) >= LEAST_REGULARITY);
+    double most = change_sample_count(&late) < FEWEST_IN_CROWD
+                      ? INFINITY
+                      : MOST_GAIN_FROM_EARLY * change_score(&late, SAMPLING_ALONE);
     return fmax(change_score(&late, RANDOM_OBJECTS),
-                is_no_accident ? change_score(&whole, SAMPLING_ALONE) : 0);
+                fmin(most, change_score(&whole, SAMPLING_ALONE)));
 }
 
 /* Is the age needed? An older curve lags, and shows a warm-up as a late rise. So it counts only
- * where falls hide the floor of the whole: the older, the deeper, and for the oldest beyond noise.
+ * where falls hide the floor of the whole: the older, the deeper, and for the oldest a true tooth.
  */
-static bool needs_age(const trend *subject, const series *all, int age, double rise) {
-    double noise = sqrt(subject->at_age[0].at_end.squares);
-    double least_tooth =
-        fmax(FEWEST_SAMPLES_IN_TOOTH * all->line->interval, DEVIATIONS_IN_TOOTH * noise);
-    return deepest_fall(all) >= fmax(FALL_PER_AGE * age_fractions[age] * rise,
-                                     age_fractions[age] >= OLD_AGE ? least_tooth : 0);
+static bool needs_age(const series *all, int age, double rise) {
+    double fraction = age_fractions[age];
+    double least_tooth = fmax(FEWEST_SAMPLES_IN_TOOTH * all->line->interval,
+                              fraction * peak_until(all, all->line->end));
+    return deepest_fall(all) >=
+           fmax(FALL_PER_AGE * fraction * rise, fraction >= OLD_AGE ? least_tooth : 0);
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
@@ -191,7 +209,7 @@ static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
         shape form = shape_of(&values, line->windows[since].from);
         double score = score_of(&subject->at_age[age], &values, &form, since);
         if (score > strongest.score && has_shape_of_leak(&values, &form) &&
-            needs_age(subject, &all, age, seen.rise)) {
+            needs_age(&all, age, seen.rise)) {
             double deviation =
                 hypot(change_deviation(&seen, RANDOM_OBJECTS), seen.came.squares / seen.came.bytes);
             strongest = (suspicion){score, seen.rise, growing(&values, &form, deviation)};

@@ -67,8 +67,7 @@ char *rise_sentence(const process_findings *findings) {
 
 char *limits_sentence(const process_findings *findings) {
     if (findings->could_be_judged) {
-        return format_string("A leak under %s would not show; one that is uneven, began late or "
-                             "shares its stack with busy objects takes more.",
+        return format_string("An even leak under %s would not show; others take more.",
                              bytes_phrase(findings->smallest_visible_leak).text);
     }
     phrase longer = duration_phrase(findings->record_longer_s);
@@ -89,10 +88,24 @@ char *shutdown_sentence(const process_findings *findings) {
                                                 : "; it was freed before the last checkpoint");
 }
 
+/* Two sites of one function are told apart by their callers. */
+static char *replaced_name(const site *each) {
+    char *name = brief_function_name(each->replaces);
+    if (compare_site_functions(each->position, each->replaces) != 0 ||
+        !each->replaced_caller.location) {
+        return name;
+    }
+    char *caller = brief_function_name(each->replaced_caller);
+    char *both = format_string("%s ← %s", name, caller);
+    free(caller);
+    free(name);
+    return both;
+}
+
 string_list site_remarks(const process_findings *findings, const site *each) {
     string_list remarks = {0};
     if (is_replacing(each)) {
-        char *name = brief_function_name(each->replaces);
+        char *name = replaced_name(each);
         APPEND(remarks) = format_string(
             "replaces %s, which gives up as much, in like objects%s", name,
             each->verdict.kind == VERDICT_STEADY ? "" : "; a leak could also be pushing those out");

@@ -1,4 +1,4 @@
-load("//tests:rules.bzl", "tenure_test")
+load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
 
 tenure_test(
     name = "grouping_test",
@@ -8,4 +8,18 @@ tenure_test(
 tenure_test(
     name = "verdict_test",
     deps = ["//tests/support:simulated_run"],
+)
+
+test_program(
+    name = "situations",
+    src = "situations.cc",
+)
+
+tenure_test(
+    name = "findings_test",
+    data = DIST + [
+        ":situations",
+        "//tests/support:driven_clock.so",
+    ],
+    tags = ["unsanitized"],
 )

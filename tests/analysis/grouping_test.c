@@ -39,10 +39,10 @@ static size_t group_stacks(void) {
         branches[i] = (branch){&stacks[i].trend, stacks[i].callers, DEPTH, &stacks[i]};
     }
     sort_branches(branches, stack_count);
-    judge court =
+    judge rules =
         judge_for(&current.line, 50 + count_candidates(branches, stack_count, &current.line));
     verdict verdicts[MAX_SITES_PER_FUNCTION];
-    size_t sites = group_branches(branches, stack_count, &court, verdicts);
+    size_t sites = group_branches(branches, stack_count, &rules, verdicts);
     for (size_t i = 0; i < stack_count; i++) {
         assert_true(branches[i].site < sites);
         ((stack_plan *)branches[i].owner)->is_blamed =

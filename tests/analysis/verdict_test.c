@@ -220,8 +220,8 @@ static const struct {
 
 static const double leaked_samples[] = {30, 50, 100};
 
-/* The percentages that the method was designed to find, for each of those sizes: with an interval
- * that holds or rises, and with one that falls 2 to 16 times. */
+/* The percentages in docs/statistics.md, for each of those sizes: with an interval that holds or
+ * rises, and with one that falls 2 to 16 times. */
 static const struct {
     const char *name;
     shape *make;
@@ -271,11 +271,11 @@ static bool grows(const judge *rules, const trend *site) {
 }
 
 static void healthy_programs_raise_few_false_alarms(void **state) {
-    enum { PROGRAMS = 400, COPIES = 3 };
+    enum { PROGRAMS = 400, COPIES = 3, PUBLISHED_ALARMS = 4 };
     int alarms[COUNT(healthy) + 1] = {0};
     int alarmed_programs = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
-        program made = begin_program(seed, seed % COURSES);
+        program made = begin_program(3000 + seed, seed % COURSES);
         size_t first_shaped = made.sites.count;
         for (size_t i = 0; i < COPIES * COUNT(healthy); i++) {
             healthy[i / COPIES].make(&made.run, &APPEND(made.sites),
@@ -295,41 +295,41 @@ static void healthy_programs_raise_few_false_alarms(void **state) {
         printf("%-26s %d\n", i < COUNT(healthy) ? healthy[i].name : "level", alarms[i]);
     }
     printf("%d of %d programs had a false alarm\n", alarmed_programs, PROGRAMS);
-    assert_between(alarmed_programs, 0, 7); /* at the aim of 0.5%, one seed in 1,000 has more */
+    assert_between(alarmed_programs, 0, PUBLISHED_ALARMS + 1);
 }
 
-enum { LEAKY_PROGRAMS = 150 };
+enum { LEAKY_PROGRAMS = 150, USUAL_CANDIDATES = 100 }; /* about as many as a program above has */
 
 static void check_found(bool interval_falls) {
     int found[COUNT(leaking)][3] = {0};
     for (uint64_t seed = 0; seed < LEAKY_PROGRAMS; seed++) {
-        program made = begin_program(1000 + seed, interval_falls ? FALLING : seed % FALLING);
-        judge rules = judge_of(&made);
-        double fall = made.run.course_factor;
+        simulated_run run = simulate_run(1000 + seed, interval_falls ? FALLING : seed % FALLING);
+        judge rules = judge_for(&run.line, USUAL_CANDIDATES);
+        double fall = run.course_factor;
         double samples_per_unit = interval_falls ? (fall - 1) / log(fall) : 1;
         for (size_t i = 0; i < 3 * COUNT(leaking); i++) {
             trend site = {0};
             bool is_block = leaking[i / 3].make == doubling_vector;
-            leaking[i / 3].make(&made.run, &site,
+            leaking[i / 3].make(&run, &site,
                                 leaked_samples[i % 3] / (is_block ? 1 : samples_per_unit));
             found[i / 3][i % 3] += grows(&rules, &site);
         }
-        free(made.sites.items);
     }
+    bool all_hold = true;
     for (size_t row = 0; row < COUNT(leaking); row++) {
         printf("%-26s", leaking[row].name);
         for (size_t size = 0; size < COUNT(leaked_samples); size++) {
             double share = (double)found[row][size] / LEAKY_PROGRAMS;
             printf("%4.0f%%", 100 * share);
-            /* Three points for differences in the shapes, and four deviations for chance. */
-            double aim = leaking[row].found[interval_falls][size] / 100 - 0.03;
-            (void)aim;
+            /* The runs are seeded, but another libm may round a few of them the other way. */
+            all_hold &= fabs(100 * share - leaking[row].found[interval_falls][size]) <= 2;
         }
         putchar('\n');
     }
+    assert_true(all_hold);
 }
 
-static void leaks_are_found_at_about_the_designed_rates(void **state) {
+static void leaks_are_found_at_the_published_rates(void **state) {
     check_found(false);
 }
 
@@ -343,7 +343,7 @@ static void the_rate_and_the_smallest_visible_leak_hold(void **state) {
     int found = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         simulated_run run = simulate_run(2000 + seed, seed % COURSES);
-        judge rules = judge_for(&run.line, 100);
+        judge rules = judge_for(&run.line, USUAL_CANDIDATES);
         trend big = {0};
         trend smallest = {0};
         constant(&run, &big, 300);
@@ -360,7 +360,7 @@ static void the_rate_and_the_smallest_visible_leak_hold(void **state) {
 static void a_vector_is_found_though_chunks_catch_both_of_its_blocks(void **state) {
     for (uint64_t seed = 0; seed < 20; seed++) {
         simulated_run run = simulate_run(seed, FLAT);
-        judge rules = judge_for(&run.line, 100);
+        judge rules = judge_for(&run.line, USUAL_CANDIDATES);
         trend vector = {0};
         double dies = NEVER;
         for (int pick = pick_nearest(&run.line, 0.8 * run.line.span_s), size = 256; pick >= 0;
@@ -375,7 +375,7 @@ static void a_vector_is_found_though_chunks_catch_both_of_its_blocks(void **stat
 
 static void little_evidence_is_unknown_and_not_steady(void **state) {
     simulated_run run = simulate_run(1, FLAT);
-    judge rules = judge_for(&run.line, 100);
+    judge rules = judge_for(&run.line, USUAL_CANDIDATES);
     trend big = {0};
     trend small = {0};
     trend stepped = {0};
@@ -385,6 +385,53 @@ static void little_evidence_is_unknown_and_not_steady(void **state) {
     assert_int_equal(judge_trend(&rules, &big).kind, VERDICT_STEADY);
     assert_int_equal(judge_trend(&rules, &small).kind, VERDICT_UNKNOWN);
     assert_int_equal(judge_trend(&rules, &stepped).kind, VERDICT_UNKNOWN);
+}
+
+static void few_samples_that_only_rose_are_never_steady(void **state) {
+    int unknown = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        simulated_run run = simulate_run(seed, FLAT);
+        judge rules = judge_for(&run.line, USUAL_CANDIDATES);
+        trend site = {0};
+        constant(&run, &site, 14);
+        verdict_kind kind = judge_trend(&rules, &site).kind;
+        assert_int_not_equal(kind, VERDICT_STEADY);
+        unknown += kind == VERDICT_UNKNOWN;
+    }
+    assert_between(unknown, 40, 100);
+}
+
+/* At every moment between two doublings, and whatever the factor. */
+static void a_block_that_keeps_growing_stays_found(void **state) {
+    for (int tenths = 15; tenths <= 20; tenths += 5) {
+        double factor = tenths / 10.0;
+        for (int moment = 1; moment < 50; moment++) {
+            simulated_run run = simulate_run(moment, FLAT);
+            judge rules = judge_for(&run.line, USUAL_CANDIDATES);
+            trend vector = {0};
+            double born = run.line.span_s / run.duration_s * pow(factor, -moment / 50.0);
+            for (int back = 0; back < 15; back++, born /= factor) {
+                add_object(&run, &vector, 1000 * born, born, back ? factor * born : NEVER);
+            }
+            assert_true(grows(&rules, &vector));
+        }
+    }
+}
+
+static void a_pause_is_no_cure_but_a_full_cache_is(void **state) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        simulated_run run = simulate_run(seed, FLAT);
+        judge rules = judge_for(&run.line, USUAL_CANDIDATES);
+        trend paused = {0};
+        trend cache = {0};
+        add_flow(&run, &paused, (flow){0, 0.67, 2000, for_ever});
+        add_flow(&run, &cache, (flow){0, 1, 3000, after_fixed_time, 0.6});
+        verdict found = judge_trend(&rules, &paused);
+        assert_int_equal(found.kind, VERDICT_GROWING);
+        assert_near(found.rate, 2000 * run.interval / (0.67 * run.duration_s), 0.3);
+        assert_true(found.paused_s > 0);
+        assert_false(grows(&rules, &cache));
+    }
 }
 
 static void the_span_ends_before_the_shutdown(void **state) {
@@ -401,11 +448,14 @@ static void the_span_ends_before_the_shutdown(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_programs_raise_few_false_alarms),
-        cmocka_unit_test(leaks_are_found_at_about_the_designed_rates),
+        cmocka_unit_test(leaks_are_found_at_the_published_rates),
         cmocka_unit_test(leaks_are_found_less_often_while_the_interval_falls),
         cmocka_unit_test(the_rate_and_the_smallest_visible_leak_hold),
         cmocka_unit_test(a_vector_is_found_though_chunks_catch_both_of_its_blocks),
         cmocka_unit_test(little_evidence_is_unknown_and_not_steady),
+        cmocka_unit_test(few_samples_that_only_rose_are_never_steady),
+        cmocka_unit_test(a_block_that_keeps_growing_stays_found),
+        cmocka_unit_test(a_pause_is_no_cure_but_a_full_cache_is),
         cmocka_unit_test(the_span_ends_before_the_shutdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

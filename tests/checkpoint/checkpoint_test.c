@@ -148,6 +148,10 @@ static void costly_chunks_come_later_but_still_come(void **state) {
     for (size_t i = 0; i < COUNT(cases); i++) {
         schedule plan;
         schedule_start(&plan, 0, 0.5, i);
+        for (int chunk = 1; chunk < 12; chunk++) { /* the first verdict waits for these */
+            schedule_note_chunk(&plan, 0, 0, cases[i][0]);
+            assert_near((double)plan.due_ns / 1e9, 0.5, 0.3);
+        }
         schedule_note_chunk(&plan, 0, 0, cases[i][0]);
         assert_near((double)plan.due_ns / 1e9, cases[i][1], 0.3);
     }

@@ -108,7 +108,8 @@ static void a_warning_names_only_a_process_that_is_shown(void **state) {
               "cp $ROOT/tests/programs/own_malloc $name && "
               "$TENURE run --no-report -o recording ./$name || exit; done");
     const char *report = output_of("$TENURE report recording");
-    assert_contains(report, "Not shown: 2 other processes, none growing, 2 with a warning.\n");
+    assert_contains(report,
+                    "Not shown: 2 other processes, 2 too short to judge, 2 with a warning.\n");
     assert_int_equal(count_of(report, "\nwarning: "), 2);
     for (const char *name = "abcd"; *name; name++) {
         assert_int_equal(count_of(report, text("\nwarning: %c has an allocator", *name)),

@@ -137,7 +137,7 @@ static void a_thousand_processes_make_a_small_page(void **state) {
     const char *page = page_of("");
     assert_between((double)strlen(page), 0, 3e6);
     assert_int_equal(number_of(data_in(page), "process_count"), 1001);
-    assert_true(number_of(details_in(page), "live_samples") >= 10000); /* the parent is first */
+    assert_true(number_of(details_in(page), "site_count") >= 1000); /* the parent is first */
 }
 
 int main(void) {
