@@ -104,7 +104,7 @@ static void release(timed_lock *lock) {
 }
 
 bool lock_acquire(timed_lock *lock, lock_rank rank) {
-    assert(holds_none_from(rank));
+    assert(holds_none_from(rank) || rank == LOCK_RULE_LEARNING); /* a signal handler may fork */
     bool is_held_long = rank >= LOCK_PROFILER_LIST && rank <= LOCK_ROTATION;
     return note_if_taken(take(lock, is_held_long ? LONG_TIMEOUT_NS : SHORT_TIMEOUT_NS), lock, rank);
 }

@@ -12,14 +12,14 @@ typedef struct timed_lock {
 
 /* A thread may wait only for a lock of a higher rank than all that it holds. */
 typedef enum lock_rank {
-    LOCK_WAIT_FLUSH, /* the host's callback runs under it */
+    LOCK_RULE_LEARNING, /* only a fork waits for it, and runs the host's handlers under it */
+    LOCK_WAIT_FLUSH,    /* the host's callback runs under it */
     LOCK_PROFILER_LIST,
     LOCK_CONTROL,
     LOCK_ROTATION, /* this and the two before are held while files are written or threads joined */
     LOCK_PROFILER,
     LOCK_UNWRITTEN_USAGE,
     LOCK_SAMPLER,
-    LOCK_RULE_LEARNING,
     LOCK_LAST_ERROR,
     LOCK_RANKS,
 } lock_rank;
