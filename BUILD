@@ -6,6 +6,7 @@ exports_files([
     "WORKSPACE",
     "docs/embedding.md",
     "docs/install.md",
+    "scripts/check-layers",
 ])
 
 filegroup(

@@ -8,3 +8,9 @@ tenure_test(
         "//platform:lock.checked",
     ],
 )
+
+tenure_test(
+    name = "layers_test",
+    data = ["//:scripts/check-layers"],
+    tags = ["unsanitized"],
+)
