@@ -24,16 +24,13 @@ static void the_leak_alone_is_growing_under_either_collector(void **state) {
                  "'");
 }
 
-static void under_tenure_run_nothing_is_counted_twice(void **state) {
-    json_t *process = check_server("$TENURE run -o recording lua5.4 " SERVER);
+/* Only malloc's heap is searched. It has the early string, which is too small for a row. */
+static void under_tenure_run_nothing_is_counted_twice_or_explained_unseen(void **state) {
+    json_t *process =
+        check_server("$TENURE run -o recording lua5.4 -e 'early = (\"x\"):rep(240000)' "
+                     "-e \"dofile([[" SERVER "]]) os.exit(0)\"");
     assert_true(number_of(item_of(process, "heaps", 1), "allocated_bytes") > 500e6);
     assert_between(number_of(item_of(process, "heaps", 0), "allocated_bytes"), 0, 1e6);
-}
-
-/* Only malloc's heap is searched. It has the early string, which is too small for a row. */
-static void held_and_lost_are_explained_only_where_they_are_shown(void **state) {
-    check_server("$TENURE run -o recording lua5.4 -e 'early = (\"x\"):rep(240000)' "
-                 "-e \"dofile([[" SERVER "]]) os.exit(0)\"");
     assert_lacks(output_of("$TENURE report recording"), "Held and lost");
     assert_contains(output_of("$TENURE report --all recording"), "Held and lost are as at the end");
 }
@@ -136,8 +133,7 @@ static void an_embedder_attaches_its_states(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_leak_alone_is_growing_under_either_collector),
-        TEST(under_tenure_run_nothing_is_counted_twice),
-        TEST(held_and_lost_are_explained_only_where_they_are_shown),
+        TEST(under_tenure_run_nothing_is_counted_twice_or_explained_unseen),
         TEST(a_leak_is_found_though_collections_are_rare),
         TEST(each_kind_of_object_has_its_type),
         TEST(nested_coroutines_have_their_resumers_frames),

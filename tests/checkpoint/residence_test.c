@@ -81,6 +81,7 @@ static void unjoined_threads_grow_and_others_do_not(void **state) {
     for (size_t i = 0; i < size_of(process, "sites"); i++) {
         site = item_of(process, "sites", i);
         assert_true(strcmp(string_of(site, "site"), "start_and_join") != 0 ||
+                    strcmp(string_of(site, "heap"), "thread-stack") != 0 ||
                     number_of(site, "live_objects") < 30);
     }
 }

@@ -23,7 +23,10 @@ tenure_test(
 
 tenure_test(
     name = "viewers_test",
-    tags = ["extra"],
+    tags = [
+        "extra",
+        "sanitized-for-release",
+    ],
     deps = [":samples"],
 )
 

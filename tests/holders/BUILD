@@ -23,6 +23,7 @@ tenure_test(
     ],
     tags = [
         "extra",
+        "release",
         "unsanitized",
     ],
 )

@@ -25,5 +25,8 @@ tenure_test(
         "Leak.java",
         "leak.jfc",
     ],
-    tags = ["extra"],
+    tags = [
+        "extra",
+        "sanitized-for-release",
+    ],
 )

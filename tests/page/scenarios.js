@@ -211,7 +211,7 @@ export const scenarios = {
   },
 
   async empty(page) {
-    await sees(page, "h1", "No allocation was sampled");
+    await sees(page, "h1", "Too little was recorded");
     assert.equal(await page.locator("#sites, #flame, #functions").count(), 0);
   },
 };

@@ -2,6 +2,7 @@ load("//tests:rules.bzl", "tenure_test")
 
 tenure_test(
     name = "sampling_test",
+    tags = ["sanitized-for-release"],
     deps = [
         "//analysis",
         "//sampler",
