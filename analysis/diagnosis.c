@@ -3,6 +3,7 @@
 #include "decoder/symbolizer.h"
 
 #define NOTABLE_LOST_SHARE 0.01 /* of resident memory */
+#define MOST_OVERHEAD 32        /* bytes that an allocator takes for a block of one byte */
 #define STACKS_PER_THREAD 2     /* glibc keeps some for reuse */
 
 /* Memory is unseen if so much of the anonymous pages is in no known part. An allocator is looked
@@ -115,9 +116,11 @@ static bool has_collected_heap(const process_findings *findings) {
 
 static growth_cause cause_of_free_growth(const process_findings *findings) {
     double ever_freed = findings->allocated_bytes - (double)findings->last->live_bytes;
+    bool could_be_overhead =
+        findings->resident.growing_part_rate < MOST_OVERHEAD * findings->growth_rate;
     return ever_freed < findings->resident.last.bytes[PART_FREE] / 2 ? CAUSE_UNSEEN_HEAP
            : has_collected_heap(findings)                            ? CAUSE_COLLECTED_HEAP
-           : findings->growing_count > 0                             ? CAUSE_OVERHEAD_OF_GROWTH
+           : could_be_overhead                                       ? CAUSE_OVERHEAD_OF_GROWTH
                                                                      : CAUSE_FRAGMENTATION;
 }
 

@@ -7,6 +7,8 @@
 static const double baseline_fractions[BASELINES] = {
     [FROM_MIDDLE] = 0.4, [FROM_EARLY] = 0.1, [FROM_LATE] = 0.65};
 
+#define PICK_JITTER 0.25 /* of a step */
+
 /* Shares of the run, at its end. */
 #define SURELY_SHUTDOWN 0.03
 #define SHORTEST_PAUSE 0.15
@@ -17,7 +19,8 @@ static const double baseline_fractions[BASELINES] = {
 
 /* The most that an idle process does. */
 #define IDLE_BYTES_PER_S 1e5
-#define IDLE_SHARE_OF_ALLOCATIONS 0.02
+#define IDLE_SHARE_OF_BUSY_RATE 0.05
+#define IDLE_SHARE_OF_ALLOCATIONS 0.25
 #define IDLE_SHARE_OF_CORE 0.02
 #define IDLE_RISE_BYTES (32 * 1024.0)
 
@@ -45,6 +48,7 @@ static bool was_idle_between(const chunk_point *from, const chunk_point *to) {
     double seconds = to->time_s - from->time_s;
     double allocated = to->allocated_bytes - from->allocated_bytes;
     return allocated <= IDLE_BYTES_PER_S * seconds &&
+           allocated * from->time_s <= IDLE_SHARE_OF_BUSY_RATE * from->allocated_bytes * seconds &&
            allocated <= IDLE_SHARE_OF_ALLOCATIONS * to->allocated_bytes &&
            to->cpu_s - from->cpu_s <= IDLE_SHARE_OF_CORE * seconds &&
            fabs(to->live_bytes - from->live_bytes) <= IDLE_RISE_BYTES;
@@ -91,7 +95,8 @@ static void pick_chunks(const run_history *run, size_t last, timeline *line) {
     const chunk_point *chunks = run->chunks;
     size_t at = 0;
     for (int step = 1; step <= MAX_PICKS; step++) {
-        double wanted_s = line->span_s * step / MAX_PICKS;
+        /* Even steps could fall in with a cycle of the program, and show it as a slow rise. */
+        double wanted_s = line->span_s * (step + PICK_JITTER * sin(step * step)) / MAX_PICKS;
         while (at < last && (step == MAX_PICKS ||
                              chunks[at + 1].time_s - wanted_s <= wanted_s - chunks[at].time_s)) {
             at++;

@@ -7,7 +7,7 @@
 #include "analysis/shape.h"
 
 /* Scores, which chance makes about χ² with one degree of freedom. */
-#define THRESHOLD_FOR_ONE_CURVE 8.0
+#define THRESHOLD_FOR_ONE_CURVE 9.0
 #define DOUBTFUL_SCORE 6.0
 #define STRAY_SAMPLES_SCORE 4.0
 
@@ -55,10 +55,12 @@ static series series_at(const trend *subject, const timeline *line, int age) {
 
 /* The questions */
 
-/* A curve that only ever rose, and by much or step after step, is no chance of the program's. */
+/* A curve that only ever rose, and by much or step after step, is no chance of the program's. An
+ * old curve is too short to show that. */
 static bool is_no_accident(const series *values, const shape *form, double late_rise) {
     double at_end = values->held[values->line->end];
-    return form->deepest_fall <= NEGLIGIBLE_FALL * late_rise &&
+    return values->age_s < OLD_AGE * values->line->span_s &&
+           form->deepest_fall <= NEGLIGIBLE_FALL * late_rise &&
            (at_end >= LARGE_GROWTH_FACTOR * peak_until(values, form->from) ||
             regularity(values, form->from) >= LEAST_REGULARITY);
 }

@@ -17,9 +17,9 @@ test_program(
 
 tenure_test(
     name = "findings_test",
-    data = DIST + [
-        ":situations",
-        "//tests/support:driven_clock.so",
+    data = DIST + [":situations"],
+    tags = [
+        "growth",
+        "unsanitized",
     ],
-    tags = ["unsanitized"],
 )

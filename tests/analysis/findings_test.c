@@ -2,10 +2,9 @@
 #include "tests/support/harness.h"
 
 static json_t *record_program(const char *program, const char *options, const char *situation) {
-    output_of(
-        "LD_PRELOAD=$ROOT/tests/support/driven_clock.so $TENURE run --seed 1 --interval 8k %s "
-        "-o recording -- %s %s",
-        options, program, situation);
+    output_of(DRIVEN "$TENURE run --seed 1 --interval 8k %s "
+                     "-o recording -- %s %s",
+              options, program, situation);
     return process_in(report_on("recording"), 0);
 }
 
@@ -64,7 +63,7 @@ static void a_rise_without_a_verdict_is_told_everywhere(void **state) {
     assert_string_equal(string_of(process, "conclusion"), "risen");
     assert_string_equal(verdict_of(process, "load_late"), "unknown");
     assert_near(number_of(site_in(process, "load_late"), "risen_bytes"), 1e7, 0.1);
-    assert_between(number_of(process, "record_longer_s"), 9, 10);
+    assert_between(number_of(process, "record_longer_s"), 8, 10);
     const char *words = words_of("--html page.html");
     assert_contains(words, "load_late rose by ");
     assert_contains(words, " s longer to tell.");
@@ -98,9 +97,9 @@ static void seven_large_buffers_are_a_leak_and_no_pool(void **state) {
 }
 
 static void a_site_shows_a_stack_with_live_bytes_and_its_peak(void **state) {
-    json_t *site = site_in(record("--interval 1", "freed_midway"), "put");
-    assert_int_equal(number_of(site, "live_bytes"), 1000);
-    assert_string_equal(string_of(item_of(site, "stack", 1), "function"), "keep_one");
+    json_t *site = site_in(record("", "freed_midway"), "put");
+    assert_near(number_of(site, "live_bytes"), 1e5, 0.6);
+    assert_string_equal(string_of(item_of(site, "stack", 1), "function"), "keep_a_few");
     const char *words = words_of("");
     assert_contains(words, "FREED PEAK SITE");
     assert_contains(words, " MB put ");

@@ -93,8 +93,10 @@ static void empty_cache() {
     }
 }
 
-SITE static void keep_one() {
-    put(0);
+SITE static void keep_a_few() {
+    for (int slot = 0; slot < 100; slot++) {
+        put(slot);
+    }
     sink = nullptr;
 }
 
@@ -200,7 +202,7 @@ static void free_midway() {
     warm_up();
     serve(TICKS / 2, [](int) {});
     empty_cache();
-    keep_one();
+    keep_a_few();
     serve(TICKS / 2, [](int) {});
 }
 

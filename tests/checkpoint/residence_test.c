@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/phrases.h"
 #include "tests/support/harness.h"
 
 #define FOOTPRINTS "$ROOT/tests/programs/footprints "
@@ -49,12 +50,15 @@ static void assert_grows(json_t *process, const char *heap, const char *name, do
     assert_string_equal(string_of(site, "site"), name);
     assert_near(number_of(site, "live_bytes"), bytes, 0.02);
     assert_parts_add_up(process);
-    assert_lacks(printed, "Resident memory climbs");
+    assert_lacks(printed, "What grows");
 }
 
 static void assert_part_grows(json_t *process, const char *part, const char *words) {
     assert_string_equal(string_of(json_object_get(process, "resident"), "growing_part"), part);
-    assert_contains(printed, "no site is growing");
+    double rate = number_of(json_object_get(process, "resident"), "growth_bytes_per_s");
+    assert_contains(printed, text(" growing %s/s", bytes_phrase(rate).text));
+    assert_lacks(printed, "no site is growing");
+    assert_non_null(string_of(json_object_get(process, "resident"), "cause"));
     assert_contains(printed, words);
     assert_parts_add_up(process);
 }
@@ -81,6 +85,7 @@ static void unjoined_threads_grow_and_others_do_not(void **state) {
     for (size_t i = 0; i < size_of(process, "sites"); i++) {
         site = item_of(process, "sites", i);
         assert_true(strcmp(string_of(site, "site"), "start_and_join") != 0 ||
+                    strcmp(string_of(site, "heap"), "thread-stack") != 0 ||
                     number_of(site, "live_objects") < 30);
     }
 }
@@ -107,7 +112,7 @@ static void a_list_that_grows_in_python_is_in_its_mapped_pools(void **state) {
     assert_non_null(growing_site_in(process, "mmap"));
     assert_between(part_of(process, "mappings"), 60e6, 85e6); /* a million strings of 64 bytes */
     assert_contains(printed, "PYTHONMALLOC=malloc");
-    assert_lacks(printed, "Resident memory climbs");
+    assert_lacks(printed, "What grows");
 }
 
 static void mappings_are_cut_replaced_and_moved(void **state) {

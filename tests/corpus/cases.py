@@ -44,11 +44,15 @@ def read_case(source: Path) -> Case:
     return Case(source, leaks, int(start[1]), fields.get("Threads") == "yes")
 
 
-def find_cases(parts: tuple[str, ...], pattern: str) -> list[Case]:
+def find_cases(parts: tuple[str, ...], patterns: str) -> list[Case]:
     return [
         read_case(source)
         for part in parts
         for source in sorted((CORPUS / part).iterdir())
         if source.suffix in SUFFIXES
-        and (fnmatchcase(source.stem, pattern) or fnmatchcase(source.name, pattern))
+        and any(
+            fnmatchcase(name, pattern.strip())
+            for name in (source.stem, source.name)
+            for pattern in patterns.split(",")
+        )
     ]

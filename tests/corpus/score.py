@@ -45,7 +45,7 @@ def parse_options() -> argparse.Namespace:
     add("--tenure", type=existing_file, required=True, metavar="PATH",
         help="the command to score (scripts/corpus builds this tree's, if none is given)")
     add("--part", choices=(*PARTS, "all"), default="all")
-    add("--only", default="*", metavar="PATTERN", help="such as 'redis_*' or '*.rs'")
+    add("--only", default="*", metavar="PATTERNS", help="such as 'redis_*,*.rs'")
     add("--lengths", type=lengths, default="6,20", metavar="S,S", help="of the runs (6,20)")
     add("--keep", type=Path, metavar="DIR",
         help="keep binaries and recordings in DIR/PART/NAME, and use those that are there; "
