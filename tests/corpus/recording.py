@@ -20,9 +20,10 @@ class Form:
     name: str
     options: tuple[str, ...]
     first_moment_s: int  # by when it has the checkpoints for a verdict
+    driven_interval: str  # the automatic one differs from run to run, even with a driven clock
 
 
-FORMS = (Form("reporting", (), 4), Form("production", ("--no-report",), 6))
+FORMS = (Form("reporting", (), 4, "16k"), Form("production", ("--no-report",), 6, "64k"))
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def record(run: Run, tenure: Path, kept: Path) -> None:
     prefix = [str(tenure), "run", *run.form.options, "-o", "recording"]
     environment = {}
     if run.driven_clock:
-        prefix += ["--seed", str(zlib.crc32(str(run).encode()))]
+        seed = zlib.crc32(str(run).encode())
+        prefix += ["--seed", str(seed), "--interval", run.form.driven_interval]
         environment["LD_PRELOAD"] = str(run.driven_clock)
     prefix.append("--")
     if run.case.is_server:
