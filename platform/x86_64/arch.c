@@ -1,6 +1,8 @@
 #include "platform/arch.h"
 
-long arch_system_call(long number, const long arguments[6]) {
+/* A sanitizer's calls between these lines would overwrite the registers that are already set. */
+__attribute__((no_sanitize("thread", "address", "undefined"))) long
+arch_system_call(long number, const long arguments[6]) {
     register long fourth __asm__("r10") = arguments[3];
     register long fifth __asm__("r8") = arguments[4];
     register long sixth __asm__("r9") = arguments[5];
