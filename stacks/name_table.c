@@ -53,6 +53,7 @@ void name_table_remove_unused(name_table *table) {
     for (interned_name *name = table->names, *next = NULL; name; name = next) {
         next = name->hh.next;
         if (name->uses == 0) {
+            assert(table->ids);
             HASH_DELETE(hh, table->names, name);
             HASH_DELETE(by_id, table->ids, name);
             arena_free(memory, name, sizeof *name + strlen(name->text) + 1);

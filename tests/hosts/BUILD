@@ -4,10 +4,10 @@ load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
 _PLUGINS = {
     "libstages.so": ("stages.c", [], ["-Wl,-soname,libstages.so"]),
     "outer.so": ("outer.c", [], ["-Wl,--enable-new-dtags,-rpath,$$ORIGIN/private"]),
-    "private/inner.so": ("worker.c", ["-DFRAME=256"], []),
+    "private/inner.so": ("worker.c", ["-DFRAME_BYTES=256"], []),
     "thrower.so": ("thrower.cc", [], []),
-    "worker_256.so": ("worker.c", ["-DFRAME=256"], []),
-    "worker_4000.so": ("worker.c", ["-DFRAME=4000"], []),
+    "worker_256.so": ("worker.c", ["-DFRAME_BYTES=256"], []),
+    "worker_4000.so": ("worker.c", ["-DFRAME_BYTES=4000"], []),
 }
 
 [test_program(

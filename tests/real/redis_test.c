@@ -4,25 +4,21 @@
 
 #include "tests/support/harness.h"
 
-static void check_redis(int value_size, const char *site_name) {
-    /* On the real clock, pauses keep the growth long enough to judge on a fast machine. */
+/* `reading_us` makes the run last some seconds on the driven clock. On the real one, pauses do. */
+static void check_redis(int value_size, int reading_us, const char *site_name) {
     const char *used = output_of(
         "ln -s $(command -v redis-check-rdb) redis-server\n" /* one program, as in Debian */
-        DRIVEN_BY_WORK(
-            100) "$TENURE run --no-report -o recording --interval 32k --rotate 100ms "
-                 "--seed 1 -- ./redis-server --port 0 "
-                 "--unixsocket socket --save '' >/dev/null & server=$!; trap 'jobs -pr | "
-                 "xargs -r kill -KILL' EXIT\n"
-                 "until redis-cli -s socket ping >/dev/null; do kill -0 $server || exit; "
-                 "sleep 0.1; done\n"
-                 "for round in {1..30}; do\n"
-                 "  redis-benchmark -s socket -t set -n 10000 -P 16 -r 1000000000 -d %d "
-                 ">/dev/null || exit\n"
-                 "  [[ -z $REAL_CLOCK ]] || sleep 0.1\n"
-                 "done\n"
-                 "redis-cli -s socket info | sed -n 's/^used_memory://p' && redis-cli -s "
-                 "socket shutdown && wait $server",
-        value_size);
+        "%s DRIVEN_CLOCK_READING_US=%d $TENURE run --no-report -o recording --interval 32k "
+        "--rotate 100ms --seed 1 -- ./redis-server --port 0 --unixsocket socket --save '' "
+        ">/dev/null & server=$!; trap 'jobs -pr | xargs -r kill -KILL' EXIT\n"
+        "until redis-cli -s socket ping >/dev/null; do kill -0 $server || exit; sleep 0.1; done\n"
+        "for round in {1..30}; do\n"
+        "  redis-benchmark -s socket -t set -n 10000 -P 16 -r 1000000000 -d %d >/dev/null || exit\n"
+        "  [[ -z $REAL_CLOCK ]] || sleep 0.1\n"
+        "done\n"
+        "redis-cli -s socket info | sed -n 's/^used_memory://p' && "
+        "redis-cli -s socket shutdown && wait $server",
+        DRIVEN, reading_us, value_size);
     json_t *process = only_process_in("recording");
     printf("values of %d bytes: %.0f live bytes, used_memory %s", value_size,
            number_of(process, "live_bytes"), used);
@@ -33,11 +29,11 @@ static void check_redis(int value_size, const char *site_name) {
 }
 
 static void small_values_agree_with_used_memory(void **state) {
-    check_redis(3, "createEmbeddedStringObject");
+    check_redis(3, 600, "createEmbeddedStringObject");
 }
 
 static void large_values_are_the_fastest_growing_site(void **state) {
-    check_redis(1024, "createStringObject");
+    check_redis(1024, 200, "createStringObject");
     assert_string_equal(string_of(item_of(only_process_in("recording"), "sites", 0), "site"),
                         "createStringObject");
 }

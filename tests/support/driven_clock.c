@@ -43,7 +43,7 @@ static int64_t origin_ns(clockid_t clock) {
 int clock_gettime(clockid_t clock, struct timespec *now) {
     int64_t ns = 0; /* work takes no CPU time */
     if (clock != CLOCK_THREAD_CPUTIME_ID && clock != CLOCK_PROCESS_CPUTIME_ID) {
-        ns = origin_ns(clock) + (elapsed_ns += reading_ns);
+        ns = origin_ns(clock) + atomic_fetch_add(&elapsed_ns, reading_ns) + reading_ns;
     }
     *now = (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
     return 0;
