@@ -34,7 +34,7 @@ static void put_marks(line_writer *line, const process_findings *findings, const
     }
 }
 
-/* The site's own line has its heaviest stack, which need not be the one that loses memory. */
+/* The site's own line has one stack, which need not be the one that loses memory. */
 static void put_losing_stack(const report *subject, const process_findings *findings,
                              const site *each, line_writer line) {
     trace_position losing = each->lost_position;

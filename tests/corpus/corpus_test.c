@@ -4,7 +4,7 @@
 
 static void assert_all_right(const char *programs) {
     const char *score =
-        output_of("PATH=/usr/bin:$PATH TENURE_OPTIONS=interval=32k python3 -B "
+        output_of("PATH=/usr/bin:$PATH python3 -B "
                   "$ROOT/tests/corpus/score.py --tenure $TENURE --part development --lengths 9 "
                   "--driven-clock $ROOT/tests/support/driven_clock.so --only %s",
                   programs);
@@ -14,7 +14,7 @@ static void assert_all_right(const char *programs) {
 }
 
 static void leaks_are_found_and_stay_found(void **state) {
-    assert_all_right("addrinfo_error_path,dropped_frames,own_wrapper,realloc_log,squeezed_cache,"
+    assert_all_right("addrinfo_error_path,leaked_models,own_wrapper,realloc_log,squeezed_cache,"
                      "batch_residue,series_in_step,string_history,seen_ids,session_map");
 }
 

@@ -157,7 +157,7 @@ function siteBody(report, details, site) {
         "h3",
         {},
         site.stack_count > 1
-          ? `Where it is made: the heaviest of ${countPhrase(site.stack_count)} stacks`
+          ? `Where it is made: the most telling of ${countPhrase(site.stack_count)} stacks`
           : "Where it is made",
       ),
       stackList(report, site.stack),
