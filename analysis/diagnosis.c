@@ -54,7 +54,7 @@ static void count_open_questions(process_findings *findings) {
         const site *each = &findings->sites.items[i];
         double size = site_size(each)->bytes;
         if (is_replacing(each)) {
-            count_site(&findings->replacing, &most_replaced, each, each->recent.rise);
+            count_site(&findings->replacing, &most_replaced, each, each->changes[FROM_MIDDLE].rise);
         }
         if (has_risen(findings, each)) {
             count_site(&findings->risen, &most_risen, each, each->verdict.rise);

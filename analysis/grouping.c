@@ -13,10 +13,12 @@
 #define DROWNING_SAMPLES 40
 #define DROWNING_BYTES (64 * 1024.0)
 
-/* Shares: of a group's new bytes, of the rest's live bytes, and of a part's rise. */
+/* Shares: of a group's new bytes, of the rest's live bytes, of a part's rise, and of a branch's
+ * live bytes. */
 #define DOMINANT_SHARE 0.5
 #define RISING_REST_SHARE 0.25
 #define UNCANCELLED_SHARE 0.5
+#define LEAST_RISE_OF_WHOLE 0.1
 
 typedef struct grouping {
     const judge *rules;
@@ -112,7 +114,7 @@ static double highest_rise(const trend *subject, const timeline *line) {
     return highest;
 }
 
-/* A part counts unless another lost what it gained. */
+/* A part counts unless another lost what it gained, or it is a level cache's index. */
 static verdict judge_parts(const judge *rules, const branch *whole) {
     verdict total = {.kind = VERDICT_UNKNOWN};
     double rise = 0;
@@ -123,7 +125,9 @@ static verdict judge_parts(const judge *rules, const branch *whole) {
             rise += highest_rise(whole->parts[i], rules->line);
         }
     }
-    return highest_rise(whole->trend, rules->line) >= UNCANCELLED_SHARE * rise
+    return highest_rise(whole->trend, rules->line) >=
+                   fmax(UNCANCELLED_SHARE * rise,
+                        LEAST_RISE_OF_WHOLE * whole->trend->at_age[0].at_end.bytes)
                ? total
                : (verdict){.kind = VERDICT_UNKNOWN};
 }

@@ -37,7 +37,7 @@ static bool passes_through_pool(trace_position own, tenure_symbolizer *symbolize
 }
 
 double pool_piece_bytes(const site *subject, tenure_symbolizer *symbolizer) {
-    size_sums sizes = subject->recent_sizes;
+    size_sums sizes = subject->net_sizes[FROM_MIDDLE];
     if (!(is_growing(subject) || subject->verdict.rise > 0) || sizes.bytes <= 0 ||
         subject->part == PART_STACKS) {
         return 0;
@@ -47,7 +47,8 @@ double pool_piece_bytes(const site *subject, tenure_symbolizer *symbolizer) {
                        ? piece >= SMALLEST_NAMED_PIECE
                        : piece >= SMALLEST_PIECE && piece <= LARGEST_PIECE &&
                              log_size_spread(sizes) <= LARGEST_LOG_SPREAD &&
-                             subject->recent.went.bytes < subject->recent.rise / 4 &&
-                             subject->recent.rise >= 2 * piece;
+                             subject->changes[FROM_MIDDLE].went.bytes <
+                                 subject->changes[FROM_MIDDLE].rise / 4 &&
+                             subject->changes[FROM_MIDDLE].rise >= 2 * piece;
     return is_pool && piece <= subject->peak_bytes ? piece : 0;
 }

@@ -18,9 +18,16 @@ enum { MOST_IN_SET = 8, SETS = 1 << MOST_IN_SET };
 #define MOST_LOST 0.25
 #define MAIN_ROOT_SHARE 0.8
 
-/* Sites whose bytes moved one way. */
+/* A site, with its change since one baseline. */
+typedef struct mover {
+    site *site;
+    change recent;
+    size_sums recent_sizes;
+} mover;
+
+/* Those whose bytes moved one way. */
 typedef struct mover_list {
-    site *items[MOST_IN_SET];
+    mover *items[MOST_IN_SET];
     size_t count;
 } mover_list;
 
@@ -29,30 +36,31 @@ typedef struct movement {
     size_sums sizes;
     double bytes, variance, squares;
     size_t functions;
-    const site *any;
+    const mover *any;
 } movement;
 
-static bool has_moved(const site *each, double sign) {
+static bool has_moved(const mover *each, double sign) {
     double bytes = sign * each->recent.rise;
-    return !is_replacing(each) && each->recent_sizes.bytes != 0 && bytes >= MIN_GROWTH_BYTES / 2 &&
-           (is_growing(each) ? sign > 0
-                             : bytes >= SIGNIFICANT_DEVIATIONS *
-                                            change_deviation(&each->recent, SAMPLING_ALONE));
+    return !is_replacing(each->site) && each->recent_sizes.bytes != 0 &&
+           bytes >= MIN_GROWTH_BYTES / 2 &&
+           (is_growing(each->site) ? sign > 0
+                                   : bytes >= SIGNIFICANT_DEVIATIONS *
+                                                  change_deviation(&each->recent, SAMPLING_ALONE));
 }
 
 /* The ones of that heap that moved the most. */
-static mover_list movers_of(site *sites, size_t count, const bool *is_matched, size_t heap,
+static mover_list movers_of(mover *sites, size_t count, const bool *is_matched, size_t heap,
                             double sign) {
     mover_list found = {0};
     for (size_t i = 0; i < count; i++) {
-        if (is_matched[i] || sites[i].position.trace->heap_index != heap ||
+        if (is_matched[i] || sites[i].site->position.trace->heap_index != heap ||
             !has_moved(&sites[i], sign)) {
             continue;
         }
-        site *moving = &sites[i];
+        mover *moving = &sites[i];
         for (size_t place = 0; place < found.count; place++) {
             if (fabs(moving->recent.rise) > fabs(found.items[place]->recent.rise)) {
-                site *smaller = found.items[place];
+                mover *smaller = found.items[place];
                 found.items[place] = moving;
                 moving = smaller;
             }
@@ -68,14 +76,14 @@ static bool has_member(unsigned set, size_t place) {
     return set >> place & 1;
 }
 
-static bool are_of_one_function(const site *a, const site *b) {
-    return compare_site_functions(a->position, b->position) == 0;
+static bool are_of_one_function(const mover *a, const mover *b) {
+    return compare_site_functions(a->site->position, b->site->position) == 0;
 }
 
 static movement movement_of(const mover_list *movers, unsigned set, double sign) {
     movement sum = {0};
     for (size_t i = 0; i < movers->count; i++) {
-        const site *each = movers->items[i];
+        const mover *each = movers->items[i];
         if (!has_member(set, i)) {
             continue;
         }
@@ -121,25 +129,25 @@ static bool have_like_sizes(const movement *rise, const movement *fall) {
 }
 
 /* NULL unless one named root holds most of it. */
-static const char *main_root(const site *each) {
-    const site_reach *reach = &each->reach;
+static const char *main_root(const mover *each) {
+    const site_reach *reach = &each->site->reach;
     bool has_name = reach->root && (reach->root->has_symbol || !reach->root->module);
     return has_name && reach->root_bytes >= MAIN_ROOT_SHARE * searched_bytes(reach)
                ? reach->root_name
                : NULL;
 }
 
-static bool have_one_root(const site *a, const site *b) {
+static bool have_one_root(const mover *a, const mover *b) {
     return main_root(a) && main_root(b) && strcmp(main_root(a), main_root(b)) == 0;
 }
 
 /* Could they be entries of one container? A cache that is pushed out goes on being filled by its
  * own code, while the leak frees next to nothing, and has another holder or none. */
-static bool may_take_over(const site *taker, const site *giver) {
+static bool may_take_over(const mover *taker, const mover *giver) {
     bool is_refilled = giver->recent.came.bytes > MOST_REFILLED * -giver->recent.rise;
     bool turns_over = taker->recent.went.bytes > LEAST_TURNOVER * taker->recent.rise;
     return (!is_refilled || turns_over || are_of_one_function(taker, giver)) &&
-           taker->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->reach) &&
+           taker->site->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->site->reach) &&
            (!main_root(taker) || !main_root(giver) || have_one_root(taker, giver));
 }
 
@@ -163,15 +171,16 @@ static unsigned possible_givers(const mover_list *rising, unsigned takers,
 }
 
 /* How far the taker's sizes lie outside the giver's, as a logarithm. */
-static double size_distance(const site *taker, const site *giver) {
+static double size_distance(const mover *taker, const mover *giver) {
     return fabs(mean_log_size(taker->recent_sizes) - mean_log_size(giver->recent_sizes)) -
            2 * fmax(log_size_spread(taker->recent_sizes), log_size_spread(giver->recent_sizes));
 }
 
-static const site *nearest_in_size(const site *taker, const mover_list *falling, unsigned givers) {
-    const site *nearest = falling->items[__builtin_ctz(givers)];
+static const mover *nearest_in_size(const mover *taker, const mover_list *falling,
+                                    unsigned givers) {
+    const mover *nearest = falling->items[__builtin_ctz(givers)];
     for (size_t i = 0; i < falling->count; i++) {
-        const site *each = falling->items[i];
+        const mover *each = falling->items[i];
         if (has_member(givers, i) && size_distance(taker, each) < size_distance(taker, nearest)) {
             nearest = each;
         }
@@ -183,7 +192,7 @@ static const site *nearest_in_size(const site *taker, const mover_list *falling,
 static bool each_has_its_like(const mover_list *rising, unsigned takers, const mover_list *falling,
                               unsigned givers) {
     for (size_t i = 0; i < rising->count; i++) {
-        const site *taker = rising->items[i];
+        const mover *taker = rising->items[i];
         if (has_member(takers, i) &&
             size_distance(taker, nearest_in_size(taker, falling, givers)) > TOLERATED_LOG_SIZE) {
             return false;
@@ -215,19 +224,19 @@ static match best_match(const mover_list *rising, const mover_list *falling) {
 }
 
 /* Steady takes evidence: without one function or one holder, like sizes may be a coincidence. */
-static void excuse(site *taker, const site *giver) {
+static void excuse(const mover *taker, const mover *giver) {
     bool is_sure = are_of_one_function(taker, giver) || have_one_root(taker, giver);
-    taker->replaces = giver->position;
-    taker->verdict = (verdict){is_sure ? VERDICT_STEADY : VERDICT_UNKNOWN,
-                               taker->verdict.rate,
-                               taker->verdict.rate_margin,
-                               0,
-                               0,
-                               0};
+    taker->site->replaces = giver->site->position;
+    taker->site->verdict = (verdict){is_sure ? VERDICT_STEADY : VERDICT_UNKNOWN,
+                                     taker->site->verdict.rate,
+                                     taker->site->verdict.rate_margin,
+                                     0,
+                                     0,
+                                     0};
 }
 
 /* Returns whether it found a match. */
-static bool match_in_heap(site *sites, size_t count, bool *is_matched, size_t heap) {
+static bool match_in_heap(mover *sites, size_t count, bool *is_matched, size_t heap) {
     mover_list rising = movers_of(sites, count, is_matched, heap, 1);
     mover_list falling = movers_of(sites, count, is_matched, heap, -1);
     match found = best_match(&rising, &falling);
@@ -242,15 +251,23 @@ static bool match_in_heap(site *sites, size_t count, bool *is_matched, size_t he
     return found.takers != 0;
 }
 
-void find_replacements(site *sites, size_t count) {
-    bool *is_matched = allocate(count, sizeof *is_matched);
+static void match_since(site *sites, size_t count, bool *is_matched, baseline since) {
+    mover *movers = allocate(count, sizeof *movers);
     size_t heaps = 0;
     for (size_t i = 0; i < count; i++) {
+        movers[i] = (mover){&sites[i], sites[i].changes[since], sites[i].net_sizes[since]};
         size_t heap = sites[i].position.trace->heap_index;
-        heaps = has_moved(&sites[i], -1) && heap >= heaps ? heap + 1 : heaps;
+        heaps = has_moved(&movers[i], -1) && heap >= heaps ? heap + 1 : heaps;
     }
     for (size_t heap = 0; heap < heaps;) {
-        heap += !match_in_heap(sites, count, is_matched, heap);
+        heap += !match_in_heap(movers, count, is_matched, heap);
     }
+    free(movers);
+}
+
+void find_replacements(site *sites, size_t count) {
+    bool *is_matched = allocate(count, sizeof *is_matched);
+    match_since(sites, count, is_matched, FROM_MIDDLE);
+    match_since(sites, count, is_matched, FROM_LATE); /* for a load that was not over by then */
     free(is_matched);
 }

@@ -7,6 +7,7 @@ enum { FEWEST_STEPS = 3 };
 /* Shares of the span. */
 #define WARM_UP 0.25
 #define LONGEST_STEP 0.13
+#define DOUBLING_GAP 0.4
 #define GAP_SLACK 0.05
 #define SHORTEST_RISE_BEFORE_PAUSE 0.45
 #define SHORTEST_PLATEAU 0.3
@@ -23,6 +24,7 @@ enum { FEWEST_STEPS = 3 };
 
 /* A block that doubles stands still for twice as long as it did the time before. */
 #define QUIET_PER_GAP 2.0
+#define PLATEAU_PER_RISING_TIME 1.5
 #define PAUSE_PER_RISING_TIME 0.75
 
 double deepest_fall(const series *subject) {
@@ -129,10 +131,13 @@ shape shape_of(const series *subject, int from) {
     shape seen = {.from = from, .until = from, .rise = at_end - subject->held[from]};
     if (seen.rise > 0) {
         seen.until = last_active_pick(subject, from, seen.rise);
-        double middle_s = (line->time_s[from] + line->time_s[seen.until]) / 2;
-        seen.later_share = (at_end - value_at(subject, middle_s)) / seen.rise;
         seen.deepest_fall = deepest_fall(subject);
         measure_steps(subject, &seen);
+        double middle_s = (line->time_s[from] + line->time_s[seen.until]) / 2;
+        /* When a doubling has only begun, the one before it lies just short of the middle. */
+        middle_s -=
+            seen.longest_gap_s >= DOUBLING_GAP * line->span_s ? 2 * GAP_SLACK * line->span_s : 0;
+        seen.later_share = (at_end - value_at(subject, middle_s)) / seen.rise;
     }
     return seen;
 }
@@ -142,11 +147,14 @@ static bool stays_up(const shape *seen) {
     return seen->rise > 0 && seen->deepest_fall <= DEEPEST_FALL * seen->rise;
 }
 
+static bool is_unbroken(const series *subject, const shape *seen) {
+    return seen->longest_gap_s <= LONGEST_STEP * subject->line->span_s;
+}
+
 /* Not one load, or two some time apart. */
 static bool recurs(const series *subject, const shape *seen) {
-    bool is_unbroken = seen->longest_gap_s <= LONGEST_STEP * subject->line->span_s;
     return seen->step_count >= FEWEST_STEPS && seen->largest_step <= LARGEST_STEP * seen->rise &&
-           (is_unbroken ||
+           (is_unbroken(subject, seen) ||
             seen->largest_step + seen->second_step <= TWO_LARGEST_STEPS * seen->rise);
 }
 
@@ -162,8 +170,9 @@ static double longest_pause_s(const series *subject, const shape *seen) {
 
 /* Not a cache that has filled, or is levelling off. */
 static bool is_still_going_on(const series *subject, const shape *seen) {
-    double longest_quiet_s =
-        QUIET_PER_GAP * seen->longest_gap_s + GAP_SLACK * subject->line->span_s;
+    /* The picks blur both ends of a gap. */
+    double slack = is_unbroken(subject, seen) ? GAP_SLACK : 2 * GAP_SLACK;
+    double longest_quiet_s = QUIET_PER_GAP * seen->longest_gap_s + slack * subject->line->span_s;
     return seen->later_share >= LEAST_LATER_SHARE &&
            seen->later_share * seen->rise >= LATER_RISE_PER_FALL * seen->deepest_fall &&
            seen->quiet_s <= fmax(longest_quiet_s, longest_pause_s(subject, seen));
@@ -187,7 +196,7 @@ double unsettled_rise(const series *subject) {
     }
     shape whole = shape_of(subject, 0);
     double level_s = line->span_s - line->time_s[reached];
-    double needed_s =
-        fmax(SHORTEST_PLATEAU * line->span_s, recurs(subject, &whole) ? whole.rising_s : 0);
+    double needed_s = fmax(SHORTEST_PLATEAU * line->span_s,
+                           recurs(subject, &whole) ? PLATEAU_PER_RISING_TIME * whole.rising_s : 0);
     return level_s < needed_s ? rise : 0;
 }

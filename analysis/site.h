@@ -23,10 +23,10 @@ typedef struct site {
     bool was_emptied_by_shutdown;
     double peak_bytes, allocated_bytes;
 
-    change recent;          /* since the middle baseline, like the next */
-    size_sums recent_sizes; /* of the net change, so negative if it shrank */
-    double piece_bytes;     /* if it rises by what may be a pool's large pieces; else 0 */
-    bool may_be_merged;     /* it has several calls, which only debug information tells apart */
+    change changes[BASELINES];
+    size_sums net_sizes[BASELINES]; /* of those changes, so negative if it shrank */
+    double piece_bytes;             /* if it rises by what may be a pool's large pieces; else 0 */
+    bool may_be_merged; /* it has several calls, which only debug information tells apart */
 
     bool is_collected, is_nested; /* its heap is, or is carved from another */
     resident_part part;

@@ -15,6 +15,7 @@ typedef struct located_trace {
     const trace_tally *sums;
     trace_position site;
     bool is_suppressed;
+    tenure_symbolizer *symbolizer; /* for sorting */
 } located_trace;
 
 /* Traces that differ only inside wrappers, and so look the same in a report. */
@@ -32,12 +33,34 @@ typedef struct site_search {
 
 /* Sorting traces by function */
 
+/* A function that was inlined twice into one caller is told apart by that caller's lines. */
+static int compare_lines(const tenure_location *a, const tenure_location *b) {
+    for (; a && b && a->line == b->line; b = b->inlined_into) {
+        a = a->inlined_into;
+    }
+    return a && b ? ORDER(a->line, b->line) : !b - !a;
+}
+
 static int compare_functions(const void *first, const void *second) {
     const located_trace *a = first;
     const located_trace *b = second;
     int order = a->is_suppressed - b->is_suppressed;
     order = order ? order : compare_site_functions(a->site, b->site);
     return order ? order : ORDER(a->site.trace->heap_index, b->site.trace->heap_index);
+}
+
+/* By line where that is known, since the compiler makes copies of a call. */
+static int compare_calls(const located_trace *a, const located_trace *b, size_t out) {
+    const tenure_frame *one = tenure_trace_frame(a->site.trace, a->site.frame + out);
+    const tenure_frame *other = tenure_trace_frame(b->site.trace, b->site.frame + out);
+    int order = ORDER((uintptr_t)one->function, (uintptr_t)other->function);
+    if (order || one->address == other->address) {
+        return order;
+    }
+    const tenure_location *here = tenure_symbolize(a->symbolizer, one);
+    const tenure_location *there = tenure_symbolize(b->symbolizer, other);
+    order = compare_lines(here, there);
+    return order || here->line ? order : ORDER(one->address, other->address);
 }
 
 static int compare_callers(const void *first, const void *second) {
@@ -47,18 +70,10 @@ static int compare_callers(const void *first, const void *second) {
     if (order || !a->location || !b->location) {
         return order;
     }
-    order = ORDER(a->location->line, b->location->line);
+    order = compare_lines(a->location, b->location);
     order = order ? order : ORDER(a->trace->depth - a->frame, b->trace->depth - b->frame);
     for (size_t out = 1; order == 0 && a->frame + out < a->trace->depth; out++) {
-        const tenure_frame *one = tenure_trace_frame(a->trace, a->frame + out);
-        const tenure_frame *other = tenure_trace_frame(b->trace, b->frame + out);
-        order = ORDER(one->address, other->address);
-        order = order ? order : ORDER((uintptr_t)one->function, (uintptr_t)other->function);
-    }
-    /* A function that was inlined twice into one caller is told apart by that caller's lines. */
-    for (const tenure_location *one = a->location, *other = b->location; order == 0 && one && other;
-         one = one->inlined_into, other = other->inlined_into) {
-        order = ORDER(one->line, other->line);
+        order = compare_calls(first, second, out);
     }
     return order;
 }
@@ -118,9 +133,9 @@ static void locate_traces(site_search *search, wrapper_filter *wrappers,
     for (size_t i = 0; i < search->tally->traces.count; i++) {
         const trace_tally *sums = &search->tally->traces.items[i];
         if (sums->trace) {
-            APPEND(search->traces) =
-                (located_trace){sums, find_site(wrappers, sums->trace),
-                                is_suppressed(suppressed, wrappers->symbolizer, sums->trace)};
+            APPEND(search->traces) = (located_trace){
+                sums, find_site(wrappers, sums->trace),
+                is_suppressed(suppressed, wrappers->symbolizer, sums->trace), wrappers->symbolizer};
         }
     }
     SORT(search->traces, compare_callers);
@@ -260,10 +275,10 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, &sums.pooled, tally);
     choose_position(&result, &sums, &tally->line);
     free(sums.traces.items);
-    if (tally->line.can_be_judged) {
-        result.recent = change_since(&sums.pooled.at_age[0], FROM_MIDDLE);
-        result.recent_sizes = sums.pooled.sizes_at_end;
-        size_sums_add(&result.recent_sizes, sums.pooled.sizes_at_middle, -1);
+    for (baseline since = 0; tally->line.can_be_judged && since < BASELINES; since++) {
+        result.changes[since] = change_since(&sums.pooled.at_age[0], since);
+        result.net_sizes[since] = sums.pooled.sizes_at_end;
+        size_sums_add(&result.net_sizes[since], sums.pooled.sizes_at_baseline[since], -1);
     }
     const tenure_heap_total *heap =
         ITEM_OR_NULL(tally->heaps, first_trace_of(branches)->site.trace->heap_index);

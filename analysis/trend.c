@@ -32,12 +32,18 @@ static sample_sums sums_of(double weight, double other_weight, double size) {
     return (sample_sums){weight, weight * other_weight, weight * (other_weight - size)};
 }
 
+static size_sums sums_of_size(double size) {
+    return (size_sums){1, log(size), log(size) * log(size)};
+}
+
 static void add_size(trend *total, const timeline *line, int pick, double weight, double size) {
-    size_sums *sums = pick == line->end                         ? &total->sizes_at_end
-                      : pick == line->windows[FROM_MIDDLE].from ? &total->sizes_at_middle
-                                                                : NULL;
-    if (sums) {
-        size_sums_add(sums, (size_sums){1, log(size), log(size) * log(size)}, weight);
+    for (baseline each = 0; each < BASELINES; each++) {
+        if (pick == line->windows[each].from) {
+            size_sums_add(&total->sizes_at_baseline[each], sums_of_size(size), weight);
+        }
+    }
+    if (pick == line->end) {
+        size_sums_add(&total->sizes_at_end, sums_of_size(size), weight);
     }
 }
 
@@ -87,7 +93,9 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
 
 void trend_add(trend *total, const trend *part, const timeline *line) {
     total->is_mapped |= part->is_mapped;
-    size_sums_add(&total->sizes_at_middle, part->sizes_at_middle, 1);
+    for (baseline each = 0; each < BASELINES; each++) {
+        size_sums_add(&total->sizes_at_baseline[each], part->sizes_at_baseline[each], 1);
+    }
     size_sums_add(&total->sizes_at_end, part->sizes_at_end, 1);
     for (int pick = 0; pick < line->count; pick++) {
         total->newborn[pick] += part->newborn[pick];

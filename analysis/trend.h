@@ -37,7 +37,7 @@ typedef struct size_sums {
 typedef struct trend {
     curve at_age[AGES];
     double newborn[MAX_PICKS]; /* the bytes that were allocated just before the pick */
-    size_sums sizes_at_middle, sizes_at_end;
+    size_sums sizes_at_baseline[BASELINES], sizes_at_end;
     bool is_mapped; /* so a sample can grow, as its pages are touched */
 } trend;
 

@@ -11,6 +11,7 @@
 #define DOUBTFUL_SCORE 6.0
 #define STRAY_SAMPLES_SCORE 4.0
 
+#define FEWEST_DEVIATIONS 2.5 /* or the samples are too few to have a shape */
 #define MOST_GAIN_FROM_EARLY 2.0
 
 /* Numbers of samples. */
@@ -46,7 +47,8 @@ static series series_at(const trend *subject, const timeline *line, int age) {
     const curve *sums = &subject->at_age[age];
     series values = {line, {0}, sums->carried, age_fractions[age] * line->span_s};
     for (int pick = 0; pick < line->count; pick++) {
-        double newborn = age == 0 ? subject->newborn[pick] : 0;
+        bool keeps_old = pick > 0 && sums->carried[pick] >= NEWBORN_MAJORITY * sums->held[pick - 1];
+        double newborn = age == 0 && keeps_old ? subject->newborn[pick] : 0;
         values.held[pick] =
             newborn > NEWBORN_MAJORITY * sums->held[pick] ? newborn : sums->held[pick];
     }
@@ -70,10 +72,13 @@ static bool is_no_accident(const series *values, const shape *form, double late_
  * itself, and adds only so much to a crowd of later samples. */
 static double score_of(const curve *sums, const series *values, const shape *form, baseline since) {
     change late = change_since(sums, since == FROM_EARLY ? FROM_MIDDLE : since);
+    change whole = change_since(sums, since);
+    if (whole.rise < FEWEST_DEVIATIONS * change_deviation(&whole, SAMPLING_ALONE)) {
+        return fmin(DOUBTFUL_SCORE, change_score(&late, RANDOM_OBJECTS));
+    }
     if (!is_no_accident(values, form, late.rise)) {
         return change_score(&late, RANDOM_OBJECTS);
     }
-    change whole = change_since(sums, since);
     double most = change_sample_count(&late) < FEWEST_IN_CROWD
                       ? INFINITY
                       : MOST_GAIN_FROM_EARLY * change_score(&late, SAMPLING_ALONE);

@@ -19,8 +19,7 @@ static const char *const wrapper_functions[] = {
     /* Libraries and servers */
     "g_malloc*", "g_realloc*", "g_try_malloc*", "g_try_realloc*", "g_slice_alloc*", "g_strdup*",
     "g_strndup", "g_memdup*", "g_vasprintf",
-    "z[mc]alloc*", "zrealloc*", "ztry[mc]alloc*", "ztryrealloc*", "zstrdup", "sdsnew*", "_sdsnewlen",
-    "sdstrynewlen", "sdsempty", "sdsdup", "sdsMakeRoomFor*", "_sdsMakeRoomFor",
+    "z[mc]alloc*", "zrealloc*", "ztry[mc]alloc*", "ztryrealloc*", "zstrdup", "sds*", "_sds*",
     "PyMem_*", "_PyMem_*", "PyObject_[MC]alloc", "PyObject_Realloc", "_PyObject_[MC]alloc",
     "_PyObject_Realloc", "_PyObject_New*", "_PyObject_GC_New*", "_PyObject_GC_Resize",
     "PyType_GenericAlloc", "_PyType_AllocNoTrack", "gc_alloc",
