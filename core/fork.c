@@ -26,7 +26,7 @@ static void after_fork_in_parent(void) {
 static void run_steps(fork_step first, fork_step end) {
     for (fork_step step = first; step < end; step++) {
         if (steps[step]) {
-            steps[step]();
+            atomic_load (&steps[step])();
         }
     }
 }

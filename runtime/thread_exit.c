@@ -1,5 +1,6 @@
 #include "runtime/thread_exit.h"
 
+#include <stdatomic.h>
 #include <tenure_host.h>
 
 #include "core/recorder.h"
@@ -16,7 +17,7 @@ static void on_thread_exit(void *unused) {
         sampler_note_thread_exit(this_thread.id);
         leave_hook();
     }
-    listener();
+    atomic_load (&listener)(); /* GCC would call it by a plain load */
 }
 
 void thread_exit_set_up(void (*on_exiting_thread)(void)) {
