@@ -7,6 +7,7 @@ tenure_test(
 
 tenure_test(
     name = "verdict_test",
+    tags = ["sanitized-for-release"],
     deps = ["//tests/support:simulated_run"],
 )
 
