@@ -145,14 +145,15 @@ static bool is_named_like_allocator(trace_position position) {
     return strcasestr(name, "alloc") && !strcasestr(name, "allocation");
 }
 
-/* Its callers keep the memory differently, and choose its size. Either of these could be true of a
- * constructor that is rightly the site, so it takes two signs. */
+/* Some callers free the memory and others keep it, and they choose its size. Either could be true
+ * of a constructor that is rightly the site, so it takes two signs. A function whose callers all
+ * keep the memory may well be the one that stores it, so there only its name can tell. */
 static bool looks_like_wrapper(caller_spread spread, bool has_name) {
     bool sizes_differ = spread.size.high > UNLIKE_SIZES * spread.size.low;
-    bool uses_differ = spread.kept_share.high > UNLIKE_KEPT_SHARES * spread.kept_share.low ||
-                       spread.recent_share.high - spread.recent_share.low >= UNLIKE_RECENT_SHARES;
-    return has_name + sizes_differ + uses_differ >= 2 ||
-           (uses_differ && spread.callers >= MANY_CALLERS);
+    bool some_free = spread.kept_share.high > UNLIKE_KEPT_SHARES * spread.kept_share.low;
+    bool times_differ = spread.recent_share.high - spread.recent_share.low >= UNLIKE_RECENT_SHARES;
+    return has_name ? sizes_differ || some_free || times_differ
+                    : some_free && (sizes_differ || spread.callers >= MANY_CALLERS);
 }
 
 static bool has_one_caller(const stack_use *uses, size_t count) {

@@ -9,8 +9,9 @@ enum { MOST_IN_SET = 8, SETS = 1 << MOST_IN_SET };
 #define TOLERATED_DEVIATIONS 2.5
 #define TOLERATED_IMBALANCE 0.15 /* of the rise, besides the noise */
 #define LARGEST_IMBALANCE 3.0    /* a ratio, whatever the noise */
-#define TOLERATED_LOG_SIZE 0.15  /* an allocator's rounding, or a header */
-#define COST_OF_FUNCTION 0.1     /* in tolerances, so that no bystander is taken in */
+#define LEAST_SHARE_OF_OWN_FALL (2 / 3.0)
+#define TOLERATED_LOG_SIZE 0.15 /* an allocator's rounding, or a header */
+#define COST_OF_FUNCTION 0.1    /* in tolerances, so that no bystander is taken in */
 
 /* Shares: of a fall, of a rise, and of what a search saw of a site. */
 #define MOST_REFILLED 0.25
@@ -103,13 +104,13 @@ static movement movement_of(const mover_list *movers, unsigned set, double sign)
 
 /* The questions */
 
-/* Do the bytes cancel? In tolerances, so 1 at most if they do. A function that shrinks as a whole
+/* Do the bytes cancel? In tolerances, so 1 at most if they do. A function that shrinks a little
  * is not growing either. */
 static double imbalance_of(const movement *rise, const movement *fall) {
     double ratio = rise->bytes / fall->bytes;
     bool is_one_function =
         rise->functions + fall->functions == 2 && are_of_one_function(rise->any, fall->any);
-    double most = is_one_function && ratio < 1 ? 1 : INFINITY;
+    double most = is_one_function && ratio < 1 && ratio > LEAST_SHARE_OF_OWN_FALL ? 1 : INFINITY;
     double variance = rise->variance + fall->variance * fmax(1, ratio);
     return fmax(ratio, 1 / ratio) > LARGEST_IMBALANCE
                ? INFINITY
@@ -146,7 +147,7 @@ static bool have_one_root(const mover *a, const mover *b) {
 static bool may_take_over(const mover *taker, const mover *giver) {
     bool is_refilled = giver->recent.came.bytes > MOST_REFILLED * -giver->recent.rise;
     bool turns_over = taker->recent.went.bytes > LEAST_TURNOVER * taker->recent.rise;
-    return (!is_refilled || turns_over || are_of_one_function(taker, giver)) &&
+    return (!is_refilled || turns_over) &&
            taker->site->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->site->reach) &&
            (!main_root(taker) || !main_root(giver) || have_one_root(taker, giver));
 }

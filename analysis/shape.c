@@ -182,13 +182,33 @@ bool has_shape_of_leak(const series *subject, const shape *seen) {
     return stays_up(seen) && recurs(subject, seen) && is_still_going_on(subject, seen);
 }
 
+/* One fall is no evidence of a bound, if it has been rising for long since. */
+static double rise_since_trough(const series *subject) {
+    const timeline *line = subject->line;
+    const double *held = subject->held;
+    int trough = line->end;
+    for (int pick = line->end;
+         pick >= 0 && held[pick] <= held[trough] + DEEPEST_FALL * (held[line->end] - held[trough]);
+         pick--) {
+        trough = held[pick] < held[trough] ? pick : trough;
+    }
+    shape since = shape_of(subject, trough);
+    since.deepest_fall = 0;
+    bool is_long = line->span_s - line->time_s[trough] >= SHORTEST_PLATEAU * line->span_s;
+    return is_long && since.rise >= held[trough] &&
+                   regularity(subject, trough) >= FEWEST_STEPS + 1 &&
+                   has_shape_of_leak(subject, &since)
+               ? since.rise
+               : 0;
+}
+
 double unsettled_rise(const series *subject) {
     const timeline *line = subject->line;
     const double *held = subject->held;
     double rise = held[line->end] - peak_until(subject, line->windows[FROM_MIDDLE].from);
     double fall = deepest_fall(subject);
     if (rise <= fall) {
-        return 0;
+        return rise_since_trough(subject);
     }
     int reached = 0;
     while (held[reached] < held[line->end] - fmax(PLATEAU_BAND * rise, fall)) {

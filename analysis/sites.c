@@ -204,6 +204,19 @@ static uint64_t call_address(trace_position position) {
     return position.location ? tenure_trace_frame(position.trace, position.frame)->address : 0;
 }
 
+/* Without debug information, a lambda has no frame but the library's that calls it. */
+static bool hides_lambda(const located_trace *each) {
+    static const char *const callers[] = {"std::_Function_handler<*", "*::call_once*",
+                                          "*::call_mut*", NULL};
+    trace_position at = trace_innermost(each->symbolizer, each->site.trace);
+    for (; at.location && at.frame < each->site.frame; at = trace_caller(each->symbolizer, at)) {
+        if (matches_any(callers, at.location->function)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void choose_position(site *subject, const site_sums *sums, const timeline *line) {
     const located_trace *best = NULL;
     bool has_several_calls = false;
@@ -216,8 +229,8 @@ static void choose_position(site *subject, const site_sums *sums, const timeline
         }
     }
     const tenure_location *location = subject->position.location;
-    subject->may_be_merged =
-        has_several_calls && location && !location->path && !location->is_language;
+    subject->may_be_merged = location && !location->path && !location->is_language &&
+                             (has_several_calls || (best && hides_lambda(best)));
 }
 
 /* Turns the traces' rises into parts of the site's rate. */

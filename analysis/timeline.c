@@ -22,6 +22,8 @@ static const double baseline_fractions[BASELINES] = {
 #define IDLE_SHARE_OF_BUSY_RATE 0.05
 #define IDLE_SHARE_OF_ALLOCATIONS 0.25
 #define IDLE_SHARE_OF_CORE 0.02
+#define ASLEEP_BYTES_PER_S 4e3
+#define IDLE_RESIDENT_RISE_BYTES (1024 * 1024.0)
 #define IDLE_RISE_BYTES (32 * 1024.0)
 
 /* A shutdown frees what had leaked, so it ends before live bytes collapse. */
@@ -51,7 +53,8 @@ static bool was_idle_between(const chunk_point *from, const chunk_point *to) {
            allocated * from->time_s <= IDLE_SHARE_OF_BUSY_RATE * from->allocated_bytes * seconds &&
            allocated <= IDLE_SHARE_OF_ALLOCATIONS * to->allocated_bytes &&
            to->cpu_s - from->cpu_s <= IDLE_SHARE_OF_CORE * seconds &&
-           fabs(to->live_bytes - from->live_bytes) <= IDLE_RISE_BYTES;
+           fabs(to->live_bytes - from->live_bytes) <= IDLE_RISE_BYTES &&
+           to->resident_bytes - from->resident_bytes <= IDLE_RESIDENT_RISE_BYTES;
 }
 
 /* A process with no work cannot leak, so its level memory is no evidence of health. */
@@ -153,8 +156,11 @@ static timeline timeline_until(const run_history *run, size_t last) {
 
 timeline timeline_of(const run_history *run) {
     size_t last = chunk_at_last_collection(run, chunk_before_shutdown(run));
-    timeline busy = timeline_until(run, chunk_before_pause(run, last));
+    size_t paused = chunk_before_pause(run, last);
+    timeline busy = timeline_until(run, paused);
     busy.idle_s = run->chunks[last].time_s - busy.span_s;
+    busy.is_asleep = run->chunks[last].allocated_bytes - run->chunks[paused].allocated_bytes <=
+                     ASLEEP_BYTES_PER_S * busy.idle_s;
     return busy.can_be_judged ? busy : timeline_until(run, last);
 }
 

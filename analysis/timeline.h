@@ -21,6 +21,7 @@ typedef struct chunk_point {
     double interval_integral;
     double untested_bytes, tested_until_s;
     double allocated_bytes, cpu_s; /* since the start; NaN if unknown */
+    double resident_bytes;
 } chunk_point;
 
 typedef enum run_ending {
@@ -49,7 +50,8 @@ typedef struct timeline {
     double time_s[MAX_PICKS];
     double thinned_to[MAX_PICKS]; /* the strongest thinning after each pick; 0 if there is none */
     double span_s;
-    double idle_s; /* after the span, in which the process did next to nothing */
+    double idle_s;  /* after the span, in which the process did next to nothing */
+    bool is_asleep; /* in that time it did not even serve a trickle */
     int end;
     window windows[BASELINES];
     double interval; /* the larger mean, before or after the middle baseline */

@@ -36,7 +36,8 @@
 #define MIN_TOUCHED_BYTES (1024 * 1024.0)
 
 /* After so many times its busy time, an idle process may as well have been loading its data. */
-#define LONGEST_IDLE_PER_SPAN 3.0
+#define LONGEST_SLEEP_PER_SPAN 3.0
+#define LONGEST_IDLE_PER_SPAN 0.5
 
 const char *const verdict_names[VERDICT_KINDS] = {
     [VERDICT_GROWING] = "growing", [VERDICT_STEADY] = "steady", [VERDICT_UNKNOWN] = "unknown"};
@@ -119,7 +120,8 @@ static verdict growing(const series *values, const shape *form, double deviation
     verdict found = with_rate(VERDICT_GROWING, form->rise, deviation,
                               window_s - paused_s - (lead_s > usual_gap_s ? lead_s : 0));
     found.paused_s = paused_s + line->idle_s;
-    if (line->idle_s > LONGEST_IDLE_PER_SPAN * line->span_s) {
+    if (line->idle_s >
+        (line->is_asleep ? LONGEST_SLEEP_PER_SPAN : LONGEST_IDLE_PER_SPAN) * line->span_s) {
         found.kind = VERDICT_UNKNOWN;
         found.rise = form->rise;
         found.record_longer_s = line->span_s;
@@ -241,7 +243,10 @@ static verdict steady_or_unknown(const judge *rules, const trend *subject, suspi
         return found;
     }
     found.kind = VERDICT_UNKNOWN;
-    double score = fmax(doubt.score, is_unsettled ? change_score(&seen, SAMPLING_ALONE) : 0);
+    /* The change since the middle does not show a rise from a trough. */
+    double samples_score = seen.rise < unsettled ? unsettled / fmax(1, line->interval) : 0;
+    double score = fmax(
+        doubt.score, is_unsettled ? fmax(samples_score, change_score(&seen, SAMPLING_ALONE)) : 0);
     if (score >= STRAY_SAMPLES_SCORE) {
         found.rise = fmax(doubt.rise, unsettled);
         /* A score grows with the time, and needs some to spare. */

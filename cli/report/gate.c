@@ -64,6 +64,10 @@ static void complain_of_open_verdicts(const report *subject) {
                      "climbs %s/s",
                      findings->process->command, findings->process->pid,
                      bytes_phrase(findings->resident.whole.rate).text);
+        } else if (findings->conclusion == CONCLUSION_UNDECIDED && named++ < MOST_NAMED) {
+            complain("--fail-on growing has no verdict on %s of %s (pid %d)",
+                     bytes_phrase(findings->undecided.bytes).text, findings->process->command,
+                     findings->process->pid);
         }
         unjudged += findings->process->is_tenure && findings->conclusion == CONCLUSION_NOT_JUDGED;
         free(rise);

@@ -55,6 +55,7 @@ static void like_sizes_alone_do_not_make_a_site_steady(void **state) {
     json_t *process = record("--no-report", "pushed_by_like_sizes");
     assert_string_equal(verdict_of(process, "keep_cursor"), "unknown");
     assert_string_equal(string_of(process, "conclusion"), "undecided");
+    assert_contains(gate().err, "has no verdict on ");
     assert_contains(words_of(""), "a leak could also be pushing those out");
 }
 
@@ -88,6 +89,24 @@ static void after_a_long_pause_it_is_unknown_and_never_steady(void **state) {
     json_t *process = record("", "long_idle");
     assert_string_equal(verdict_of(process, "keep_cursor"), "unknown");
     assert_contains(words_of(""), "keep_cursor rose by ");
+}
+
+static void a_load_before_light_traffic_is_not_accused(void **state) {
+    assert_string_equal(verdict_of(record("", "loaded"), "keep_cursor"), "unknown");
+}
+
+static void a_process_whose_resident_memory_climbs_is_not_idle(void **state) {
+    assert_string_equal(string_of(record("", "touched"), "conclusion"), "resident_growing");
+}
+
+static void one_flush_is_no_evidence_of_a_bound(void **state) {
+    json_t *site = site_in(record("", "flushed"), "keep_cursor");
+    assert_string_equal(string_of(site, "verdict"), "unknown");
+    assert_near(number_of(site, "risen_bytes"), 2.2e6, 0.3);
+}
+
+static void a_function_whose_callers_all_keep_the_memory_is_no_wrapper(void **state) {
+    assert_string_equal(verdict_of(record("", "logged"), "log_event"), "growing");
 }
 
 static void seven_large_buffers_are_a_leak_and_no_pool(void **state) {
@@ -154,6 +173,10 @@ int main(void) {
         TEST(a_rise_without_a_verdict_is_told_everywhere),
         TEST(a_leak_whose_traffic_has_paused_is_still_growing),
         TEST(after_a_long_pause_it_is_unknown_and_never_steady),
+        TEST(a_load_before_light_traffic_is_not_accused),
+        TEST(a_process_whose_resident_memory_climbs_is_not_idle),
+        TEST(one_flush_is_no_evidence_of_a_bound),
+        TEST(a_function_whose_callers_all_keep_the_memory_is_no_wrapper),
         TEST(seven_large_buffers_are_a_leak_and_no_pool),
         TEST(a_site_shows_a_stack_with_live_bytes_and_its_peak),
         TEST(a_site_that_the_shutdown_freed_is_listed),

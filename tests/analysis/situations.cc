@@ -86,6 +86,31 @@ static void leak_then_rest(int resting_s) {
     }
 }
 
+static void load_then_serve() {
+    serve(TICKS, [](int) { keep_cursor(50000); });
+    for (int tenth = 0; tenth < 200; tenth++) {
+        answer();
+        usleep(100000);
+    }
+}
+
+static void touch_while_idle() {
+    static char pages[40 << 20];
+    leak_then_rest(0);
+    for (size_t second = 0; second < 20; second++) {
+        sink = memset(pages + (second << 21), 1, 2 << 20);
+        answer();
+        sleep(1);
+    }
+}
+
+static void flush_once(int tick) {
+    keep_cursor(5000);
+    while (tick == TICKS / 2 && hoarded > 0) {
+        free(hoard[--hoarded]);
+    }
+}
+
 static void empty_cache() {
     for (void *&slot : cache) {
         free(slot);
@@ -108,9 +133,10 @@ SITE static void export_report() {
 
 namespace core {
 
-struct Audit {
+class Audit {
     std::vector<std::string> lines;
 
+  public:
     SITE void add(int id) {
         lines.push_back("a line that is too long to be kept inline, number " + std::to_string(id));
     }
@@ -122,8 +148,7 @@ SITE static void resolve() {
     addrinfo hints = {};
     hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
     addrinfo *list = nullptr;
-    getaddrinfo("127.0.0.1", "9", &hints, &list);
-    sink = list;
+    sink = getaddrinfo("127.0.0.1", "9", &hints, &list) == 0 ? list : nullptr;
 }
 
 SITE static void *obtain(size_t size) {
@@ -193,6 +218,27 @@ static void leak_by_many_names() {
     });
 }
 
+// It stores what it allocates, so its callers are not to blame.
+SITE static void log_event(size_t size) {
+    hoard[hoarded++] = malloc(size);
+}
+
+template <size_t Size> SITE static void handle() {
+    log_event(Size);
+    sink = nullptr;
+}
+
+static void log_from_many_callers() {
+    for (int i = 0; i < 1000; i++) {
+        handle<500>();
+    }
+    serve(TICKS, [](int) {
+        handle<1000>();
+        handle<2000>();
+        handle<4000>();
+    });
+}
+
 static void replace_cache() {
     warm_up();
     serve(TICKS, update);
@@ -223,6 +269,10 @@ int main(int, char **argv) {
         {"late_load", [] { serve(TICKS, [](int tick) { tick == 850 ? load_late() : void(); }); }},
         {"paused", [] { leak_then_rest(20); }},
         {"long_idle", [] { leak_then_rest(200); }},
+        {"loaded", load_then_serve},
+        {"touched", touch_while_idle},
+        {"flushed", [] { serve(TICKS, flush_once); }},
+        {"logged", log_from_many_callers},
         {"few_buffers",
          [] { serve(TICKS, [](int tick) { tick % 140 == 70 ? export_report() : void(); }); }},
         {"freed_midway", free_midway},

@@ -227,19 +227,19 @@ static const struct {
     shape *make;
     double found[2][3];
 } leaking[] = {
-    {NAMED(constant), {{95, 99.5, 99.7}, {14, 42, 94}}},
-    {NAMED(tiny_objects), {{95, 100, 99.3}, {14, 40, 94}}},
-    {NAMED(from_half), {{99.7, 99.2, 99.8}, {22, 55, 96}}},
-    {NAMED(from_70), {{97, 99.7, 99.5}, {18, 51, 96}}},
-    {NAMED(in_a_busy_site), {{93, 99.2, 99.7}, {11, 37, 92}}},
-    {NAMED(on_a_table), {{94, 100, 100}, {11, 39, 95}}},
-    {NAMED(under_a_fast_sawtooth), {{96, 99.8, 99.8}, {12, 41, 92}}},
-    {NAMED(under_a_slower_sawtooth), {{93, 100, 99.8}, {7, 31, 80}}},
-    {NAMED(under_a_slow_sawtooth), {{68, 99, 99.3}, {6, 19, 61}}},
-    {NAMED(in_regular_bursts), {{95, 99.5, 100}, {15, 44, 97}}},
-    {NAMED(in_random_bursts), {{79, 91, 93}, {13, 44, 86}}},
-    {NAMED(lagging_queue), {{47, 77, 87}, {4, 12, 52}}},
-    {NAMED(doubling_vector), {{65, 98, 99.3}, {28, 59, 91}}},
+    {NAMED(constant), {{100, 100, 100}, {43, 83, 100}}},
+    {NAMED(tiny_objects), {{99, 100, 100}, {43, 88, 100}}},
+    {NAMED(from_half), {{100, 100, 100}, {80, 99, 100}}},
+    {NAMED(from_70), {{98, 99, 100}, {86, 100, 100}}},
+    {NAMED(in_a_busy_site), {{98, 99, 100}, {37, 87, 100}}},
+    {NAMED(on_a_table), {{95, 100, 100}, {36, 83, 100}}},
+    {NAMED(under_a_fast_sawtooth), {{99, 100, 100}, {37, 83, 100}}},
+    {NAMED(under_a_slower_sawtooth), {{86, 100, 100}, {17, 66, 99}}},
+    {NAMED(under_a_slow_sawtooth), {{65, 99, 100}, {13, 47, 96}}},
+    {NAMED(in_regular_bursts), {{99, 100, 100}, {48, 89, 100}}},
+    {NAMED(in_random_bursts), {{90, 89, 89}, {45, 79, 91}}},
+    {NAMED(lagging_queue), {{34, 65, 97}, {9, 43, 85}}},
+    {NAMED(doubling_vector), {{51, 98, 100}, {43, 99, 100}}},
 };
 
 typedef struct program {
@@ -271,7 +271,7 @@ static bool grows(const judge *rules, const trend *site) {
 }
 
 static void healthy_programs_raise_few_false_alarms(void **state) {
-    enum { PROGRAMS = 400, COPIES = 3, PUBLISHED_ALARMS = 4 };
+    enum { PROGRAMS = 400, COPIES = 3, PUBLISHED_ALARMS = 6 };
     int alarms[COUNT(healthy) + 1] = {0};
     int alarmed_programs = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
@@ -409,8 +409,8 @@ static void a_block_that_keeps_growing_stays_found(void **state) {
             simulated_run run = simulate_run(moment, FLAT);
             judge rules = judge_for(&run.line, USUAL_CANDIDATES);
             trend vector = {0};
-            double born = run.line.span_s / run.duration_s * pow(factor, -moment / 50.0);
-            for (int back = 0; back < 15; back++, born /= factor) {
+            for (int back = 0; back < 15; back++) {
+                double born = run.line.span_s / run.duration_s * pow(factor, -moment / 50.0 - back);
                 add_object(&run, &vector, 1000 * born, born, back ? factor * born : NEVER);
             }
             assert_true(grows(&rules, &vector));

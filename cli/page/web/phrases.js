@@ -70,7 +70,9 @@ export function durationPhrase(seconds) {
     [1e-9, "ns"],
   ];
   // As in the text report: up to two minutes in seconds, and up to two days in hours.
-  const place = units.findIndex(([size]) => seconds >= (size === 60 || size === 86400 ? 2 : 1) * size);
+  const place = units.findIndex(
+    ([size]) => seconds >= (size === 60 || size === 86400 ? 2 : 1) * size,
+  );
   const [size, name] = units[place] ?? [1, "s"];
   if (size <= 1) {
     return `${Number((seconds / size).toPrecision(3))} ${name}`;

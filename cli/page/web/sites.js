@@ -131,7 +131,14 @@ function siteBody(report, details, site) {
   return html(
     "div",
     "body",
-    isWeighted && html("div", "wide", html("p", {}, site.sentence), ...site.remarks.map((remark) => html("p", "sentence", remark)), note(siteFigures(site))),
+    isWeighted &&
+      html(
+        "div",
+        "wide",
+        html("p", {}, site.sentence),
+        ...site.remarks.map((remark) => html("p", "sentence", remark)),
+        note(siteFigures(site)),
+      ),
     details.moments.length > 1 &&
       html(
         "div",

@@ -44,7 +44,7 @@ function finding(report, details, site) {
       ...siteMarks(report, site),
     ),
     site.holders === null ? callersLine(report, site.stack) : html("p", "sentence", site.holders),
-    ...site.remarks.map((remark) => note(remark)),
+    ...site.remarks.map((text) => note(text)),
   );
 }
 
