@@ -1,7 +1,6 @@
 #include "cli/report/sentences.h"
 
 #include "base/phrases.h"
-#include "cli/terminal/terminal.h"
 #include "cli/view/stack_line.h"
 
 static phrase sites_phrase(size_t count) {
