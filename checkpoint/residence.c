@@ -162,12 +162,15 @@ residence_record residence_end(const residence_tally *tally, bool sees_whole_pro
     double allocator = sums.arenas + sums.backing + sums.live_elsewhere;
     double mappings = sums.mappings[false] + sums.mappings[true];
     double shared_files = max(0, (double)memory->shared_bytes - sums.mappings[true]);
+    bool is_counted = !tally->map.lacks_counts;
     group_memory group = tightest_memory_group();
     return (residence_record){
         .live_bytes = rounded(sums.live),
-        .allocator_bytes = number_if(sees_whole_process && tally->map.is_known, allocator),
-        .mapping_bytes = number_if(sees_whole_process || mappings > 0, mappings),
-        .stack_bytes = number_if(sees_whole_process || sums.stacks > 0, sums.stacks),
+        .allocator_bytes =
+            number_if(sees_whole_process && tally->map.is_known && is_counted, allocator),
+        .mapping_bytes = number_if(is_counted && (sees_whole_process || mappings > 0), mappings),
+        .stack_bytes =
+            number_if(is_counted && (sees_whole_process || sums.stacks > 0), sums.stacks),
         .file_bytes = number_if(memory->resident_bytes, (double)memory->file_bytes + shared_files),
         .threads = number_if(memory->resident_bytes, process_own_thread_count()),
         .group_limit = number_if(group.limit, (double)group.limit),

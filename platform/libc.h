@@ -26,6 +26,10 @@ static inline bool share_a_module(const void *first, const void *second) {
     return range_contains(module_range_at(first), (uintptr_t)second);
 }
 
+/* Points a library's calls of an imported function elsewhere. `library` is from dlopen. Returns
+ * where they went before, or NULL if nothing was changed. */
+void *libc_swap_import(void *library, const char *name, void *replacement);
+
 /* Stacks */
 
 /* An address in the highest page of the calling thread's stack. */

@@ -75,7 +75,7 @@ int os_make_readable(uintptr_t start, size_t size) {
     return (int)SYSTEM_CALL(mprotect, (long)start, (long)size, PROT_READ);
 }
 
-int os_residence(uintptr_t start, size_t size, uint8_t *pages) {
+int os_mincore(uintptr_t start, size_t size, uint8_t *pages) {
     return (int)SYSTEM_CALL(mincore, (long)start, (long)size, (long)pages);
 }
 

@@ -27,7 +27,7 @@ void *os_map_file(int file, size_t size);
 void os_unmap(void *start, size_t size);
 void os_zero(void *start, size_t size); /* and gives whole pages back */
 int os_make_readable(uintptr_t start, size_t size);
-int os_residence(uintptr_t start, size_t size, uint8_t *pages); /* as mincore */
+int os_mincore(uintptr_t start, size_t size, uint8_t *pages); /* for process_own_resident_pages */
 bool os_is_readable(uintptr_t address);
 bool os_read_word(const void *address, uintptr_t *word); /* even if it is unmapped meanwhile */
 bool os_word_equals(const uint32_t *address, uint32_t expected); /* false if it is unmapped */

@@ -1,5 +1,7 @@
 #include "platform/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +81,43 @@ unsigned process_own_seccomp_filters(void) {
     read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp_filters:"}, &count,
                           1);
     return (unsigned)count;
+}
+
+bool process_has_inherited_filter(void) {
+    static _Atomic enum { NOT_READ, UNFILTERED, FILTERED } state;
+    if (state == NOT_READ) {
+        uint64_t mode = 0;
+        read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp:"}, &mode, 1);
+        state = mode ? FILTERED : UNFILTERED;
+    }
+    return state == FILTERED;
+}
+
+static int read_pagemap(uintptr_t start, size_t size, uint8_t *pages) {
+    enum { BATCH = 256, PRESENT_BIT = 63 };
+    int file = os_open("/proc/thread-self/pagemap", O_RDONLY);
+    if (file < 0) {
+        return file;
+    }
+    size_t count = (size + os_page_size() - 1) / os_page_size();
+    size_t done = 0;
+    for (long length = 1; length > 0 && done < count;) {
+        uint64_t entries[BATCH];
+        length = os_read_at(file, entries,
+                            (count - done < BATCH ? count - done : BATCH) * sizeof *entries,
+                            (start / os_page_size() + done) * sizeof *entries);
+        for (long i = 0; i < length / (long)sizeof *entries; i++) {
+            pages[done++] = (uint8_t)(entries[i] >> PRESENT_BIT);
+        }
+    }
+    os_close(file);
+    return done == count ? 0 : -EIO;
+}
+
+/* An inherited filter cannot be read, and systemd's @system-service kills for mincore. */
+int process_own_resident_pages(uintptr_t start, size_t size, uint8_t *pages) {
+    return process_has_inherited_filter() ? read_pagemap(start, size, pages)
+                                          : os_mincore(start, size, pages);
 }
 
 int64_t process_own_run_delay_ns(void) {

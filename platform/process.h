@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Names a process for as long as the machine is up: the id alone can be reused. */
@@ -26,3 +27,10 @@ unsigned process_own_thread_count(void);
 unsigned process_own_seccomp_filters(void); /* of the calling thread */
 int64_t process_own_run_delay_ns(void);     /* for which its main thread has waited for a core */
 void process_boot_id(char id[BOOT_ID_SIZE]);
+
+/* As at the first call. A seccomp filter that the host installs later is checked beforehand. */
+bool process_has_inherited_filter(void);
+
+/* As mincore, and safe under a seccomp filter that kills for it. Returns 0, -ENOMEM if the range is
+ * no longer mapped, or another negated errno if it cannot be told. */
+int process_own_resident_pages(uintptr_t start, size_t size, uint8_t *pages);

@@ -1,5 +1,6 @@
 #include "probes/memory_map.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 #include "base/chance.h"
 #include "base/rounding.h"
 #include "platform/os.h"
+#include "platform/process.h"
 #include "platform/text_file.h"
 
 enum {
@@ -61,7 +63,7 @@ static void take_line(void *context, const char *line) {
 }
 
 void memory_map_read(memory_map *map) {
-    *map = (memory_map){map->regions, true, EXACT_BYTES};
+    *map = (memory_map){map->regions, true, false, EXACT_BYTES};
     map->regions.count = 0;
     if (read_lines("/proc/thread-self/maps", take_line, map) != 0 || !map->is_known ||
         map->regions.count == 0) {
@@ -86,7 +88,7 @@ memory_region *memory_map_find(const memory_map *map, uintptr_t address) {
 
 /* Counting pages */
 
-static double count_exactly(uintptr_t start, size_t size) {
+static double count_exactly(memory_map *map, uintptr_t start, size_t size) {
     enum { BATCH_PAGES = 4096 };
     size_t batch = BATCH_PAGES * os_page_size();
     size_t pages = 0;
@@ -95,8 +97,12 @@ static double count_exactly(uintptr_t start, size_t size) {
         size_t length = size - done < batch ? size - done : batch;
         size_t words = units_for(length / os_page_size(), sizeof *flags);
         flags[words - 1] = 0;
-        bool is_mapped = os_residence(start + done, length, (uint8_t *)flags) == 0;
-        for (size_t i = 0; is_mapped && i < words; i++) {
+        int error = process_own_resident_pages(start + done, length, (uint8_t *)flags);
+        if (error && error != -ENOMEM) {
+            map->lacks_counts = true;
+            return (double)size;
+        }
+        for (size_t i = 0; !error && i < words; i++) {
             const uint64_t ones = 0x0101010101010101; /* to sum bytes by a multiplication */
             pages += (flags[i] & ones) * ones >> 56;
         }
@@ -104,8 +110,8 @@ static double count_exactly(uintptr_t start, size_t size) {
     return (double)pages * (double)os_page_size();
 }
 
-static double density_at(uintptr_t start) {
-    return count_exactly(start, PROBE_SIZE) / PROBE_SIZE;
+static double density_at(memory_map *map, uintptr_t start) {
+    return count_exactly(map, start, PROBE_SIZE) / PROBE_SIZE;
 }
 
 /* Each step's first pages serve only to find edges. An estimate from them would alias with any
@@ -113,22 +119,23 @@ static double density_at(uintptr_t start) {
 static double count(memory_map *map, uintptr_t start, size_t size, unsigned *refinements_left) {
     if (size <= ALWAYS_EXACT || size <= map->exact_bytes_left) {
         map->exact_bytes_left -= size <= ALWAYS_EXACT ? 0 : size;
-        return count_exactly(start, size);
+        return count_exactly(map, start, size);
     }
     size_t step = round_up(size / MAX_STEPS, ALWAYS_EXACT);
     double bytes = 0;
     for (uintptr_t at = start; at < start + size; at += step) {
         size_t length = start + size - at < step ? start + size - at : step;
         if (length <= PROBE_SIZE) {
-            return bytes + count_exactly(at, length);
+            return bytes + count_exactly(map, at, length);
         }
         size_t offset = random_next(&(uint64_t){at}) % ((length - PROBE_SIZE) / os_page_size()) *
                         os_page_size();
-        bool has_edge = *refinements_left > 0 &&
-                        (density_at(at) > 0) != (density_at(at + length - PROBE_SIZE) > 0);
+        bool has_edge =
+            *refinements_left > 0 &&
+            (density_at(map, at) > 0) != (density_at(map, at + length - PROBE_SIZE) > 0);
         *refinements_left -= has_edge;
         bytes += has_edge ? count(map, at, length, refinements_left)
-                          : density_at(at + offset) * (double)length;
+                          : density_at(map, at + offset) * (double)length;
     }
     return bytes;
 }

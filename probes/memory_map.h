@@ -20,6 +20,7 @@ typedef struct memory_region {
 typedef struct memory_map {
     arena_array regions; /* by address; without files, and without what cannot be accessed */
     bool is_known;       /* else one private region stands for all */
+    bool lacks_counts;   /* the kernel would not tell, so all pages were taken as resident */
     size_t exact_bytes_left;
 } memory_map;
 

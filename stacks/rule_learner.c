@@ -1,6 +1,7 @@
 #include "stacks/rule_learner.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <libunwind.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "base/chance.h"
 #include "platform/libc.h"
 #include "platform/os.h"
+#include "platform/process.h"
 
 struct rule_learner {
     unw_addr_space_t machine;
@@ -162,6 +164,23 @@ static void initialize_without_pipe(const rule_learner *learner) {
     os_restore_signals(mask);
 }
 
+static int refuse(void) {
+    errno = ENOSYS;
+    return -1;
+}
+
+/* It also tries mincore, for a way to check addresses that we never use. A filter may kill for it.
+ */
+static void initialize(const rule_learner *learner, void *library) {
+    void *usual = process_has_inherited_filter()
+                      ? libc_swap_import(library, "mincore", (void *)refuse)
+                      : NULL;
+    initialize_without_pipe(learner);
+    if (usual) {
+        libc_swap_import(library, "mincore", usual);
+    }
+}
+
 rule_learner *rule_learner_load(void) {
     struct {
         unw_accessors_t known;
@@ -190,7 +209,7 @@ rule_learner *rule_learner_load(void) {
     rule_learner *learner = loaded.machine ? malloc(sizeof *learner) : NULL;
     if (learner) {
         *learner = loaded;
-        initialize_without_pipe(learner);
+        initialize(learner, library);
     }
     return learner;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "platform/os.h"
+#include "platform/process.h"
 #include "platform/text_file.h"
 
 /* The list does not grow, since a mapping that moved would be listed where it no longer is. */
@@ -85,8 +86,9 @@ static void visit_resident(address_range range, range_visitor *visit, void *cont
     for (uintptr_t page = range.start - range.start % page_size, i = 0; page < range.end;
          page += page_size, i = (i + 1) % BATCH) {
         size_t left = range.end - page;
-        if (i == 0 && os_residence(page, left < BATCH * page_size ? left : BATCH * page_size,
-                                   residence) != 0) {
+        if (i == 0 &&
+            process_own_resident_pages(page, left < BATCH * page_size ? left : BATCH * page_size,
+                                       residence) != 0) {
             memset(residence, 1, sizeof residence);
         }
         if (!(residence[i] & 1)) {

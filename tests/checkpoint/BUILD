@@ -11,7 +11,10 @@ tenure_test(
 
 tenure_test(
     name = "residence_test",
-    data = DIST + ["//tests/programs:footprints"],
+    data = DIST + [
+        "//tests/programs:footprints",
+        "//tests/programs:hardened",
+    ],
     tags = [
         "growth",
         "unsanitized",

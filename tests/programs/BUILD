@@ -10,6 +10,7 @@ exports_files(glob(["*.c"]))
 ) for name in [
     "comings",
     "footprints",
+    "hardened",
     "own_malloc",
     "scenarios",
     "service",
