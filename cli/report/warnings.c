@@ -55,7 +55,27 @@ static void warn_of_unseen_memory(warning_list *warnings, const process_findings
     }
 }
 
-static void warn_of_missing_symbols(warning_list *warnings, const view *source, const site *each) {
+static bool needs_names(const report *subject, const process_findings *findings, const site *each) {
+    return is_growing(each) || has_risen(findings, each) ||
+           each->peak_bytes >= subject->highest_peak / 20;
+}
+
+/* Then that warning covers the missing lines too. */
+static bool is_called_stripped(const report *subject, const process_findings *findings,
+                               const tenure_module *module) {
+    bool is_stripped = false;
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        is_stripped |= needs_names(subject, findings, each) &&
+                       position_module(each->position) == module &&
+                       !each->position.location->has_symbol;
+    }
+    return is_stripped;
+}
+
+static void warn_of_missing_symbols(warning_list *warnings, const report *subject,
+                                    const process_findings *findings, const site *each) {
+    const view *source = subject->source;
     const tenure_module *module = position_module(each->position);
     if (!module || module->is_source || each->position.location->path) {
         return;
@@ -69,7 +89,7 @@ static void warn_of_missing_symbols(warning_list *warnings, const view *source, 
                     format_string("%s is stripped: install its debug symbols (on Debian, its "
                                   "package's -dbgsym or -dbg), or pass --debug-dir",
                                   module->path));
-    } else if (each->may_be_merged) {
+    } else if (each->may_be_merged && !is_called_stripped(subject, findings, module)) {
         add_warning(warnings,
                     format_string("%s has no debug information, so inlined functions count as "
                                   "their callers, and sites may be merged: compile it with -g, or "
@@ -117,9 +137,8 @@ void warn_of_symbols(warning_list *warnings, const report *subject,
                      const process_findings *findings) {
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
-        if (is_growing(each) || has_risen(findings, each) ||
-            each->peak_bytes >= subject->highest_peak / 20) {
-            warn_of_missing_symbols(warnings, subject->source, each);
+        if (needs_names(subject, findings, each)) {
+            warn_of_missing_symbols(warnings, subject, findings, each);
         }
     }
 }

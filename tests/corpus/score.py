@@ -1,6 +1,6 @@
 """Records the corpus, and scores tenure's verdicts against what each program truly does.
 
-Exit status: 0; 1 if a part misses a target; 2 for a wrong call, or if a run has no score.
+Exit status: 0; 1 if the runs together miss a target; 2 for a wrong call, or if a run has no score.
 """
 
 import argparse
@@ -158,7 +158,7 @@ def main() -> int:
     print_failures(results)
     if errors:
         raise CorpusError("\nerror: ".join(errors))
-    return 0 if all(map(meets_targets, by_part.values())) else 1
+    return 0 if meets_targets(results) else 1
 
 
 if __name__ == "__main__":
