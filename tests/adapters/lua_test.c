@@ -10,7 +10,7 @@ static const char *place_of(json_t *site) {
 }
 
 static json_t *check_server(const char *command) {
-    output_of(LUA DRIVEN_BY_WORK(50) "TENURE_OPTIONS=interval=32k,seed=1,rotate=50ms %s", command);
+    output_of(LUA DRIVEN_BY_WORK(50) "TENURE_OPTIONS=interval=32k,seed=1 %s", command);
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 20000 * 1030);
     assert_string_equal(place_of(site_in(process, "open_session")), "leaky_server.lua:10");

@@ -2,6 +2,7 @@ load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
 
 tenure_test(
     name = "grouping_test",
+    tags = ["sanitized-for-release"],
     deps = ["//tests/support:simulated_run"],
 )
 

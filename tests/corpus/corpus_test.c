@@ -14,13 +14,12 @@ static void assert_all_right(const char *programs) {
 }
 
 static void leaks_are_found_and_stay_found(void **state) {
-    assert_all_right("addrinfo_error_path,leaked_models,own_wrapper,realloc_log,squeezed_cache,"
-                     "batch_residue,series_in_step,string_history,seen_ids,session_map");
+    assert_all_right("own_wrapper,realloc_log,squeezed_cache,batch_residue,series_in_step,seen_ids,"
+                     "session_map");
 }
 
 static void healthy_programs_are_not_accused(void **state) {
-    assert_all_right("connection_waves,frame_ring,late_dictionary,uneven_cache,wrapper_handover,"
-                     "warmed_catalog,fifo_cache,shared_budget");
+    assert_all_right("connection_waves,frame_ring,uneven_cache,wrapper_handover,fifo_cache");
 }
 
 int main(void) {

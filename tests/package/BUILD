@@ -45,7 +45,7 @@ tenure_test(
         "//tests/programs:collected.c",
         "//tests/programs:lua_host.c",
     ],
-    tags = TAGS,
+    tags = TAGS + ["release"],
     deps = [":user"],
 )
 
@@ -53,9 +53,12 @@ tenure_test(
 [tenure_test(
     name = name,
     data = CLI + ["//:WORKSPACE"],
-    tags = TAGS + ["external"] + tags,
+    tags = TAGS + [
+        "external",
+        "release",
+    ],
     deps = [":user"],
-) for name, tags in {
-    "from_git_test": ["release"],
-    "refusals_test": [],
-}.items()]
+) for name in [
+    "from_git_test",
+    "refusals_test",
+]]
