@@ -15,6 +15,8 @@ tenure_test(
     tags = ["unsanitized"],
 )
 
+# Boehm's collector sleeps while it waits for threads to stop, and aborts if that takes no time. So
+# its tests need the real clock.
 tenure_test(
     name = "boehm_test",
     data = INSTALL + [
@@ -22,7 +24,7 @@ tenure_test(
         "//tests/programs:scenarios",
     ],
     tags = [
-        "growth",
+        "exclusive",
         "unsanitized",
     ],
 )
@@ -43,8 +45,8 @@ tenure_test(
     name = "boehm_hosts_test",
     data = DIST,
     tags = [
+        "exclusive",
         "extra",
-        "growth",
         "unsanitized",
     ],
 )

@@ -8,8 +8,7 @@
 #define RECORD "$TENURE run --no-report -o recording --seed 1 "
 
 static void check_service(const char *environment) {
-    output_of(COMPILE "-lgc && %s " DRIVEN RECORD
-                      "--interval 32k --rotate 50ms --paths ./a.out service",
+    output_of(COMPILE "-lgc && %s " RECORD "--interval 32k --rotate 50ms --paths ./a.out service",
               environment);
     json_t *process = only_process_in("recording");
     assert_only_leak(process, "open_session", 16e6);
