@@ -161,8 +161,8 @@ static void explain_empty_recording(const char *folder, const char *program,
     }
 }
 
-/* Returns whether --fail-on matched. */
-static bool report_on(const char *folder, const char *program, const run_call *call) {
+/* Returns the status that the gate asks for. */
+static int report_on(const char *folder, const char *program, const run_call *call) {
     const report_options *options = &call->options;
     view_options plain = {0};
     view source = view_open(folder, &plain);
@@ -174,10 +174,16 @@ static bool report_on(const char *folder, const char *program, const run_call *c
     } else if (call->recordable == RECORDABLE_ALL) {
         explain_empty_recording(folder, program, options);
     }
-    bool fails = gate_fails(&call->limits, &subject);
+    int status = STATUS_OK;
+    if (subject.processes.count > 0) {
+        status = gate_fails(&call->limits, &subject) ? STATUS_MATCHED : STATUS_OK;
+    } else if (gate_is_set(&call->limits)) {
+        complain("--fail-on had nothing to check");
+        status = call->limits.fails_on_unchecked ? STATUS_MATCHED : STATUS_RUN_FAILED;
+    }
     report_close(&subject);
     view_close(&source);
-    return fails;
+    return status;
 }
 
 static int record_and_report(run_call *call, char **program) {
@@ -188,8 +194,8 @@ static int record_and_report(run_call *call, char **program) {
         return failure;
     }
     observed->unix_ns = os_wall_ns();
-    bool fails = report_on(call->checked.directory, program[0], call);
-    return fails && observed->wait_status == 0 ? STATUS_MATCHED : exit_like(observed->wait_status);
+    int status = report_on(call->checked.directory, program[0], call);
+    return observed->wait_status == 0 ? status : exit_like(observed->wait_status);
 }
 
 static int carry_out(run_call *call, int argc, char **argv) {

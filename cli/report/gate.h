@@ -5,18 +5,20 @@
 #include "cli/terminal/arguments.h"
 
 enum { FAIL_ON = 512, MIN_SIZE, SUPPRESSIONS };
+enum { MAX_NAMED_BY_GATE = 10 };
 
 #define GATE_OPTIONS \
     VALUED("fail-on", FAIL_ON), VALUED("min-size", MIN_SIZE), VALUED("suppressions", SUPPRESSIONS)
 
-#define GATE_HELP                                                                              \
-    "  --fail-on WHAT        exit with status 1 if a site is growing, lost, or growing,lost\n" \
-    "  --min-size SIZE       the least that a site must have, or have lost, to count (1)\n"    \
+#define GATE_HELP                                                                             \
+    "  --fail-on WHAT        exit with status 1 if a site is growing or lost, or a process\n" \
+    "                        is unchecked; any of the three, as in lost,unchecked\n"          \
+    "  --min-size SIZE       the least that a site must have, or have lost, to count (1)\n"   \
     "  --suppressions FILE   sites that do not count, as lines of leak:PATTERN\n"
 
 /* All zero passes everything. */
 typedef struct gate {
-    bool fails_on_growing, fails_on_lost;
+    bool fails_on_growing, fails_on_lost, fails_on_unchecked;
     double least_bytes;
 } gate;
 

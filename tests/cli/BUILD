@@ -20,8 +20,12 @@ tenure_test(
     data = DIST + [
         "//tests/programs:containers",
         "//tests/programs:shapes",
+        "//tests/programs:steady",
     ],
-    tags = ["unsanitized"],
+    tags = [
+        "growth",
+        "unsanitized",
+    ],
 )
 
 tenure_test(

@@ -30,6 +30,29 @@ static void run_is_a_gate_too_and_the_program_s_failure_comes_first(void **state
 static void a_gate_that_could_not_look_says_so(void **state) {
     output_of("$TENURE run --no-paths -o recording " LISTS);
     assert_contains(run("$TENURE report recording --fail-on lost").err, "could not check 1 of 1");
+    assert_int_equal(status_with("--fail-on lost,growing"), 0);
+    assert_refused(run("$TENURE report recording --fail-on lost,unchecked"), 1,
+                   "unchecked matched: lost could not check 1 of 1");
+    assert_int_equal(status_with("--fail-on lost,unchecked --min-size 1G"), 0);
+    assert_refused(run("$TENURE report recording --fail-on growing,unchecked"), 1,
+                   "unchecked matched: growing could not judge 1 of 1");
+    assert_int_equal(status_with("--fail-on unchecked"), 1);
+}
+
+static void unchecked_passes_what_was_checked_and_ignores_small_helpers(void **state) {
+    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 3; sleep 0\"");
+    assert_int_equal(status_with("--fail-on growing,lost,unchecked --min-size 1k"), 0);
+    assert_int_equal(status_with("--fail-on unchecked"), 0);
+    output_of("echo damage > recording/more.jfr");
+    assert_int_equal(status_with("--fail-on growing"), 0);
+    assert_int_equal(status_with("--fail-on growing,unchecked"), 1);
+}
+
+static void unchecked_fails_a_large_process_that_was_too_brief(void **state) {
+    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 3; "
+                     "$ROOT/tests/programs/steady 0\"");
+    assert_int_equal(status_with("--fail-on growing,unchecked"), 1);
+    assert_int_equal(status_with("--fail-on lost,unchecked"), 0);
 }
 
 static int status_suppressing(const char *lines) {
@@ -76,6 +99,8 @@ int main(void) {
         TEST(a_lost_site_fails_from_the_least_size_on),
         TEST(run_is_a_gate_too_and_the_program_s_failure_comes_first),
         TEST(a_gate_that_could_not_look_says_so),
+        TEST(unchecked_passes_what_was_checked_and_ignores_small_helpers),
+        TEST(unchecked_fails_a_large_process_that_was_too_brief),
         TEST(patterns_match_as_in_leak_sanitizer),
         TEST(a_wrong_file_is_refused_by_line),
     };

@@ -15,6 +15,7 @@ exports_files(glob(["*.c"]))
     "scenarios",
     "service",
     "shapes",
+    "steady",
 ]]
 
 test_program(
