@@ -1,117 +1,94 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <tenure_reader.h>
 #include <unistd.h>
 
 #include "base/offline/memory.h"
 #include "cli/commands.h"
+#include "cli/dump/recorded_process.h"
 #include "cli/terminal/arguments.h"
 #include "cli/terminal/terminal.h"
-#include "format/layout.h"
-#include "platform/os.h"
-#include "platform/text_file.h"
+#include "cli/view/write_obstacle.h"
 
-enum { TIMEOUT_S = 5, SEARCH_TIMEOUT_S = 65, PATHS = 256 };
+enum { TIMEOUT_S = 5, SEARCH_TIMEOUT_S = 65, POLL_US = 25000 };
+enum { PATHS = 256, RECORDING };
 
 static const char help[] =
-    "Usage: tenure dump PID [--paths]\n\n"
+    "Usage: tenure dump PID [OPTION...]\n\n"
     "Has a recorded process write a chunk now, waits for it, and prints its path.\n"
     "A process with one thread answers only while it allocates, unless it was started with\n"
     "--background always.\n\n"
-    "  --paths  search for who holds the memory first. The process pauses only while it is "
-    "cloned\n\n"
+    "  --paths          search for who holds the memory first. The process pauses only while it\n"
+    "                   is cloned\n"
+    "  --recording DIR  where it records, for a process whose mappings you may not read\n\n"
     "Exit status: 0; 2 for a wrong call; 3 if no chunk was written, or no heap could be "
     "searched.\n";
 
-static void note_ledger(void *root, const char *line) {
-    const char *path = strchr(line, '/');
-    const char *name = strrchr(line, '/');
-    if (!*(char **)root && path && after_prefix(name + 1, LEDGER_PREFIX)) {
-        *(char **)root = format_string("%.*s", (int)(name - path), path);
-    }
-}
+typedef struct dump_call {
+    request_kind kind;
+    const char *recording;     /* NULL unless the user named it */
+    process_identity process;  /* as seen from here */
+    process_identity own_name; /* as its files have it */
+    char *root;
+} dump_call;
 
-/* The folder of the ledger that the process keeps mapped. NULL, with a complaint, if it has none.
- * A main thread that has exited shows no mappings, so a second thread is asked too. */
-static char *find_recording(int pid) {
-    char *pattern = format_string("/proc/%d/task/*/maps", pid);
-    glob_t threads = {0};
-    glob(pattern, GLOB_NOSORT, NULL, &threads);
-    char *root = NULL;
-    int error = -ESRCH;
-    for (size_t i = 0; !root && i < threads.gl_pathc && i < 2; i++) {
-        error = read_lines(threads.gl_pathv[i], note_ledger, &root);
-    }
-    if (!root && error) {
+static bool find_root(dump_call *call) {
+    int error = 0;
+    int pid = call->process.pid;
+    free(call->root);
+    call->root = find_request_folder(pid, call->recording, &error);
+    if (!call->root && error == -EACCES) {
+        complain("cannot look at process %d: %s%s", pid, strerror(-error),
+                 call->recording ? "; it has no chunk that you can read in that recording"
+                                 : "; if it changed to your user, give --recording DIR");
+    } else if (!call->root && error) {
         complain("cannot look at process %d: %s", pid, strerror(-error));
-    } else if (!root) {
+    } else if (!call->root) {
         complain("process %d is not being recorded; start it with 'tenure run'", pid);
     }
-    globfree(&threads);
-    free(pattern);
-    return root;
+    return call->root != NULL;
 }
 
-typedef struct folder_scan {
-    process_identity process;
-    bool needs_search;
-    unsigned count;
-    chunk_label newest;
-} folder_scan;
+/* A process whose folder was moved or deleted makes it again when it next looks for requests. */
+static bool has_left_root(const dump_call *call) {
+    char *now = find_request_folder(call->process.pid, call->recording, &(int){0});
+    bool has_left = now && strcmp(now, call->root) != 0;
+    free(now);
+    return has_left;
+}
 
-static void note_folder(void *context, const char *name) {
-    folder_scan *scan = context;
-    process_folder_label label;
-    if (parse_process_folder_name(name, &label) && label.process.pid == scan->process.pid &&
-        label.process.start_ticks == scan->process.start_ticks && label.count > scan->count) {
-        scan->count = label.count;
+typedef enum answer { ANSWERED, UNANSWERED, MOVED, REFUSED } answer;
+
+static answer ask(const dump_call *call, int64_t deadline_ns) {
+    char *request =
+        format_string("%s/%s", call->root, request_name(call->own_name, call->kind).text);
+    int file = open(request, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    answer result = file >= 0 || errno == ENOENT ? UNANSWERED : REFUSED;
+    if (result == REFUSED) {
+        complain("cannot leave a request in %s: %s", call->root, strerror(errno));
     }
-}
-
-static void note_chunk(void *context, const char *name) {
-    folder_scan *scan = context;
-    chunk_label label;
-    if (parse_chunk_name(name, &label) && (label.has_search || !scan->needs_search) &&
-        label.time_us > scan->newest.time_us) {
-        scan->newest = label;
-    }
-}
-
-/* Its path, which names no file if the process has written none. */
-static char *newest_chunk(const char *root, process_identity process, request_kind kind) {
-    folder_scan scan = {.process = process, .needs_search = kind == REQUEST_PATHS};
-    os_list_folder(root, note_folder, &scan);
-    char *folder = format_string(
-        "%s/%s", root, process_folder_name((process_folder_label){process, scan.count}).text);
-    os_list_folder(folder, note_chunk, &scan);
-    char *path = format_string("%s/%s", folder, chunk_name(scan.newest).text);
-    free(folder);
-    return path;
-}
-
-static bool await_answer(const char *request, process_identity process) {
-    int64_t deadline_ns = os_monotonic_ns() + TIMEOUT_S * NS_PER_S;
-    show_progress("Waiting for the process");
-    while (access(request, F_OK) == 0 && process_is_running(process) &&
+    while (result == UNANSWERED && process_is_running(call->process) &&
            os_monotonic_ns() < deadline_ns) {
-        usleep(10000);
+        usleep(POLL_US);
+        bool is_taken = file >= 0 && access(request, F_OK) != 0;
+        bool is_back = file < 0 && access(call->root, F_OK) == 0;
+        result = is_taken ? ANSWERED : is_back || has_left_root(call) ? MOVED : UNANSWERED;
     }
-    show_progress(NULL);
-    return unlink(request) != 0;
+    if (file >= 0) {
+        close(file);
+        result = unlink(request) != 0 ? ANSWERED : result;
+    }
+    free(request);
+    return result;
 }
 
 /* The newest chunk of that kind, once it differs from `before`, or at the timeout. */
-static char *await_chunk(const char *root, process_identity process, request_kind kind,
-                         const char *before) {
-    int64_t deadline_ns =
-        os_monotonic_ns() + (kind == REQUEST_PATHS ? SEARCH_TIMEOUT_S * NS_PER_S : 0);
-    show_progress("Waiting for the search");
-    for (;; usleep(50000)) {
-        bool may_come = process_is_running(process) && os_monotonic_ns() < deadline_ns;
-        char *newest = newest_chunk(root, process, kind);
+static char *await_chunk(const dump_call *call, const char *before, int timeout_s) {
+    int64_t deadline_ns = os_monotonic_ns() + timeout_s * NS_PER_S;
+    for (;; usleep(POLL_US)) {
+        bool may_come = process_is_running(call->process) && os_monotonic_ns() < deadline_ns;
+        char *newest = newest_chunk(call->root, call->own_name, call->kind);
         if (!may_come || strcmp(before, newest) != 0) {
-            show_progress(NULL);
             return newest;
         }
         free(newest);
@@ -137,56 +114,71 @@ static bool check_search(const char *path) {
     return has_answer;
 }
 
-static void explain_silence(const char *root, process_identity process, request_kind kind,
-                            bool answered) {
-    if (!process_is_running(process)) {
-        complain("process %d ended before it wrote a chunk", process.pid);
-    } else if (answered && kind == REQUEST_PATHS) {
+static void explain_silence(const dump_call *call, bool answered) {
+    int pid = call->process.pid;
+    char *parent = format_string("%s/..", call->root);
+    char *cause = answered ? why_no_room(call->root) : why_locked_out(parent);
+    if (!process_is_running(call->process)) {
+        complain("process %d ended before it wrote a chunk", pid);
+    } else if (cause) {
+        complain("process %d could not write a chunk: %s", pid, cause);
+    } else if (answered && call->kind == REQUEST_PATHS) {
         complain("process %d began the search, but has written no chunk with it in %d s; the "
                  "report will use it once it has",
-                 process.pid, SEARCH_TIMEOUT_S);
+                 pid, SEARCH_TIMEOUT_S);
     } else if (answered) {
-        complain("process %d could not write a chunk in %s", process.pid, root);
+        complain("process %d could not write a chunk in %s", pid, call->root);
     } else {
         complain("process %d did not answer in %d s: with one thread it answers only while it "
                  "allocates, unless it is started with --background always%s",
-                 process.pid, TIMEOUT_S,
-                 kind == REQUEST_PATHS ? "; a runtime may have to reach a safe point" : "");
+                 pid, TIMEOUT_S,
+                 call->kind == REQUEST_PATHS ? "; a runtime may have to reach a safe point" : "");
     }
+    free(cause);
+    free(parent);
 }
 
-static int request_chunk(const char *root, const char *request, process_identity process,
-                         request_kind kind) {
-    char *before = newest_chunk(root, process, kind);
-    int file = open(request, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    if (file < 0) {
-        complain("cannot leave a request in %s: %s", root, strerror(errno));
-        free(before);
-        return STATUS_NO_RESULT;
-    }
-    close(file);
-    bool answered = await_answer(request, process);
+static bool take_chunk(const dump_call *call, const char *before, bool answered) {
+    show_progress("Waiting for the search");
     char *after =
-        answered ? await_chunk(root, process, kind, before) : newest_chunk(root, process, kind);
+        await_chunk(call, before, answered && call->kind == REQUEST_PATHS ? SEARCH_TIMEOUT_S : 0);
+    show_progress(NULL);
     bool is_written = strcmp(before, after) != 0;
     if (is_written) {
         put_text(stdout, after);
         putchar('\n');
     } else {
-        explain_silence(root, process, kind, answered);
+        explain_silence(call, answered);
     }
-    bool succeeded = is_written && (kind != REQUEST_PATHS || check_search(after));
-    free(before);
+    bool succeeded = is_written && (call->kind != REQUEST_PATHS || check_search(after));
     free(after);
+    return succeeded;
+}
+
+static int request_chunk(dump_call *call) {
+    int64_t deadline_ns = os_monotonic_ns() + TIMEOUT_S * NS_PER_S;
+    bool succeeded = false;
+    for (answer result = MOVED; result == MOVED && find_root(call);) {
+        char *before = newest_chunk(call->root, call->own_name, call->kind);
+        show_progress("Waiting for the process");
+        result = ask(call, deadline_ns);
+        show_progress(NULL);
+        succeeded = (result == ANSWERED || result == UNANSWERED) &&
+                    take_chunk(call, before, result == ANSWERED);
+        free(before);
+    }
+    free(call->root);
     return succeeded ? STATUS_OK : STATUS_NO_RESULT;
 }
 
 int dump_command(int argc, char **argv) {
-    static const struct option options[] = {FLAG("paths", PATHS), LAST_OPTIONS};
-    request_kind kind = REQUEST_CHUNK;
+    static const struct option options[] = {FLAG("paths", PATHS), VALUED("recording", RECORDING),
+                                            LAST_OPTIONS};
+    dump_call call = {.kind = REQUEST_CHUNK};
     int option = 0;
-    while ((option = next_option(argc, argv, ":h", options)) == PATHS) {
-        kind = REQUEST_PATHS;
+    while ((option = next_option(argc, argv, ":h", options)) == PATHS || option == RECORDING) {
+        call.kind = option == PATHS ? REQUEST_PATHS : call.kind;
+        call.recording = option == RECORDING ? optarg : call.recording;
     }
     if (option == OPTION_HELP) {
         fputs(help, stdout);
@@ -201,14 +193,7 @@ int dump_command(int argc, char **argv) {
         complain("'%s' is not a process id", text);
         return STATUS_WRONG_CALL;
     }
-    char *root = find_recording(pid);
-    if (!root) {
-        return STATUS_NO_RESULT;
-    }
-    process_identity process = process_identify(pid);
-    char *request = format_string("%s/%s", root, request_name(process, kind).text);
-    int status = request_chunk(root, request, process, kind);
-    free(request);
-    free(root);
-    return status;
+    call.process = process_identify(pid);
+    call.own_name = identity_from_inside(pid);
+    return request_chunk(&call);
 }

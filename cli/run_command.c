@@ -3,12 +3,14 @@
 
 #include "base/offline/text.h"
 #include "cli/commands.h"
+#include "cli/dump/recorded_process.h"
 #include "cli/report/gate.h"
 #include "cli/report/report.h"
 #include "cli/run/launch.h"
 #include "cli/run/program_obstacle.h"
 #include "cli/terminal/arguments.h"
 #include "cli/terminal/terminal.h"
+#include "cli/view/write_obstacle.h"
 #include "options/settings.h"
 
 static const char help[] =
@@ -140,6 +142,12 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
                  call->reports ? "" : "; the program runs unrecorded");
         return false;
     }
+    char *no_room = call->reports ? NULL : why_no_room(call->checked.directory);
+    if (no_room) {
+        complain("%s, so chunks may be lost until it has room", no_room);
+        free(no_room);
+    }
+    list_recording(folder);
     char *options = options_for_program(call, inherited, folder);
     bool is_prepared = prepare_environment(options, !call->skips_boehm);
     free(options);
@@ -148,7 +156,11 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
 
 static void explain_empty_recording(const char *folder, const char *program,
                                     const report_options *options) {
-    if (WIFSIGNALED(options->observed.wait_status)) {
+    char *cause = why_writing_fails(folder);
+    if (cause) {
+        complain("nothing was recorded: %s", cause);
+        free(cause);
+    } else if (WIFSIGNALED(options->observed.wait_status)) {
         int signal = WTERMSIG(options->observed.wait_status);
         double ran_s = (double)(options->observed.unix_ns - options->started_after_unix_ns) / 1e9;
         const char *hint =
@@ -175,10 +187,10 @@ static int report_on(const char *folder, const char *program, const run_call *ca
         explain_empty_recording(folder, program, options);
     }
     int status = STATUS_OK;
-    if (subject.processes.count > 0) {
-        status = gate_fails(&call->limits, &subject) ? STATUS_MATCHED : STATUS_OK;
-    } else if (gate_is_set(&call->limits)) {
-        complain("--fail-on had nothing to check");
+    if (subject.processes.count > 0 && gate_fails(&call->limits, &subject)) {
+        status = STATUS_MATCHED;
+    } else if (gate_is_set(&call->limits) && (subject.processes.count == 0 || subject.obstacle)) {
+        complain("--fail-on fails, since the run was not recorded");
         status = call->limits.fails_on_unchecked ? STATUS_MATCHED : STATUS_RUN_FAILED;
     }
     report_close(&subject);

@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "platform/text_file.h"
+
 file_name ledger_name(uint32_t user) {
     return make_phrase(LEDGER_PREFIX "%" PRIu32, user);
 }
 
 file_name user_folder_name(uint32_t user) {
-    return make_phrase("user-%" PRIu32, user);
+    return make_phrase(USER_FOLDER_PREFIX "%" PRIu32, user);
 }
 
 file_name request_name(process_identity process, request_kind kind) {
@@ -49,4 +51,24 @@ bool parse_chunk_name(const char *name, chunk_label *label) {
     label->live_kib = next_number(&rest);
     label->has_search = strcmp(rest, "paths" CHUNK_SUFFIX) == 0;
     return strcmp(name, chunk_name(*label).text) == 0;
+}
+
+bool parse_user_folder_name(const char *name, uint32_t *user) {
+    const char *number = after_prefix(name, USER_FOLDER_PREFIX);
+    *user = number ? (uint32_t)next_number(&number) : 0;
+    return strcmp(name, user_folder_name(*user).text) == 0;
+}
+
+static void note_ledger(void *context, const char *line) {
+    char *folder = context;
+    const char *path = strchr(line, '/');
+    const char *name = strrchr(line, '/');
+    if (!folder[0] && path && name - path < OS_PATH_MAX && after_prefix(name + 1, LEDGER_PREFIX)) {
+        *(char *)mempcpy(folder, path, (size_t)(name - path)) = '\0';
+    }
+}
+
+int find_mapped_ledger(const char *maps_path, char folder[OS_PATH_MAX]) {
+    folder[0] = '\0';
+    return read_lines(maps_path, note_ledger, folder);
 }

@@ -12,9 +12,11 @@
 #pragma once
 
 #include "base/phrases.h"
+#include "platform/os.h"
 #include "platform/process.h"
 
 #define LEDGER_PREFIX ".tenure-"
+#define USER_FOLDER_PREFIX "user-"
 #define CHUNK_SUFFIX ".jfr"
 #define PARTIAL_CHUNK_NAME "partial"
 
@@ -42,3 +44,8 @@ file_name chunk_name(chunk_label label);
 /* These accept only what the functions above produce. */
 bool parse_process_folder_name(const char *name, process_folder_label *label);
 bool parse_chunk_name(const char *name, chunk_label *label);
+bool parse_user_folder_name(const char *name, uint32_t *user);
+
+/* Where a process's ledger is now, by its file of mappings in /proc. `folder` is empty if it has
+ * none. Returns 0 or a negated errno. */
+int find_mapped_ledger(const char *maps_path, char folder[OS_PATH_MAX]);

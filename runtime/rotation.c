@@ -124,6 +124,7 @@ static bool is_due_by_schedule(int64_t now_ns) {
 static void carry_out(void *argument) {
     assert(lock_is_held(LOCK_ROTATION));
     rotation_order *order = argument;
+    recording_folder_recover(&rotation.folder);
     if (order->only_if_due) {
         search_if_requested(&order->occasion);
     }

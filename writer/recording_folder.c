@@ -50,7 +50,11 @@ static int map_ledger(recording_folder *folder, uint32_t user) {
         return ledger;
     }
     recording_folder_close(folder);
+    struct stat status;
+    os_fstat(ledger, &status);
     folder->ledger_mapping = os_map_file_unreadable(ledger);
+    folder->ledger_user = user;
+    folder->ledger_inode = status.st_ino;
     os_close(ledger);
     return 0;
 }
@@ -163,6 +167,27 @@ int recording_folder_publish_chunk(const recording_folder *folder, int file, chu
 
 void recording_folder_discard_chunk(const recording_folder *folder, int file) {
     end_chunk(folder, file, NULL);
+}
+
+void recording_folder_recover(recording_folder *folder) {
+    char path[OS_PATH_MAX];
+    struct stat status;
+    int error = os_stat(in_root(path, folder, ledger_name(folder->ledger_user)), &status);
+    bool is_gone = error ? error == -ENOENT : status.st_ino != folder->ledger_inode;
+    if (!folder->ledger_mapping || !is_gone || folder->ledger_user != os_user_id()) {
+        return;
+    }
+    os_mkdir(folder->root, OS_SHARED_FOLDER);
+    if (map_ledger(folder, folder->ledger_user) == 0) {
+        folder->is_missing = false;
+    } else if (!folder->is_missing) {
+        find_mapped_ledger("/proc/thread-self/maps", path);
+        folder->is_missing =
+            strlen(path) + LONGEST_TAIL > OS_PATH_MAX || !is_folder_of(path, folder->ledger_user);
+        if (!folder->is_missing) {
+            memcpy(folder->root, path, sizeof path);
+        }
+    }
 }
 
 bool recording_folder_has_request(const recording_folder *folder, request_kind kind) {

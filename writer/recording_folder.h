@@ -11,6 +11,9 @@ typedef struct recording_folder {
     file_name own_name;   /* empty until the first chunk */
     uint32_t first_owner; /* of that folder */
     void *ledger_mapping;
+    uint32_t ledger_user;
+    uint64_t ledger_inode;
+    bool is_missing; /* and was looked for in vain */
 } recording_folder;
 
 /* Makes `directory` and its parents, and checks that chunks can be written there. */
@@ -30,6 +33,10 @@ int recording_folder_begin_chunk(recording_folder *folder);
 /* Both close the file. */
 int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label);
 void recording_folder_discard_chunk(const recording_folder *folder, int file);
+
+/* After the root was moved or deleted, makes it again, so that `tenure dump` finds the process
+ * there. A process that may not make it goes on where it was moved to. */
+void recording_folder_recover(recording_folder *folder);
 
 bool recording_folder_has_request(const recording_folder *folder, request_kind kind);
 void recording_folder_remove_request(const recording_folder *folder, request_kind kind);

@@ -109,6 +109,10 @@ static void check_searches(blind_spots *spots) {
 
 static void check_recording(blind_spots *spots) {
     const report *subject = spots->subject;
+    if (subject->obstacle) {
+        note(spots, true,
+             format_string("cannot check what was not written: %s", subject->obstacle));
+    }
     if (count_problems(subject->source) > 0) {
         note(spots, true, copy_string("cannot check a part of the recording that is unreadable"));
     }

@@ -1,9 +1,11 @@
 #include "cli/report/report.h"
 
 #include <math.h>
+#include <sys/wait.h>
 
 #include "cli/report/warnings.h"
 #include "cli/terminal/terminal.h"
+#include "cli/view/write_obstacle.h"
 
 static int compare_findings(const void *first, const void *second) {
     const process_findings *a = *(const process_findings *const *)first;
@@ -13,6 +15,18 @@ static int compare_findings(const void *first, const void *second) {
         order ? order : (b->conclusion == CONCLUSION_RISEN) - (a->conclusion == CONCLUSION_RISEN);
     order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
     return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
+}
+
+/* A full disk explains nothing if each process's last chunk is there. */
+static char *obstacle_to(const report *subject) {
+    bool is_cut = false;
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        const tenure_process *process = subject->processes.items[i].process;
+        is_cut |= process->is_tenure && process->end == TENURE_END_CUT &&
+                  !(process->pid == subject->options->observed.pid &&
+                    WIFSIGNALED(subject->options->observed.wait_status));
+    }
+    return (is_cut ? write_obstacle : why_locked_out)(subject->source->path);
 }
 
 void report_open(report *result, view *source, const report_options *options) {
@@ -34,7 +48,8 @@ void report_open(report *result, view *source, const report_options *options) {
         APPEND(result->ranked) = &result->processes.items[i];
     }
     SORT(result->ranked, compare_findings);
-    result->warnings = warnings_of_recording(source);
+    result->obstacle = obstacle_to(result);
+    result->warnings = warnings_of_recording(result);
     for (size_t i = 0; i < result->processes.count; i++) {
         warn_of_process(&result->warnings, source, &result->processes.items[i]);
         warn_of_symbols(&result->warnings, result, &result->processes.items[i]);
@@ -48,6 +63,7 @@ void report_close(report *subject) {
     }
     free(subject->processes.items);
     free(subject->ranked.items);
+    free(subject->obstacle);
     string_list_free(&subject->warnings);
 }
 

@@ -27,6 +27,7 @@ typedef struct report {
     LIST(const process_findings *) ranked; /* the fastest growing first, then the largest */
     double highest_peak;                   /* the recorded bytes of any one */
     warning_list warnings;                 /* of all processes */
+    char *obstacle;                        /* why chunks are missing, if it is known; else NULL */
 } report;
 
 /* Close the report even if it has no process. */

@@ -328,7 +328,7 @@ static void put_hidden(hidden_processes hidden, FILE *out) {
 void write_text_report(const report *subject, FILE *out) {
     const view *source = subject->source;
     bool lists_all = source->options->lists_all;
-    warning_list warnings = warnings_of_recording(source);
+    warning_list warnings = warnings_of_recording(subject);
     hidden_processes hidden = {0};
     put_filters(source, out);
     for (size_t i = 0, shown = 0; i < subject->ranked.count; i++) {

@@ -111,8 +111,12 @@ static void warn_of_jvm(warning_list *warnings, const view *source,
     }
 }
 
-warning_list warnings_of_recording(const view *source) {
+warning_list warnings_of_recording(const report *subject) {
+    const view *source = subject->source;
     warning_list warnings = warnings_of(source, NULL);
+    if (subject->obstacle) {
+        add_warning(&warnings, format_string("chunks may be missing: %s", subject->obstacle));
+    }
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
         if (!process->is_tenure && !select_latest_dump(process, &(selection){0})) {

@@ -4,7 +4,7 @@
 #include "cli/report/report.h"
 
 /* Of the files that no process of the report comes from. */
-warning_list warnings_of_recording(const view *source);
+warning_list warnings_of_recording(const report *subject);
 
 /* These name the process. */
 void warn_of_process(warning_list *warnings, const view *source, const process_findings *findings);

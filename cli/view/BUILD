@@ -6,6 +6,7 @@ tenure_library(
     deps = [
         "//analysis",
         "//cli/terminal",
+        "//format",
         "@tenure_system//:jansson",
     ],
 )

@@ -5,17 +5,18 @@
 #include "cli/terminal/terminal.h"
 #include "cli/view/jvm.h"
 #include "cli/view/weighing.h"
+#include "cli/view/write_obstacle.h"
 
 enum { MAX_NAMES_OFFERED = 8 };
 
 static void complain_of_problems(const view *source) {
     const char *first = tenure_reader_problem(source->reader, 0);
     size_t count = count_problems(source);
-    if (count == 1) {
-        complain("%s", first);
-    } else {
-        complain("%s (the first of %zu problems)", first, count);
-    }
+    char *cause = write_obstacle(source->path);
+    complain("%s%s%s%s", first,
+             count == 1 ? "" : make_phrase(" (the first of %zu problems)", count).text,
+             cause ? "; " : "", cause ? cause : "");
+    free(cause);
 }
 
 typedef LIST(const char *) name_list;

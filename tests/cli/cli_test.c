@@ -166,21 +166,62 @@ static void a_folder_s_name_need_not_be_utf_8(void **state) {
     site_in(only_process_in("joined.jfr"), "keep_small_blocks");
 }
 
-static outcome dump_while_serving(const char *argument) {
-    return run("mkfifo in out; $TENURE run --no-report -o recording --rotate 1h " SCENARIOS
-               "serve %s <in >out & exec 3>in; read <out; $TENURE dump $!; status=$?; "
+static outcome dump_while_serving(const char *prefix, const char *argument, const char *commands) {
+    return run("rm -rf in out rec*; mkfifo in out; %s $TENURE run --no-report -o recording "
+               "--rotate 1h " SCENARIOS
+               "serve %s <in >out & exec 3>in; read <out; pid=$!; %s $TENURE dump $pid; status=$?; "
                "exec 3>&-; wait; exit $status",
-               argument);
+               prefix, argument, commands);
 }
 
 static void dump_gets_a_chunk_from_a_busy_host_with_one_thread(void **state) {
-    outcome result = dump_while_serving("busy");
+    outcome result = dump_while_serving("", "busy", "");
     assert_int_equal(result.status, 0);
     assert_string_equal(result.out, output_of("realpath recording/*/*.jfr | sed -n 1p"));
 }
 
+static void dump_works_after_the_folder_was_moved_or_deleted(void **state) {
+    const char *changes[] = {"mv recording recording.old;", "rm -r recording;",
+                             "mv recording recording.old; mkdir recording;"};
+    for (size_t i = 0; i < COUNT(changes); i++) {
+        outcome result = dump_while_serving("", "busy", changes[i]);
+        assert_int_equal(result.status, 0);
+        assert_string_equal(result.out, output_of("realpath recording/*/*.jfr | sed -n 1p"));
+    }
+}
+
+static void need_namespaces(void) {
+    if (run("unshare -Urmpf --mount-proc mount -t tmpfs tmpfs .").status != 0) {
+        skip();
+    }
+}
+
+static void dump_reaches_into_a_container(void **state) {
+    need_namespaces();
+    outcome result = dump_while_serving("unshare -Urmpf --mount-proc sh -c 'mkdir recording; mount "
+                                        "-t tmpfs tmpfs recording; exec \"$@\"' sh",
+                                        "busy", "read pid </proc/$pid/task/$pid/children;");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "/recording/1-");
+}
+
+static void an_empty_recording_is_explained_and_fails_a_gate(void **state) {
+    outcome result =
+        run("(ulimit -f 0; $TENURE run --fail-on lost true; echo status $?) 2>&1 | cat");
+    assert_contains(result.out, "File too large");
+    assert_contains(result.out, "status 125");
+    need_namespaces();
+    result = run(
+        "mkdir m; unshare -Urm sh -c 'mount -t tmpfs -o size=64k tmpfs m; cat /dev/zero >m/fill; "
+        "$TENURE run --no-report -o m/a true; echo $?; $TENURE report m/a; echo $?; "
+        "$TENURE run -o m/b true; echo $?; $TENURE run -o m/b --fail-on growing true; echo $?'");
+    assert_string_equal(result.out, "0\n3\n0\n125\n");
+    assert_int_equal(count_of(result.err, "the disk of m/a is full"), 2);
+    assert_int_equal(count_of(result.err, "nothing was recorded: the disk of m/b is full"), 2);
+}
+
 static void dump_says_why_there_is_no_chunk(void **state) {
-    assert_refused(dump_while_serving(""), 3, "--background always");
+    assert_refused(dump_while_serving("", "", ""), 3, "--background always");
     assert_string_equal(output_of("find recording -name '*.request'"), "");
     assert_refused(run("$TENURE dump $$; exit $?"), 3, "is not being recorded");
     assert_refused(run("$TENURE dump 2000000000"), 3, "No such process");
@@ -203,6 +244,9 @@ int main(void) {
         TEST(print_shows_each_event_as_text_and_as_json),
         TEST(a_folder_s_name_need_not_be_utf_8),
         TEST(dump_gets_a_chunk_from_a_busy_host_with_one_thread),
+        TEST(dump_works_after_the_folder_was_moved_or_deleted),
+        TEST(dump_reaches_into_a_container),
+        TEST(an_empty_recording_is_explained_and_fails_a_gate),
         TEST(dump_says_why_there_is_no_chunk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

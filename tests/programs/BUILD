@@ -16,6 +16,7 @@ exports_files(glob(["*.c"]))
     "service",
     "shapes",
     "steady",
+    "unprivileged",
 ]]
 
 test_program(

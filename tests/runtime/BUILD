@@ -43,7 +43,10 @@ tenure_test(
 
 tenure_test(
     name = "users_test",
-    data = INSTALL + ["//tests/programs:call_first.so"],
+    data = INSTALL + [
+        "//tests/programs:call_first.so",
+        "//tests/programs:unprivileged",
+    ],
     tags = ["unsanitized"],
     deps = [
         "//decoder",

@@ -80,6 +80,55 @@ static void another_user_can_neither_dump_nor_read(void **state) {
     assert_int_equal(number_of(only_process_in("shared"), "chunks"), 1);
 }
 
+static void copy_service(void) {
+    install_for_all();
+    output_of("cp $ROOT/tests/programs/unprivileged .");
+}
+
+/* Runs the commands once the service has given up root, with its id in $!. */
+static outcome beside_service(const char *commands) {
+    return run("rm -rf rec* ready; mkfifo ready; installed/bin/tenure run --no-report -o rec "
+               "./unprivileged 60 >ready & read <ready; until ls rec/user-*/*/*.jfr; do sleep 0.1; "
+               "done >/dev/null 2>&1; %s; status=$?; kill $!; exit $status",
+               commands);
+}
+
+static void dump_finds_a_service_that_has_changed_its_user(void **state) {
+    copy_service();
+    const char *commands[] = {
+        AS_NOBODY "installed/bin/tenure dump $!",
+        "setpriv --bounding-set -sys_ptrace installed/bin/tenure dump $!",
+        "mv rec rec2; " AS_NOBODY "installed/bin/tenure dump $! --recording rec2",
+        "mv rec rec2; installed/bin/tenure dump $!",
+    };
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        outcome result = beside_service(commands[i]);
+        assert_string_equal(result.err, "");
+        assert_int_equal(result.status, 0);
+        assert_contains(result.out, "/user-65534/");
+    }
+}
+
+static void a_user_that_cannot_reach_the_folder_is_named_and_fails_the_gate(void **state) {
+    copy_service();
+    output_of("mkdir -m 700 closed");
+    const char *cause =
+        text("user 65534, who cannot enter %s", output_of("printf %%s $(realpath closed)"));
+    outcome result = run("$TENURE run -o closed/a --fail-on lost ./unprivileged 0");
+    assert_int_equal(result.status, 125);
+    assert_contains(result.err, cause);
+    assert_refused(run("$TENURE report closed/a"), 3, cause);
+
+    result = run("$TENURE run -o closed/b --fail-on growing sh -c './unprivileged 0; true'");
+    assert_int_equal(result.status, 125);
+    assert_contains(output_of("$TENURE report closed/b"), cause);
+    assert_int_equal(run("$TENURE report closed/b --fail-on lost,unchecked --min-size 1G").status,
+                     1);
+
+    output_of("$TENURE run -o open ./unprivileged 0 && cp -a open closed");
+    assert_lacks(output_of("$TENURE report closed/open"), "cannot enter");
+}
+
 static void a_set_uid_process_ignores_the_environment(void **state) {
     install_for_all();
     output_of("echo '#include <tenure.h>\n#include <unistd.h>\nint main(void) { tenure_options o = "
@@ -104,6 +153,8 @@ int main(void) {
         RECORDING_TEST(a_link_among_the_chunks_is_not_read),
         RECORDING_TEST(a_umask_for_files_leaves_the_folder_usable),
         RECORDING_TEST(another_user_can_neither_dump_nor_read),
+        TEST(dump_finds_a_service_that_has_changed_its_user),
+        TEST(a_user_that_cannot_reach_the_folder_is_named_and_fails_the_gate),
         RECORDING_TEST(a_set_uid_process_ignores_the_environment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

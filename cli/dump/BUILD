@@ -1,0 +1,10 @@
+load("//bazel:rules.bzl", "tenure_library")
+
+tenure_library(
+    name = "dump",
+    visibility = ["//cli:__pkg__"],
+    deps = [
+        "//base/offline",
+        "//format",
+    ],
+)
