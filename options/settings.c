@@ -1,8 +1,10 @@
 #include "options/settings.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -18,15 +20,15 @@ typedef struct unit {
 } unit;
 
 static const unit size_units[] = {
-    {"  b byte bytes ", 1}, {" k kb kib ", KIB},        {" m mb mib ", MIB},
-    {" g gb gib ", GIB},    {" t tb tib ", 1024 * GIB}, {NULL, 0},
+    {"  b byte bytes ", 1}, {" k kb ki kib ", KIB},        {" m mb mi mib ", MIB},
+    {" g gb gi gib ", GIB}, {" t tb ti tib ", 1024 * GIB}, {NULL, 0},
 };
 static const unit time_units[] = {
     {" us µs usec ", 1e-6},
     {" ms msec ", 1e-3},
     {"  s sec secs second seconds ", 1},
     {" m min mins minute minutes ", 60},
-    {" h hr hour hours ", 3600},
+    {" h hr hrs hour hours ", 3600},
     {" d day days ", 86400},
     {NULL, 0},
 };
@@ -89,12 +91,14 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
-/* Returns -1 for anything but a number and a unit. strtod would follow the host's locale. */
-static double parse_quantity(const char *text, const unit *units) {
+/* Reads a number and its unit, and moves past them. NULL if either is wrong. strtod would follow
+ * the host's locale. */
+static const unit *read_amount(const char **text, const unit *units, bool needs_unit,
+                               double *amount) {
     double digits = 0;
     double divisor = 1;
     bool has_point = false;
-    const char *at = text;
+    const char *at = *text;
     for (; is_digit(*at) || (*at == '.' && !has_point); at++) {
         if (*at == '.') {
             has_point = true;
@@ -104,17 +108,36 @@ static double parse_quantity(const char *text, const unit *units) {
         }
     }
     const char *suffix = at + strspn(at, SPACES);
+    size_t length = strcspn(suffix, "0123456789" SPACES);
     char spelling[16];
-    if (at - text == has_point || strpbrk(suffix, SPACES) ||
-        snprintf(spelling, sizeof spelling, " %s ", suffix) >= (int)sizeof spelling) {
-        return -1;
+    if (at - *text == has_point || length + sizeof "  " > sizeof spelling ||
+        (length == 0 && (needs_unit || *suffix))) {
+        return NULL;
     }
-    for (; units->spellings; units++) {
-        if (strcasestr(units->spellings, spelling)) {
-            return digits * units->factor / divisor;
+    snprintf(spelling, sizeof spelling, " %.*s ", (int)length, suffix);
+    while (units->spellings && !strcasestr(units->spellings, spelling)) {
+        units++;
+    }
+    *text = suffix + length + strspn(suffix + length, SPACES);
+    *amount = digits * units->factor / divisor;
+    return units->spellings ? units : NULL;
+}
+
+/* Returns -1 for anything but a number and a unit. A duration may have several, the largest first.
+ */
+static double parse_quantity(const char *text, const unit *units) {
+    double sum = 0;
+    const unit *larger = NULL;
+    do {
+        double amount = 0;
+        const unit *found = read_amount(&text, units, larger != NULL, &amount);
+        if (!found || (larger && (units != time_units || found >= larger))) {
+            return -1;
         }
-    }
-    return -1;
+        sum += amount;
+        larger = found;
+    } while (*text);
+    return isfinite(sum) ? sum : -1;
 }
 
 double parse_size(const char *text) {
@@ -160,6 +183,23 @@ static bool take_directory(settings *target, const char *path) {
     }
     memcpy(target->directory, path, size);
     return true;
+}
+
+/* No shell expands the tilde in a variable's value, or in --output=~/x. */
+static bool take_typed_directory(settings *target, const char *path) {
+    bool is_in_home = path[0] == '~' && (path[1] == '\0' || path[1] == '/');
+    if (!is_in_home) {
+        return path[0] == '~' && strchr(path, '/')
+                   ? fail(target, "the directory is '%.60s', but only ~/ is expanded", path)
+                   : take_directory(target, path);
+    }
+    const char *home = secure_getenv("HOME");
+    if (!home || !*home) {
+        return fail(target, "the directory is '%.60s', but HOME is not set", path);
+    }
+    int length = snprintf(target->directory, sizeof target->directory, "%s%s", home, path + 1);
+    return (size_t)length < sizeof target->directory ||
+           fail(target, "the directory's name is too long");
 }
 
 static bool take_background(settings *target, const char *text) {
@@ -214,20 +254,35 @@ static bool take_seed(settings *target, const char *text) {
     return true;
 }
 
+static const struct {
+    const char *name;
+    bool (*take)(settings *target, const char *text);
+} worded_options[] = {{"directory", take_typed_directory},
+                      {"background", take_background},
+                      {"seed", take_seed},
+                      {NULL, NULL}};
+
+static bool is_option(const char *name) {
+    bool is_known = is_switch(name);
+    for (const quantity *field = quantities; field->name; field++) {
+        is_known |= strcmp(name, field->name) == 0;
+    }
+    for (size_t i = 0; worded_options[i].name; i++) {
+        is_known |= strcmp(name, worded_options[i].name) == 0;
+    }
+    return is_known;
+}
+
 bool settings_take_value(settings *target, const char *name, const char *value) {
     for (const quantity *field = quantities; field->name; field++) {
         if (strcmp(name, field->name) == 0) {
             return take_quantity(target, field, value);
         }
     }
-    if (strcmp(name, "directory") == 0) {
-        return take_directory(target, value);
-    }
-    if (strcmp(name, "background") == 0) {
-        return take_background(target, value);
-    }
-    if (strcmp(name, "seed") == 0) {
-        return take_seed(target, value);
+    for (size_t i = 0; worded_options[i].name; i++) {
+        if (strcmp(name, worded_options[i].name) == 0) {
+            return worded_options[i].take(target, value);
+        }
     }
     if (is_switch(name)) {
         return take_switch(target, name, value);
@@ -239,57 +294,111 @@ bool settings_take_value(settings *target, const char *name, const char *value) 
         name);
 }
 
-/* Copies up to one of `stops`, without quotes and outer spaces. Returns where it stopped, or NULL
- * for an open quote or a word that does not fit. */
-static const char *read_word(const char *at, const char *stops, char *word, size_t capacity) {
+/* Lists */
+
+/* Besides the comma, these part entries where another option follows, as in the sanitizers' lists.
+ */
+#define WEAK_SEPARATORS ":;" SPACES
+
+enum { LONGEST_NAME = 64 };
+
+/* Returns what follows the name. `--max-disk`, `max_disk` and `MAX_DISK` are one name. */
+static const char *read_name(const char *at, char name[LONGEST_NAME]) {
+    size_t length = 0;
+    for (at += strspn(at, "\"-_"); !strchr("=," WEAK_SEPARATORS, *at) && length + 1 < LONGEST_NAME;
+         at++) {
+        if (*at != '"') {
+            name[length++] = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+        }
+    }
+    name[length] = '\0';
+    return at;
+}
+
+/* Whether a value can end here. In a folder's name, a last word such as "locks" is no switch. */
+static bool ends_value(const char *at, bool may_end_in_switch) {
+    for (bool has_switch = false;; has_switch = true) {
+        const char *next = at + strspn(at, WEAK_SEPARATORS);
+        if (!*next || *next == ',') {
+            return may_end_in_switch || (!has_switch && next == at);
+        }
+        char name[LONGEST_NAME];
+        const char *after = read_name(next, name);
+        if (next == at || !is_option(name)) {
+            return false;
+        }
+        if (after[strspn(after, SPACES)] == '=' || !is_switch(name)) {
+            return after[strspn(after, SPACES)] == '=';
+        }
+        at = after;
+    }
+}
+
+/* A single quote counts only around a whole value, since a name may have an apostrophe. */
+static const char *closing_single_quote(const char *value) {
+    const char *close = *value == '\'' ? strchr(value + 1, '\'') : NULL;
+    return close && ends_value(close + 1, true) ? close : NULL;
+}
+
+/* Copies a value without its quotes and outer spaces. Returns where it ends, or NULL for an open
+ * quote or a value that does not fit. */
+static const char *read_value(const char *at, bool may_end_in_switch, char value[OS_PATH_MAX]) {
+    at += strspn(at, SPACES);
+    const char *close = closing_single_quote(at);
+    if (close) {
+        int length = snprintf(value, OS_PATH_MAX, "%.*s", (int)(close - at - 1), at + 1);
+        return length < OS_PATH_MAX ? close + 1 : NULL;
+    }
+    if (at[0] == '\'' && (at[1] == '/' || at[1] == '~')) {
+        return NULL;
+    }
     size_t length = 0;
     size_t trimmed = 0;
     bool quoted = false;
-    for (at += strspn(at, SPACES); *at && (quoted || !strchr(stops, *at)); at++) {
+    for (; *at && (quoted || !ends_value(at, may_end_in_switch)); at++) {
         if (*at == '"') {
             quoted = !quoted;
+            may_end_in_switch = true;
             continue;
         }
         if (quoted && *at == '\\' && at[1]) {
             at++;
         }
-        if (length + 1 == capacity) {
+        if (length + 1 == OS_PATH_MAX) {
             return NULL;
         }
-        word[length++] = *at;
+        value[length++] = *at;
         trimmed = quoted || !strchr(SPACES, *at) ? length : trimmed;
     }
-    word[trimmed] = '\0';
+    value[trimmed] = '\0';
     return quoted ? NULL : at;
 }
 
-/* So that `--max-disk`, `max_disk` and `MAX_DISK` are one name. */
-static const char *plain_name(char *name) {
-    for (char *at = name; *at; at++) {
-        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
-    }
-    return name + strspn(name, "-");
-}
-
 bool settings_take_list(settings *target, const char *list) {
-    for (const char *at = list; *(at += strspn(at, "," SPACES));) {
-        char name[64];
+    for (const char *at = list;;) {
+        const char *entry = at + strspn(at, "," WEAK_SEPARATORS);
+        if (!*entry) {
+            return true;
+        }
+        bool follows_weak_separator = at > list && !memchr(at, ',', (size_t)(entry - at));
+        char name[LONGEST_NAME];
         char value[OS_PATH_MAX] = "";
-        const char *entry = at;
-        at = read_word(at, "=,", name, sizeof name);
-        if (!at || (*at != '=' && !is_switch(plain_name(name)))) {
+        at = read_name(entry, name);
+        const char *equals = at + strspn(at, SPACES);
+        if (*equals == '=') {
+            at = read_value(equals + 1, follows_weak_separator || strcmp(name, "directory") != 0,
+                            value);
+        } else if (!is_switch(name)) {
             return fail(target, "expected NAME=VALUE at '%.60s'; quote a value that has a comma",
                         entry);
         }
-        at = read_word(at + (*at == '='), ",", value, sizeof value);
         if (!at) {
             return fail(target, "the value of %s is too long or lacks its closing quote", name);
         }
-        if (!settings_take_value(target, plain_name(name), value)) {
+        if (!settings_take_value(target, name, value)) {
             return false;
         }
     }
-    return true;
 }
 
 bool settings_understands(const void *public_struct, size_t struct_size, size_t known_size) {

@@ -25,13 +25,13 @@ bool settings_take_struct(settings *target, const tenure_options *options);
 /* Sets one option, such as "max-disk" to "1.5 GB". */
 bool settings_take_value(settings *target, const char *name, const char *value);
 
-/* Takes a list such as `interval=64k, directory="a, b"`. Later entries win. Inside quotes, a
- * backslash takes the next character as it is. */
+/* Takes a list such as `interval=64k, directory="a, b"`. Later entries win. Spaces, colons and
+ * semicolons part them too. Inside double quotes, a backslash takes the next character as it is. */
 bool settings_take_list(settings *target, const char *list);
 
 /* Such as "1.5 MB". Negative for anything else. */
 double parse_size(const char *text);
-double parse_seconds(const char *text); /* the same for a duration, such as "5 min" */
+double parse_seconds(const char *text); /* the same for a duration, such as "5 min" or "1h30m" */
 
 /* Whether the bytes of a public struct past the `known_size` of this library are all zero, and
  * so ask for nothing that it lacks. No struct has grown yet; the first that does needs its older

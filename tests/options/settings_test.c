@@ -1,3 +1,6 @@
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "options/settings.h"
 #include "tests/support/harness.h"
 
@@ -14,6 +17,7 @@ static const tenure_options *parse(const char *list) {
 static void a_size_reads_the_same_however_it_is_typed(void **state) {
     const char *lists[] = {"interval=65536",      "interval=64k",
                            "interval=64K",        "interval=64KiB",
+                           "interval=64Ki",       "interval='64k'",
                            "interval = 64 kB , ", ",INTERVAL=0.0625M",
                            "--interval=\"64k\"",  "interval=1,interval=64k\r\n"};
     for (size_t i = 0; i < COUNT(lists); i++) {
@@ -27,6 +31,8 @@ static void durations_and_percentages_take_their_units(void **state) {
     assert_true(parse("rotate=500ms")->rotate_seconds == 0.5);
     assert_true(parse("rotate=.5")->rotate_seconds == 0.5);
     assert_true(parse("rotate=2 min")->rotate_seconds == 120);
+    assert_true(parse("rotate=1h30m")->rotate_seconds == 5400);
+    assert_true(parse("rotate=1 h 2 min 3.5s")->rotate_seconds == 3723.5);
     assert_true(parse("budget=2.5%")->budget_percent == 2.5);
     assert_int_equal(parse("background=Always")->background, TENURE_BACKGROUND_ALWAYS);
 }
@@ -49,6 +55,35 @@ static void a_folder_may_have_spaces_commas_quotes_and_accents(void **state) {
     assert_string_equal(parsed.directory, " a, \"b\" \\ ");
 }
 
+static void a_list_reads_the_same_however_it_is_parted_and_quoted(void **state) {
+    const char *lists[] = {
+        "directory=/h/a b,rotate=90,locks",    "directory=/h/a b rotate=1m 30s locks",
+        "directory=/h/a b:rotate=90:locks",    "locks; rotate=90; directory=/h/a b;",
+        "rotate=90 directory=/h/a b locks",    "directory=/h/a b locks rotate=90",
+        "rotate=90,directory='/h/a b' locks",  "rotate=90,directory=\"/h/a b\":locks",
+        "directory=~/a b\nrotate=90\nlocks\n", "--locks --rotate='90' --directory='~/a b'"};
+    setenv("HOME", "/h", 1);
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        const tenure_options *options = parse(lists[i]);
+        assert_string_equal(parsed.directory, "/h/a b");
+        assert_true(options->rotate_seconds == 90 && options->locks);
+    }
+    unsetenv("HOME");
+    assert_false(settings_take_list(&parsed, "directory=~/a"));
+    assert_contains(parsed.error, "HOME is not set");
+}
+
+static void what_only_looks_like_syntax_stays_in_a_folder_s_name(void **state) {
+    const char *names[] = {"/run/12:30:05", "/a:",  "Ann's and Bob's", "'tis",      "'a'b",
+                           "/my locks",     "~old", "/a/~/b",          "/a id=5;b", "/a seed bank"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        char list[64];
+        snprintf(list, sizeof list, "directory=%s ,seed=1", names[i]);
+        assert_false(parse(list)->locks);
+        assert_string_equal(parsed.directory, names[i]);
+    }
+}
+
 static void a_wrong_option_is_named(void **state) {
     const char *cases[][2] = {
         {"interval=64q", "interval is '64q'"},
@@ -60,7 +95,14 @@ static void a_wrong_option_is_named(void **state) {
         {"max-disk=1,5M", "max-disk is '1'"},
         {"max-memory=1M", "from 4M"},
         {"rotate=5 parsecs", "rotate is '5 parsecs'"},
-        {"interval=64k rotate=5s", "interval is '64k rotate=5s'"},
+        {"rotate=1h30", "rotate is '1h30'"},
+        {"rotate=1 30s", "rotate is '1 30s'"},
+        {"rotate=5s1h", "rotate is '5s1h'"},
+        {"rotate=1:30", "rotate is '1:30'"},
+        {"interval=1M512k", "interval is '1M512k'"},
+        {"interval=64k rotat=5s", "interval is '64k rotat=5s'"},
+        {"directory='/a", "closing quote"},
+        {"directory=~ann/a", "only ~/ is expanded"},
         {"seed=18446744073709551616", "whole number"},
         {"background=sometimes", "auto, always or never"},
         {"paths=maybe", "on or off"},
@@ -98,6 +140,8 @@ int main(void) {
         cmocka_unit_test(a_switch_may_stand_alone_or_take_a_word),
         cmocka_unit_test(a_seed_of_zero_is_not_random),
         cmocka_unit_test(a_folder_may_have_spaces_commas_quotes_and_accents),
+        cmocka_unit_test(a_list_reads_the_same_however_it_is_parted_and_quoted),
+        cmocka_unit_test(what_only_looks_like_syntax_stays_in_a_folder_s_name),
         cmocka_unit_test(a_wrong_option_is_named),
         cmocka_unit_test(a_newer_struct_is_taken_unless_it_uses_its_new_fields),
     };
