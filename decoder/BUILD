@@ -15,6 +15,7 @@ tenure_library(
         "//include:tenure_reader",
         "@tenure_system//:libdw",
         "@tenure_system//:libiberty",
+        "@tenure_system//:zlib",
     ],
     alwayslink = True,
 )

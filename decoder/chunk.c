@@ -33,7 +33,7 @@ static const char *read_chunk(tenure_reader *reader, tenure_chunk *chunk,
 
 tenure_chunk *tenure_chunk_open(tenure_reader *reader, const tenure_chunk_info *info) {
     mapped_file file;
-    char *unmapped = map_file(info->system_path, &file);
+    char *unmapped = map_file(info->system_path, &file, &reader->unpacked);
     if (unmapped) {
         note_problem(reader, info->path, 0, own(&reader->owned, unmapped));
         return NULL;

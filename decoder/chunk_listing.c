@@ -1,6 +1,7 @@
 #include "decoder/chunk_listing.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
 
@@ -48,7 +49,7 @@ static size_t next_chunk_start(const mapped_file *file, size_t offset) {
 
 static void add_file(tenure_reader *reader, const char *path) {
     mapped_file file;
-    char *unmapped = map_file(path, &file);
+    char *unmapped = map_file(path, &file, &reader->unpacked);
     if (unmapped) {
         note_problem(reader, path, 0, own(&reader->owned, unmapped));
         return;
@@ -86,8 +87,12 @@ static void add_file(tenure_reader *reader, const char *path) {
 }
 
 static bool has_chunk_suffix(const char *name) {
-    const char *suffix = strrchr(name, '.');
-    return suffix && strcmp(suffix, CHUNK_SUFFIX) == 0;
+    return fnmatch("*" CHUNK_SUFFIX "?(.gz)", name, FNM_EXTMATCH) == 0;
+}
+
+static bool is_packed_otherwise(const char *name) {
+    return fnmatch("*" CHUNK_SUFFIX ".@(zst|xz|bz2|lz4|lz|lzma|lzo|br|zip|7z|Z)", name,
+                   FNM_EXTMATCH) == 0;
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b) {
@@ -109,6 +114,9 @@ void list_chunks(tenure_reader *reader, const char *path) {
         /* A running process may delete a chunk at any moment. */
         if (entry->fts_errno && (is_named || entry->fts_errno != ENOENT)) {
             note_system_error(reader, entry->fts_path, entry->fts_errno);
+        } else if (is_packed_otherwise(entry->fts_name)) {
+            note_problem(reader, entry->fts_path, 0,
+                         "is compressed, and only gzip is read: unpack it");
         } else if (!is_named && entry->fts_info == FTS_SL && has_chunk_suffix(entry->fts_name)) {
             note_problem(reader, entry->fts_path, 0,
                          "is a link, which is followed only if it is named");

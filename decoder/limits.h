@@ -4,6 +4,7 @@
 
 enum {
     LARGEST_CHUNK = 1 << 30,
+    LARGEST_UNPACKED_FILE = 1 << 30,
     MAX_DECODED_FRAMES = 2048, /* the JVM's own limit */
     MAX_LINKS = 512,
     MAX_DECODED_HEAPS = 1024,

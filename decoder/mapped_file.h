@@ -9,9 +9,18 @@ typedef struct mapped_file {
     size_t size;
 } mapped_file;
 
-/* Takes only a regular file with bytes in it. Returns NULL, or what is wrong, as in "is empty",
- * which the caller frees. */
-char *map_file(const char *path, mapped_file *file);
+/* The gzipped file that was mapped last, so that it is not unpacked anew for each of its chunks.
+ * All zero is none. */
+typedef struct unpacked_file {
+    char *path;
+    int descriptor;
+} unpacked_file;
+
+void unpacked_file_free(unpacked_file *latest);
+
+/* Takes only a regular file with bytes in it, and unpacks it if it is gzipped. Returns NULL, or
+ * what is wrong, as in "is empty", which the caller frees. */
+char *map_file(const char *path, mapped_file *file, unpacked_file *latest);
 void unmap_file(const mapped_file *file);
 
 /* Gives back the pages from `released` to about `offset`, or a long file would end up resident as a

@@ -69,7 +69,7 @@ tenure_reader *tenure_reader_open(const char *path) {
     tenure_reader *reader = NEW(tenure_reader);
     list_chunks(reader, path);
     if (reader->chunks.count == 0 && reader->problems.count == 0) {
-        note_problem(reader, path, 0, "holds no chunks (files that end in .jfr)");
+        note_problem(reader, path, 0, "holds no chunks (files that end in .jfr or .jfr.gz)");
     }
     SORT(reader->chunks, compare_chunks);
     drop_repeats(reader);
@@ -88,6 +88,7 @@ void tenure_reader_close(tenure_reader *reader) {
     free(reader->chunks.items);
     free(reader->problems.items);
     metadata_cache_free(&reader->known_types);
+    unpacked_file_free(&reader->unpacked);
     dictionary_free(&reader->interned);
     free_owned(&reader->owned);
     free(reader);

@@ -3,6 +3,7 @@
 
 #include "decoder/catalog.h"
 #include "decoder/chunk_summary.h"
+#include "decoder/mapped_file.h"
 
 typedef struct stored_process {
     tenure_process public;
@@ -15,6 +16,7 @@ struct tenure_reader {
     LIST(stored_process) processes;
     LIST(const char *) problems;
     metadata_cache known_types;
+    unpacked_file unpacked;
     dictionary interned;
     owned_memory owned;
 };

@@ -76,8 +76,8 @@ typedef struct tenure_lock_counts {
 typedef struct tenure_chunk_info {
     const tenure_process *process;
     const char *path;
-    const char *system_path; /* the same for open(), and so the one string that need not be UTF-8 */
-    uint64_t offset, size;   /* in that file */
+    const char *system_path; /* the same for open(), so it need not be UTF-8 */
+    uint64_t offset, size;   /* in that file, once it is unpacked if it is gzipped */
     double time_s;
     tenure_end end;
     bool has_search; /* for paths, which ended just before it */
@@ -109,9 +109,9 @@ typedef struct tenure_usage_snapshot {
     double values[16]; /* by the tenure_metric of tenure.h; NaN if not chosen or not known */
 } tenure_usage_snapshot;
 
-/* `path` is a recording's folder, a process's folder, or a file of one or more chunks. Checks every
- * chunk, and leaves out the damaged ones. Never NULL: if nothing can be read, there is no process,
- * and a problem says why. */
+/* `path` is a recording's folder, a process's folder, or a file of one or more chunks, which may be
+ * gzipped. Checks every chunk, and leaves out the damaged ones. Never NULL: if nothing can be read,
+ * there is no process, and a problem says why. */
 TENURE_READER_API tenure_reader *tenure_reader_open(const char *path);
 TENURE_READER_API void tenure_reader_close(tenure_reader *reader);
 

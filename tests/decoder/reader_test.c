@@ -57,6 +57,35 @@ static void every_flipped_byte_and_every_cut_is_noticed(void **state) {
     }
 }
 
+static void assert_reads(const char *path, size_t chunks, const char *problem) {
+    tenure_reader *reader = tenure_reader_open(path);
+    const tenure_process *process = tenure_reader_process(reader, 0);
+    assert_int_equal(process ? process->chunk_count : 0, chunks);
+    for (size_t i = 0; i < chunks; i++) {
+        tenure_chunk *opened = tenure_chunk_open(reader, tenure_process_chunk(process, i));
+        assert_int_equal(tenure_chunk_sample(opened, 0)->size, 100);
+        tenure_chunk_close(opened);
+    }
+    const char *first = tenure_reader_problem(reader, 0);
+    assert_contains(first ? first : "none", problem);
+    tenure_reader_close(reader);
+}
+
+static void gzipped_chunks_are_read_and_other_packings_named(void **state) {
+    allocate_by_route(start_recording((tenure_options){0}), object_number(0), 100, 0, 1);
+    assert_int_equal(tenure_rotate(), TENURE_OK);
+    tenure_stop();
+    output_of(
+        "gzip -c recording/*/*.jfr > joined && head -c -40 joined > cut && "
+        "{ head -c -8 joined; echo 1234567; } > wrong && gzip $(ls recording/*/*.jfr | head -1)");
+    assert_reads("recording", 2, "none");
+    assert_reads("joined", 2, "none");
+    assert_reads("cut", 1, "the chunk at byte");
+    assert_reads("wrong", 0, "wrong is damaged: gzip cannot unpack it");
+    output_of("f=$(ls recording/*/*.jfr) && mv $f $f.zst");
+    assert_reads("recording", 1, ".jfr.zst is compressed, and only gzip is read");
+}
+
 static size_t count_values(tenure_value value, int depth) {
     size_t count = 1;
     for (tenure_value child; depth < 6 && tenure_value_next(&value, &child);) {
@@ -188,6 +217,7 @@ static void print_keeps_odd_names_as_text(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(varints_come_back_at_every_length),
+        RECORDING_TEST(gzipped_chunks_are_read_and_other_packings_named),
         RECORDING_TEST(every_flipped_byte_and_every_cut_is_noticed),
         RECORDING_TEST(nonsense_with_a_right_checksum_is_read_within_bounds),
         RECORDING_TEST(good_chunks_are_read_around_a_cut_one),
