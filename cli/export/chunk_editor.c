@@ -98,8 +98,14 @@ void chunk_editor_free(chunk_editor *editor) {
 
 /* Types and events */
 
-bool chunk_declares(const chunk_editor *editor, const char *type_name) {
-    return memmem(editor->old_strings.next, editor->old_strings.left, type_name, strlen(type_name));
+bool chunk_has_event(const chunk_editor *editor, uint64_t type) {
+    cursor events = raw_chunk_events(&editor->chunk);
+    for (raw_event event; raw_chunk_next_event(&editor->chunk, &events, &event);) {
+        if (event.type_id == type) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* `words` are the element's name, and then its attributes' keys and values. */
@@ -133,6 +139,11 @@ static void put_field(chunk_editor *editor, const field_schema *field) {
 }
 
 uint64_t declare_event_type(chunk_editor *editor, const char *name, const field_schema *fields) {
+    for (size_t i = 0; i < editor->chunk.types.types.count; i++) {
+        if (strcmp(editor->chunk.types.types.items[i].name, name) == 0) {
+            return editor->chunk.types.types.items[i].id;
+        }
+    }
     while (metadata_find(&editor->chunk.types, ++editor->last_type_id)) {
     }
     size_t count = 0;

@@ -28,9 +28,10 @@ typedef struct chunk_editor {
 bool chunk_editor_open(chunk_editor *editor, const uint8_t *bytes, size_t size);
 void chunk_editor_free(chunk_editor *editor);
 
-bool chunk_declares(const chunk_editor *editor, const char *type_name);
+bool chunk_has_event(const chunk_editor *editor, uint64_t type);
 
-/* Its fields must be longs and keys. Returns its id. */
+/* Its fields must be longs and keys. Returns its id, or that of a type of this name that the chunk
+ * has. */
 uint64_t declare_event_type(chunk_editor *editor, const char *name, const field_schema *fields);
 void add_event(chunk_editor *editor, uint64_t type, const uint64_t *values, size_t count);
 

@@ -79,13 +79,12 @@ static uint64_t stack_key(chunk_editor *editor, const export_job *job, const ten
 }
 
 static void add_events(chunk_editor *editor, const export_job *job, const tenure_process *process,
-                       const flame_event *kind) {
+                       const flame_event *kind, uint64_t type) {
     process_weights weights;
     if (!weigh_process(job->source->reader, process, &job->source->options->chosen, kind->by,
                        &weights)) {
         return;
     }
-    uint64_t type = declare_event_type(editor, kind->name, kind->fields);
     double carry = 0;
     for (size_t i = 0; i < weights.traces.count; i++) {
         const weighted_trace *each = &weights.traces.items[i];
@@ -101,21 +100,32 @@ static void add_events(chunk_editor *editor, const export_job *job, const tenure
     weights_free(&weights);
 }
 
-bool put_with_flame_events(export_job *job, const tenure_chunk_info *info, const uint8_t *bytes) {
-    chunk_editor editor;
-    bool is_editable = chunk_editor_open(&editor, bytes, info->size);
-    bool can_add = is_editable && !chunk_declares(&editor, live_object.name);
-    if (is_editable && !can_add && job->source->options->chosen.since.kind != MOMENT_NONE) {
+static void add_flame_events(chunk_editor *editor, export_job *job, const tenure_chunk_info *info,
+                             bool is_last) {
+    uint64_t live = declare_event_type(editor, live_object.name, live_object.fields);
+    uint64_t allocated =
+        declare_event_type(editor, allocation_sample.name, allocation_sample.fields);
+    if (is_last && !chunk_has_event(editor, live) && !chunk_has_event(editor, allocated)) {
+        add_events(editor, job, info->process, &live_object, live);
+        add_events(editor, job, info->process, &allocation_sample, allocated);
+    } else if (is_last && job->source->options->chosen.since.kind != MOMENT_NONE) {
         add_warning(
             &job->warnings,
             format_string("%s is an export already, so --since does not change its %s events",
                           info->path, allocation_sample.name));
     }
-    if (can_add) {
-        add_events(&editor, job, info->process, &live_object);
-        add_events(&editor, job, info->process, &allocation_sample);
+}
+
+bool put_with_flame_events(export_job *job, const tenure_chunk_info *info, const uint8_t *bytes,
+                           bool is_last) {
+    chunk_editor editor;
+    if (chunk_editor_open(&editor, bytes, info->size)) {
+        add_flame_events(&editor, job, info, is_last);
+    }
+    bool is_edited = editor.class_count > 0 || editor.events.count > 0;
+    if (is_edited) {
         put_edited_chunk(&editor, job->out);
     }
     chunk_editor_free(&editor);
-    return can_add;
+    return is_edited;
 }

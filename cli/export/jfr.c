@@ -1,13 +1,10 @@
 /* One process's chunks, joined. `jfr` reuses constants from chunk to chunk, and so would mix up
  * those of two processes. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "cli/export/flame_events.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/nothing.h"
+#include "decoder/mapped_file.h"
 
 /* NULL if none is selected. */
 static const tenure_process *biggest_process(const view *source, size_t *selected) {
@@ -23,37 +20,36 @@ static const tenure_process *biggest_process(const view *source, size_t *selecte
     return highest ? highest->process : NULL;
 }
 
-/* NULL, with a warning, if it is gone: a running process thins its chunks. */
-static uint8_t *read_chunk(export_job *job, const tenure_chunk_info *info) {
-    uint8_t *bytes = allocate(info->size, 1);
-    int file = open(info->system_path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : pread(file, bytes, info->size, (off_t)info->offset);
-    if (size != (ssize_t)info->size) {
-        add_warning(&job->warnings, format_string("%s is left out: %s", info->path,
-                                                  size < 0 ? strerror(errno) : "it has shrunk"));
-        free(bytes);
-        bytes = NULL;
+/* False, with a warning, if it is gone: a running process thins its chunks. */
+static bool write_chunk(export_job *job, const tenure_chunk_info *info, bool is_last,
+                        unpacked_file *latest) {
+    mapped_file file;
+    char *fault = map_file(info->system_path, &file, latest);
+    if (!fault) {
+        if (info->offset + info->size > file.size) {
+            fault = copy_string("has shrunk");
+        } else if (!put_with_flame_events(job, info, file.bytes + info->offset, is_last)) {
+            fwrite(file.bytes + info->offset, 1, info->size, job->out);
+        }
+        unmap_file(&file);
     }
-    if (file >= 0) {
-        close(file);
+    bool is_written = !fault;
+    if (fault) {
+        add_warning(&job->warnings, format_string("%s is left out: it %s", info->path, fault));
     }
-    return bytes;
+    free(fault);
+    return is_written;
 }
 
-/* Viewers add up the events of all chunks, so only the last gets those for flame graphs. Returns
- * the number of chunks written. */
+/* Returns the number of chunks written. */
 static size_t write_chunks(export_job *job, const tenure_process *process) {
     chunk_range range = select_chunks(&job->source->options->chosen, process);
+    unpacked_file latest = {0};
     size_t written = 0;
     for (size_t i = range.first; i < range.end; i++) {
-        const tenure_chunk_info *info = tenure_process_chunk(process, i);
-        uint8_t *bytes = read_chunk(job, info);
-        if (bytes && !(i + 1 == range.end && put_with_flame_events(job, info, bytes))) {
-            fwrite(bytes, 1, info->size, job->out);
-        }
-        written += bytes != NULL;
-        free(bytes);
+        written += write_chunk(job, tenure_process_chunk(process, i), i + 1 == range.end, &latest);
     }
+    unpacked_file_free(&latest);
     return written;
 }
 

@@ -93,6 +93,20 @@ static void tenure_reads_its_jfr_as_it_does_the_recording(void **state) {
     assert_int_equal(number_of(only_process_in("first.jfr"), "chunks"), 1);
 }
 
+/* The JDK's `jfr view` looks a type up in the first chunk, and expects its events to have that id.
+ */
+static void every_chunk_of_a_jfr_declares_the_events_that_the_last_has(void **state) {
+    record_variety();
+    output_of(EXPORT "jfr -o joined.jfr && gzip -r recording && " EXPORT
+                     "jfr -o - | cmp - joined.jfr");
+    assert_string_equal(output_of("grep -ao jdk.ObjectAllocationSample joined.jfr | wc -l"), "3\n");
+    const char *with_samples = "$TENURE print --json %s | jq -c '[.chunks[] | any(.events[]; .type "
+                               "== \"jdk.ObjectAllocationSample\")]'";
+    assert_string_equal(output_of(with_samples, "joined.jfr"), "[false,false,true]\n");
+    output_of("$TENURE export joined.jfr --format jfr --at 0s -o first.jfr");
+    assert_string_equal(output_of(with_samples, "first.jfr"), "[true]\n");
+}
+
 static void jfr_takes_the_biggest_of_several_processes_and_says_so(void **state) {
     record_sites(1);
     record_sites(3);
@@ -180,6 +194,7 @@ int main(void) {
         RECORDING_TEST(a_running_process_is_told_from_an_ended_one),
         RECORDING_TEST(series_are_bounded_and_the_rest_is_summed),
         RECORDING_TEST(tenure_reads_its_jfr_as_it_does_the_recording),
+        RECORDING_TEST(every_chunk_of_a_jfr_declares_the_events_that_the_last_has),
         RECORDING_TEST(jfr_takes_the_biggest_of_several_processes_and_says_so),
         RECORDING_TEST(odd_names_stay_text),
         RECORDING_TEST(a_filter_that_matches_nothing_says_so_and_leaves_the_old_file),
