@@ -124,6 +124,11 @@ static growth_cause cause_of_free_growth(const process_findings *findings) {
                                                                      : CAUSE_FRAGMENTATION;
 }
 
+static bool is_split_known(const process_findings *findings) {
+    const double *parts = findings->resident.last.bytes;
+    return !isnan(parts[PART_FREE] + parts[PART_STACKS] + parts[PART_FILES]);
+}
+
 static growth_cause cause_of_growth(const process_findings *findings) {
     static const growth_cause causes[RESIDENT_PARTS] = {[PART_LIVE] = CAUSE_SMALL_SITES,
                                                         [PART_INHERITED] = CAUSE_INHERITED,
@@ -132,8 +137,9 @@ static growth_cause cause_of_growth(const process_findings *findings) {
                                                         [PART_FILES] = CAUSE_FILES,
                                                         [PART_OTHER] = CAUSE_UNSEEN_MEMORY};
     const resident_findings *resident = &findings->resident;
-    return !resident->has_unexplained_growth     ? CAUSE_NONE
-           : resident->is_live_or_free           ? CAUSE_LIVE_OR_FREE
+    return !resident->has_unexplained_growth                                   ? CAUSE_NONE
+           : resident->growing_part == PART_OTHER && !is_split_known(findings) ? CAUSE_UNKNOWN
+           : resident->is_live_or_free                                         ? CAUSE_LIVE_OR_FREE
            : resident->growing_part == PART_FREE ? cause_of_free_growth(findings)
                                                  : causes[resident->growing_part];
 }
@@ -181,7 +187,7 @@ static bool has_heap_of_its_own(const process_findings *findings) {
 static void find_unseen_memory(process_findings *findings, tenure_symbolizer *symbolizer) {
     const double *parts = findings->resident.last.bytes;
     double anonymous = (double)findings->last->resident_bytes - parts[PART_FILES];
-    if (has_heap_of_its_own(findings) || isnan(parts[PART_FREE])) {
+    if (has_heap_of_its_own(findings) || !is_split_known(findings)) {
         return;
     }
     if (parts[PART_OTHER] > fmax(LEAST_UNSEEN_BYTES, UNSEEN_SHARE * anonymous)) {

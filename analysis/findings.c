@@ -18,7 +18,7 @@ const char *const growth_cause_names[GROWTH_CAUSES] = {
     [CAUSE_COLLECTED_HEAP] = "collected_heap", [CAUSE_UNSEEN_HEAP] = "unseen_heap",
     [CAUSE_LIVE_OR_FREE] = "live_or_free",     [CAUSE_SMALL_MAPPINGS] = "small_mappings",
     [CAUSE_DEEPER_STACKS] = "deeper_stacks",   [CAUSE_FILES] = "files",
-    [CAUSE_UNSEEN_MEMORY] = "unseen_memory"};
+    [CAUSE_UNSEEN_MEMORY] = "unseen_memory",   [CAUSE_UNKNOWN] = "unknown"};
 
 bool size_matters(const process_findings *findings, double bytes) {
     return bytes >= SHARE_THAT_MATTERS * recorded_bytes(findings->peak);

@@ -31,6 +31,7 @@ typedef enum growth_cause {
     CAUSE_DEEPER_STACKS,
     CAUSE_FILES,
     CAUSE_UNSEEN_MEMORY,
+    CAUSE_UNKNOWN, /* the system did not tell of what resident memory is made */
     GROWTH_CAUSES
 } growth_cause;
 

@@ -107,7 +107,7 @@ static void find_scales(residence_sums *sums, const process_memory *memory) {
     double room[] = {(double)memory->anonymous_bytes - sums->arenas - sums->backing - sums->stacks,
                      (double)memory->shared_bytes};
     for (int kind = 0; kind < 2; kind++) {
-        bool is_over = memory->resident_bytes && sums->mappings[kind] > max(0, room[kind]);
+        bool is_over = memory->anonymous_bytes && sums->mappings[kind] > max(0, room[kind]);
         sums->scales[kind] = is_over ? max(0, room[kind]) / sums->mappings[kind] : 1;
         sums->mappings[kind] *= sums->scales[kind];
     }
@@ -163,15 +163,16 @@ residence_record residence_end(const residence_tally *tally, bool sees_whole_pro
     double mappings = sums.mappings[false] + sums.mappings[true];
     double shared_files = max(0, (double)memory->shared_bytes - sums.mappings[true]);
     bool is_counted = !tally->map.lacks_counts;
+    bool sees_stacks = os_read_word(tally, &(uintptr_t){0}); /* as tenure_record_thread must */
     group_memory group = tightest_memory_group();
     return (residence_record){
         .live_bytes = rounded(sums.live),
         .allocator_bytes =
             number_if(sees_whole_process && tally->map.is_known && is_counted, allocator),
         .mapping_bytes = number_if(is_counted && (sees_whole_process || mappings > 0), mappings),
-        .stack_bytes =
-            number_if(is_counted && (sees_whole_process || sums.stacks > 0), sums.stacks),
-        .file_bytes = number_if(memory->resident_bytes, (double)memory->file_bytes + shared_files),
+        .stack_bytes = number_if(
+            is_counted && sees_stacks && (sees_whole_process || sums.stacks > 0), sums.stacks),
+        .file_bytes = number_if(memory->anonymous_bytes, (double)memory->file_bytes + shared_files),
         .threads = number_if(memory->resident_bytes, process_own_thread_count()),
         .group_limit = number_if(group.limit, (double)group.limit),
         .group_used = number_if(group.limit, (double)group.used),

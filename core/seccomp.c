@@ -153,6 +153,11 @@ filter_effect seccomp_filter_effect(const struct sock_fprog *program) {
 
 _Atomic unsigned seccomp_filters_by_effect[FILTER_ALLOWS_THREAD + 1];
 
+bool host_has_installed_filter(void) {
+    return tenure_is_silenced() || seccomp_filters_by_effect[FILTER_ALLOWS_RECORDING] > 0 ||
+           seccomp_filters_by_effect[FILTER_ALLOWS_THREAD] > 0;
+}
+
 bool tenure_is_silenced(void) {
     return seccomp_filters_by_effect[FILTER_FORBIDS] > 0;
 }

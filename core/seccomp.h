@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/filter.h>
+#include <stdbool.h>
 
 typedef enum filter_effect {
     FILTER_FORBIDS, /* also if that cannot be told for certain */
@@ -14,3 +15,6 @@ filter_effect seccomp_filter_effect(const struct sock_fprog *program);
 
 /* The filters that are installed, or about to be. Children of fork inherit the counts with them. */
 extern _Atomic unsigned seccomp_filters_by_effect[FILTER_ALLOWS_THREAD + 1];
+
+/* Through a call that tenure sees. */
+bool host_has_installed_filter(void);

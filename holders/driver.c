@@ -1,4 +1,5 @@
 #include "holders/driver.h"
+#include "core/seccomp.h"
 
 #include "base/rounding.h"
 #include "holders/search.h"
@@ -118,7 +119,7 @@ static const char *reason_not_to_search(void) {
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
         return "the process runs with --no-paths";
     }
-    if (process_own_seccomp_filters() != recorder.seccomp_filters) {
+    if (host_has_installed_filter() || process_own_seccomp_filters() != recorder.seccomp_filters) {
         return "the process has installed a seccomp filter, which might kill it for a clone";
     }
     const char *harm = reason_not_to_clone();

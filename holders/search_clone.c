@@ -15,18 +15,22 @@
 
 enum { MIN_HEADROOM = 16 << 20, FIRST_POLL_NS = NS_PER_MS / 8, LONGEST_POLL_NS = 20 * NS_PER_MS };
 
+#define CHILDREN_NAMESPACE "/proc/thread-self/ns/pid_for_children"
+
 /* The first child after unshare(CLONE_NEWPID) is that namespace's init, whose exit ends it. */
 static bool children_get_other_ids(void) {
     char own[OS_PATH_MAX];
     char children[OS_PATH_MAX];
     os_read_link("/proc/thread-self/ns/pid", own);
-    os_read_link("/proc/thread-self/ns/pid_for_children", children);
+    os_read_link(CHILDREN_NAMESPACE, children);
     return strcmp(own, children) != 0;
 }
 
 const char *reason_not_to_clone(void) {
     if (children_get_other_ids()) {
-        return "the process's children go into another PID namespace";
+        return os_stat(CHILDREN_NAMESPACE, &(struct stat){0}) == 0
+                   ? "the process's children go into another PID namespace"
+                   : "this kernel does not show which PID namespace a clone would go into";
     }
     /* For the search's own lists, and for the pages that the host writes meanwhile. */
     return memory_headroom() < MIN_HEADROOM + process_own_memory().anonymous_bytes / 2 ? NO_MEMORY
@@ -47,7 +51,7 @@ void clone_start(search_clone *clone, double seconds, void (*work)(void *context
     int64_t start_ns = os_monotonic_ns();
     int pid = os_clone_quietly();
     if (pid == 0) {
-        os_leave_descriptor_table();
+        process_leave_descriptor_table(true);
         os_die_after(allowed_ns);
         os_name_thread("tenure-search");
         clone->answer->virtual_bytes = process_own_memory().virtual_bytes;

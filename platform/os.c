@@ -43,6 +43,10 @@ void *os_map_shared(size_t size) {
     return map(size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 
+void *os_map_inaccessible(size_t size) {
+    return map(size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
 void *os_remap(void *start, size_t size, size_t new_size) {
     long mapped = SYSTEM_CALL(mremap, (long)start, (long)size, (long)new_size, MREMAP_MAYMOVE);
     return mapped < 0 ? NULL : (void *)mapped;
@@ -194,8 +198,12 @@ bool os_is_on_signal_stack(uintptr_t address) {
     return address - (uintptr_t)alternate.ss_sp < alternate.ss_size;
 }
 
-void os_leave_descriptor_table(void) {
-    SYSTEM_CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
+int os_close_all_in_copy(void) {
+    return (int)SYSTEM_CALL(close_range, 0, UINT32_MAX, CLOSE_RANGE_UNSHARE);
+}
+
+int os_unshare_descriptors(void) {
+    return (int)SYSTEM_CALL(unshare, CLONE_FILES);
 }
 
 int os_clone_quietly(void) {

@@ -21,6 +21,7 @@ size_t os_page_size(void);
 void *os_map(size_t size);        /* zeroed; NULL on failure */
 void *os_map_sparse(size_t size); /* for what is mostly never touched */
 void *os_map_shared(size_t size); /* the same, shared with children */
+void *os_map_inaccessible(size_t size);
 void *os_remap(void *start, size_t size, size_t new_size);
 void *os_map_file_unreadable(int file);
 void *os_map_file(int file, size_t size);
@@ -62,7 +63,10 @@ void os_wake_all(_Atomic uint32_t *word);
 uint64_t os_block_signals(void); /* returns the mask to restore */
 void os_restore_signals(uint64_t mask);
 bool os_is_on_signal_stack(uintptr_t address);
-void os_leave_descriptor_table(void); /* gives this thread an empty one of its own */
+
+/* For process_leave_descriptor_table. */
+int os_close_all_in_copy(void);
+int os_unshare_descriptors(void);
 
 /* Clones */
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rounding.h"
 #include "platform/os.h"
 #include "platform/text_file.h"
 
@@ -73,24 +74,40 @@ process_memory process_own_memory(void) {
 unsigned process_own_thread_count(void) {
     /* One link for each thread, besides "." and "..". This takes no descriptor from the host. */
     struct stat tasks;
-    return os_stat("/proc/self/task", &tasks) == 0 ? (unsigned)tasks.st_nlink - 2 : 0;
+    return os_stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 2
+               ? (unsigned)tasks.st_nlink - 2
+               : read_status("/proc/self/stat").threads; /* gVisor has no such links */
+}
+
+static uint64_t own_status_number(const char *label, uint64_t otherwise) {
+    read_labelled_numbers("/proc/thread-self/status", &label, &otherwise, 1);
+    return otherwise;
 }
 
 unsigned process_own_seccomp_filters(void) {
-    uint64_t count = 0;
-    read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp_filters:"}, &count,
-                          1);
-    return (unsigned)count;
+    return (unsigned)own_status_number("Seccomp_filters:", own_status_number("Seccomp:", 0) > 0);
 }
 
 bool process_has_inherited_filter(void) {
     static _Atomic enum { NOT_READ, UNFILTERED, FILTERED } state;
     if (state == NOT_READ) {
-        uint64_t mode = 0;
-        read_labelled_numbers("/proc/thread-self/status", (const char *[]){"Seccomp:"}, &mode, 1);
-        state = mode ? FILTERED : UNFILTERED;
+        state = own_status_number("Seccomp:", 1) ? FILTERED : UNFILTERED;
     }
     return state == FILTERED;
+}
+
+/* close_range came with that line, in Linux 5.9. The filters of older systems kill for it. */
+void process_leave_descriptor_table(bool may_unshare) {
+    bool is_safe = !process_has_inherited_filter() || own_status_number("Seccomp_filters:", 0) > 0;
+    if ((is_safe && os_close_all_in_copy() == 0) || !may_unshare ||
+        own_status_number("FDSize:", 0) == 0 || os_unshare_descriptors() != 0) {
+        return;
+    }
+    /* Reading the size takes a descriptor, which a full table has only after one is closed. */
+    os_close(0);
+    for (uint64_t file = own_status_number("FDSize:", 0); file > 0; file--) {
+        os_close((int)file - 1);
+    }
 }
 
 static int read_pagemap(uintptr_t start, size_t size, uint8_t *pages) {
@@ -99,7 +116,7 @@ static int read_pagemap(uintptr_t start, size_t size, uint8_t *pages) {
     if (file < 0) {
         return file;
     }
-    size_t count = (size + os_page_size() - 1) / os_page_size();
+    size_t count = units_for(size, os_page_size());
     size_t done = 0;
     for (long length = 1; length > 0 && done < count;) {
         uint64_t entries[BATCH];
@@ -114,10 +131,24 @@ static int read_pagemap(uintptr_t start, size_t size, uint8_t *pages) {
     return done == count ? 0 : -EIO;
 }
 
+/* gVisor calls every page resident. */
+static bool mincore_tells_truth(void) {
+    static _Atomic enum { NOT_TRIED, HONEST, WRONG } state;
+    void *untouched = state == NOT_TRIED ? os_map_inaccessible(os_page_size()) : NULL;
+    if (untouched) {
+        uint8_t flags = 0;
+        os_mincore((uintptr_t)untouched, os_page_size(), &flags);
+        state = flags & 1 ? WRONG : HONEST;
+        os_unmap(untouched, os_page_size());
+    }
+    return state != WRONG;
+}
+
 /* An inherited filter cannot be read, and systemd's @system-service kills for mincore. */
 int process_own_resident_pages(uintptr_t start, size_t size, uint8_t *pages) {
-    return process_has_inherited_filter() ? read_pagemap(start, size, pages)
-                                          : os_mincore(start, size, pages);
+    return process_has_inherited_filter() || !mincore_tells_truth()
+               ? read_pagemap(start, size, pages)
+               : os_mincore(start, size, pages);
 }
 
 int64_t process_own_run_delay_ns(void) {

@@ -14,7 +14,7 @@ typedef struct process_identity {
 typedef struct process_memory {
     uint64_t virtual_bytes, data_bytes, peak_bytes;
     uint64_t resident_bytes;                            /* 0 only if nothing is known */
-    uint64_t anonymous_bytes, file_bytes, shared_bytes; /* its three parts */
+    uint64_t anonymous_bytes, file_bytes, shared_bytes; /* its parts; all 0 if they are unknown */
 } process_memory;
 
 enum { BOOT_ID_SIZE = 37 };
@@ -24,12 +24,17 @@ process_identity process_identify_self(void);
 bool process_is_running(process_identity process);
 process_memory process_own_memory(void);
 unsigned process_own_thread_count(void);
-unsigned process_own_seccomp_filters(void); /* of the calling thread */
+unsigned process_own_seccomp_filters(void); /* of this thread; at most 1 before Linux 5.9 */
 int64_t process_own_run_delay_ns(void);     /* for which its main thread has waited for a core */
 void process_boot_id(char id[BOOT_ID_SIZE]);
 
-/* As at the first call. A seccomp filter that the host installs later is checked beforehand. */
+/* As at the first call, and true if it cannot be told. A seccomp filter that the host installs
+ * later is checked beforehand. */
 bool process_has_inherited_filter(void);
+
+/* Gives this thread an empty table of its own, if the system allows it. Without close_range that
+ * takes unshare, which a filter of the host's was not checked for. */
+void process_leave_descriptor_table(bool may_unshare);
 
 /* As mincore, and safe under a seccomp filter that kills for it. Returns 0, -ENOMEM if the range is
  * no longer mapped, or another negated errno if it cannot be told. */

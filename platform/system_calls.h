@@ -26,12 +26,16 @@
 
 /* Besides some of the above. No search begins once the host has installed a filter. */
 #define SEARCH_CALLS(NEEDED, WANTED) NEEDED(setitimer) NEEDED(exit_group) WANTED(prctl, PR_SET_DUMPABLE)
+
+/* Only on a kernel without close_range, and never once the host has installed a filter. */
+#define OLD_KERNEL_CALLS(NEEDED, WANTED) WANTED(unshare)
 /* clang-format on */
 
 #define DECLARE_LISTED(name, ...) extern char listed_call_##name;
 RECORDING_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 BACKGROUND_THREAD_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 SEARCH_CALLS(DECLARE_LISTED, DECLARE_LISTED)
+OLD_KERNEL_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 
 /* Does not compile for a call that is not listed. */
 #define SYSTEM_CALL(name, ...) \

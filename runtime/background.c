@@ -23,7 +23,7 @@ static void *rotate_until_told(void *unused) {
     this_thread.activity = IN_OWN_WORK;
     background.os_id = os_thread_id();
     os_name_thread("tenure");
-    os_leave_descriptor_table();
+    process_leave_descriptor_table(!host_has_installed_filter());
     for (;;) {
         uint32_t order = WAKE;
         if (!atomic_compare_exchange_strong(&background.order, &order, SLEEP) && order == QUIT) {

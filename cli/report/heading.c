@@ -57,7 +57,8 @@ static void put_parts(const process_findings *findings, FILE *out) {
         if (part == PART_LIVE ||
             bytes >= (part == PART_OTHER ? LEAST_OTHER_SHOWN : LEAST_SHARE_SHOWN) * resident) {
             fprintf(out, " %s%s %s", part == PART_LIVE ? "" : "+ ", bytes_phrase(bytes).text,
-                    names[part]);
+                    part == PART_OTHER && isnan(split.bytes[PART_FREE]) ? "of unknown kind"
+                                                                        : names[part]);
         } else if (part != PART_OTHER && bytes > 0) {
             split.bytes[PART_OTHER] += bytes;
         }
@@ -120,6 +121,7 @@ static char *cause_sentence(const process_findings *findings) {
         [CAUSE_FILES] = "mapped files or shared memory",
         [CAUSE_UNSEEN_MEMORY] = ("memory that tenure cannot see: static data, or mappings that are "
                                  "inherited or made directly"),
+        [CAUSE_UNKNOWN] = "unknown, since resident memory could not be split into its parts",
     };
     return findings->growth_cause == CAUSE_NONE
                ? NULL

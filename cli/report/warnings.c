@@ -9,6 +9,13 @@ static void warn_of_losses(warning_list *warnings, const process_findings *findi
                   "stacks did not fit in memory and show as [no stack]; raise --max-memory");
     warn_of_count(warnings, process, findings->last->failed_chunks,
                   "chunks could not be written; is the disk full?");
+    const tenure_residence *residence = findings->last->residence;
+    if (residence && isnan(residence->mapping_bytes) && findings->last->mapped_bytes > 0) {
+        add_warning(warnings,
+                    format_string("%s could not count resident pages, so its mappings and "
+                                  "thread stacks count in full, touched or not",
+                                  process->command));
+    }
     if (!process->can_unwind) {
         add_warning(warnings,
                     format_string("%s ran without libunwind, so its stacks have one frame: "

@@ -7,13 +7,17 @@
 
 #define MEMORY_METRICS (ALL_METRICS & ~(TENURE_METRIC_BIT(TENURE_METRIC_RESIDENT) - 1))
 
+/* None of these is 0 in a living process, unless /proc lacks its line. */
+static double known(uint64_t bytes) {
+    return bytes ? (double)bytes : NAN;
+}
+
 static void read_memory(const process_memory *memory, double now[METRIC_COUNT]) {
-    double unit = memory->resident_bytes ? 1 : NAN;
-    now[TENURE_METRIC_RESIDENT] = unit * (double)memory->resident_bytes;
-    now[TENURE_METRIC_VIRTUAL] = unit * (double)memory->virtual_bytes;
-    now[TENURE_METRIC_PEAK] = unit * (double)memory->peak_bytes;
-    now[TENURE_METRIC_DATA] = unit * (double)memory->data_bytes;
-    now[TENURE_METRIC_SHARED] = unit * (double)(memory->file_bytes + memory->shared_bytes);
+    now[TENURE_METRIC_RESIDENT] = known(memory->resident_bytes);
+    now[TENURE_METRIC_VIRTUAL] = known(memory->virtual_bytes);
+    now[TENURE_METRIC_PEAK] = known(memory->peak_bytes);
+    now[TENURE_METRIC_DATA] = known(memory->data_bytes);
+    now[TENURE_METRIC_SHARED] = known(memory->file_bytes + memory->shared_bytes);
 }
 
 static void read_times(usage_meter *meter, double now[METRIC_COUNT]) {

@@ -11,10 +11,7 @@ tenure_test(
 
 tenure_test(
     name = "residence_test",
-    data = DIST + [
-        "//tests/programs:footprints",
-        "//tests/programs:hardened",
-    ],
+    data = DIST + ["//tests/programs:footprints"],
     tags = [
         "growth",
         "unsanitized",

@@ -8,8 +8,6 @@
 #define FOOTPRINTS "$ROOT/tests/programs/footprints "
 #define MIB 1048576.0
 
-enum { NO_SECCOMP = 77 };
-
 static const char *printed;
 
 static json_t *record(const char *command) {
@@ -70,18 +68,6 @@ static void leaked_mappings_grow_by_what_was_touched(void **state) {
     assert_grows(process, "mmap", "map_and_forget", 25 * MIB);
     assert_near(part_of(process, "mappings"), 25 * MIB, 0.02);
     assert_true(number_of(process, "live_bytes") < MIB);
-}
-
-static void an_inherited_filter_that_kills_for_mincore_changes_nothing(void **state) {
-    outcome result = run(DRIVEN "$ROOT/tests/programs/hardened $TENURE run -o recording --seed 1 "
-                                "--rotate 50ms " FOOTPRINTS "fill_reservation");
-    if (result.status == NO_SECCOMP) {
-        skip();
-    }
-    assert_int_equal(result.status, 0);
-    printed = result.err;
-    assert_grows(only_process_in("recording"), "mmap", "reserve", 25 * MIB);
-    assert_lacks(printed, "warning");
 }
 
 static void a_reservation_grows_as_it_is_touched(void **state) {
@@ -237,7 +223,6 @@ static void without_proc_the_figures_are_unknown_and_not_zero(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(leaked_mappings_grow_by_what_was_touched),
-        TEST(an_inherited_filter_that_kills_for_mincore_changes_nothing),
         TEST(a_reservation_grows_as_it_is_touched),
         TEST(unjoined_threads_grow_and_others_do_not),
         TEST(fragmentation_is_told_from_a_leak),

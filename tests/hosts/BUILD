@@ -1,5 +1,14 @@
 # Small, ordinary programs that a preloaded profiler must leave unharmed, one situation each.
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//tests:rules.bzl", "DIST", "tenure_test", "test_program")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+cc_library(
+    name = "headers",
+    testonly = True,
+    hdrs = glob(["*.h"]),
+)
 
 _PLUGINS = {
     "libstages.so": ("stages.c", [], ["-Wl,-soname,libstages.so"]),

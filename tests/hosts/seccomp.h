@@ -23,10 +23,13 @@ static inline void install_filter(const struct sock_fprog *program) {
     CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, program) == 0);
 }
 
-static inline void kill_for(unsigned number) {
-    struct sock_filter rules[] = {LOAD(nr), RETURN_IF(number, SECCOMP_RET_KILL_PROCESS),
-                                  RETURN(SECCOMP_RET_ALLOW)};
+static inline void answer_call(unsigned number, unsigned action) {
+    struct sock_filter rules[] = {LOAD(nr), RETURN_IF(number, action), RETURN(SECCOMP_RET_ALLOW)};
     install_filter(PROGRAM(rules));
+}
+
+static inline void kill_for(unsigned number) {
+    answer_call(number, SECCOMP_RET_KILL_PROCESS);
 }
 
 #endif

@@ -10,7 +10,6 @@ exports_files(glob(["*.c"]))
 ) for name in [
     "comings",
     "footprints",
-    "hardened",
     "own_malloc",
     "scenarios",
     "service",
@@ -66,3 +65,9 @@ test_program(
     "import_contacts": "plugin.c",
     "render_preview": "plugin.c",
 }.items()]
+
+test_program(
+    name = "hardened",
+    src = "hardened.c",
+    deps = ["//tests/hosts:headers"],
+)

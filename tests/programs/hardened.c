@@ -1,25 +1,17 @@
-/* Runs a command under a filter that kills for mincore, as systemd's @system-service does. */
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+/* Usage: hardened [kill=NUMBER | lack=NUMBER]... COMMAND...
+ * Runs the command under seccomp filters that kill it for a system call, as systemd's do, or that
+ * answer ENOSYS, as a kernel without that call does. */
+#define HOST_PLUGIN
+#include "tests/hosts/seccomp.h"
 
-enum { NO_SECCOMP = 77, NOT_FOUND = 127 };
+enum { NOT_FOUND = 127 };
 
 int main(int argc, char **argv) {
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mincore, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog program = {sizeof rules / sizeof *rules, rules};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0) {
-        return NO_SECCOMP;
+    for (argv++; strchr(*argv, '='); argv++) {
+        answer_call((unsigned)atoi(strchr(*argv, '=') + 1), strncmp(*argv, "kill", 4) == 0
+                                                                ? SECCOMP_RET_KILL_PROCESS
+                                                                : SECCOMP_RET_ERRNO | ENOSYS);
     }
-    execvp(argv[1], argv + 1);
+    execvp(*argv, argv);
     return NOT_FOUND;
 }

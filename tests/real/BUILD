@@ -36,3 +36,15 @@ tenure_test(
         "unsanitized",
     ],
 )
+
+tenure_test(
+    name = "systemd_test",
+    data = INSTALL + [
+        "programs/systemd.sh",
+        "//:manual",
+    ],
+    tags = [
+        "release",
+        "unsanitized",
+    ],
+)

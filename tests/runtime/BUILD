@@ -53,3 +53,16 @@ tenure_test(
         "//tests/support:recording",
     ],
 )
+
+tenure_test(
+    name = "sandbox_test",
+    data = DIST + [
+        "//tests/hosts:lowest_fd",
+        "//tests/programs:footprints",
+        "//tests/programs:hardened",
+    ],
+    tags = [
+        "growth",
+        "unsanitized",
+    ],
+)
