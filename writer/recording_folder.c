@@ -77,7 +77,8 @@ int recording_folder_open(recording_folder *folder, const char *directory) {
     /* A program that was started after a hand-over goes on where its predecessor did. */
     char handed_over[OS_PATH_MAX];
     in_root(handed_over, folder, user_folder_name(os_user_id()));
-    if (os_access(folder->root, W_OK) == -EACCES && is_folder_of(handed_over, os_user_id())) {
+    if (os_access(folder->root, W_OK) == -EACCES &&
+        (is_folder_of(handed_over, os_user_id()) || is_folder_of(handed_over, 0))) {
         memcpy(folder->root, handed_over, sizeof handed_over);
     }
     error = os_make_writable_folder(folder->root);
@@ -217,6 +218,18 @@ static void give_chunk(void *context, const char *name) {
     }
 }
 
+/* A hardened service lacks the right to give files away. But it has taken its new group by now,
+ * which the folder therefore has. The earlier chunks stay, and the next rotation makes the ledger.
+ */
+static int share_with_group(recording_folder *folder, const char *new_root, uint32_t user) {
+    int error = os_chmod(new_root, OS_GROUP_FOLDER);
+    if (!error) {
+        memcpy(folder->root, new_root, OS_PATH_MAX);
+        folder->ledger_user = user;
+    }
+    return error;
+}
+
 int recording_folder_hand_over(recording_folder *folder, uint32_t user) {
     char new_root[OS_PATH_MAX];
     char from[OS_PATH_MAX];
@@ -226,6 +239,9 @@ int recording_folder_hand_over(recording_folder *folder, uint32_t user) {
     }
     os_mkdir(new_root, OS_PRIVATE_FOLDER);
     int error = is_folder_of(new_root, os_user_id()) ? os_chown(new_root, user) : 0;
+    if (error == -EPERM) {
+        return share_with_group(folder, new_root, user);
+    }
     if (error || !is_folder_of(new_root, user)) {
         return error ? error : -ENOTDIR;
     }

@@ -1,5 +1,6 @@
 #include "cli/view/write_obstacle.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
@@ -36,7 +37,8 @@ typedef struct lockout_search {
     char *cause;
 } lockout_search;
 
-/* An empty ledger shows that the user never wrote there, also in a copy of the recording. */
+/* An empty or absent ledger shows that the user never wrote there, also in a copy of the recording.
+ */
 static void check_user_folder(void *context, const char *name) {
     lockout_search *search = context;
     uint32_t user = 0;
@@ -45,7 +47,7 @@ static void check_user_folder(void *context, const char *name) {
     }
     char *path = format_string("%s/%s/%s", search->root, name, ledger_name(user).text);
     struct stat ledger;
-    bool is_unused = stat(path, &ledger) == 0 && ledger.st_size == 0;
+    bool is_unused = stat(path, &ledger) == 0 ? ledger.st_size == 0 : errno == ENOENT;
     for (char *end = path; is_unused && !search->cause && (end = strchr(end + 1, '/'));) {
         *end = '\0';
         if (!can_enter(path, user)) {

@@ -75,7 +75,7 @@ static void memcached_is_recorded_under_its_hardening(void **state) {
          "for key in {1..400}; do\n"
          "  printf 'set %s 0 0 100000 noreply\\r\\n%100000s\\r\\n' $key; sleep 0.02\n"
          "done >/dev/tcp/127.0.0.1/11211\n"
-         "ps -efL; find /var/lib/tenure | head -50; tenure dump " MAIN_PID " --paths || true\n"
+         "tenure dump " MAIN_PID " --paths\n"
          "systemctl kill -s KILL service && sleep 1\n"
          "tenure report /var/lib/tenure; tenure report /var/lib/tenure --json >report.json");
     assert_near(number_of(process_after_kill(), "live_bytes"), 45e6, 0.25);

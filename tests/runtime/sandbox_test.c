@@ -56,10 +56,10 @@ static void without_close_range_the_thread_still_has_its_own_descriptors(void **
 }
 
 static void without_the_parts_of_resident_memory_none_is_blamed(void **state) {
-    recorded_by(with_proc_file("status", "grep -v ^Rss"),
-                PRELOADED FOOTPRINTS "cut_mappings");
+    recorded_by(with_proc_file("status", "grep -v ^Rss"), PRELOADED FOOTPRINTS "cut_mappings");
     assert_true(json_is_null(resident_part("files_bytes")));
-    assert_near(number_of(site_in(only_process_in("recording"), "with_holes"), "live_bytes"), 5 * mib, 0.01);
+    assert_near(number_of(site_in(only_process_in("recording"), "with_holes"), "live_bytes"),
+                5 * mib, 0.01);
 }
 
 static const char *recorded_without_page_counts(const char *way) {

@@ -109,6 +109,17 @@ static void dump_finds_a_service_that_has_changed_its_user(void **state) {
     }
 }
 
+static void a_service_that_may_not_give_files_away_is_recorded_after_giving_up_root(void **state) {
+    copy_service();
+    output_of("setpriv --bounding-set -all,+setuid,+setgid installed/bin/tenure run --no-report "
+              "-o rec --rotate 50ms sh -c './unprivileged 0; exec ./unprivileged 1'");
+    assert_string_equal(output_of("stat -c '%%u %%g %%a' rec/user-65534"), "0 65534 770\n");
+    json_t *report = report_on("rec");
+    json_t *service = process_in(report, size_of(report, "processes") - 1);
+    assert_string_equal(string_of(service, "command"), "unprivileged");
+    assert_string_equal(string_of(service, "end"), "exited");
+}
+
 static void a_user_that_cannot_reach_the_folder_is_named_and_fails_the_gate(void **state) {
     copy_service();
     output_of("mkdir -m 700 closed");
@@ -154,6 +165,7 @@ int main(void) {
         RECORDING_TEST(a_umask_for_files_leaves_the_folder_usable),
         RECORDING_TEST(another_user_can_neither_dump_nor_read),
         TEST(dump_finds_a_service_that_has_changed_its_user),
+        TEST(a_service_that_may_not_give_files_away_is_recorded_after_giving_up_root),
         TEST(a_user_that_cannot_reach_the_folder_is_named_and_fails_the_gate),
         RECORDING_TEST(a_set_uid_process_ignores_the_environment),
     };
