@@ -163,7 +163,8 @@ static void group_under(grouping *state, branch *branches, size_t count, trend *
     if (try_group(state, branches, count, &pool)) {
         return;
     }
-    if (trend_peak(&pool, line) >= fmax(DROWNING_SAMPLES * line->interval, DROWNING_BYTES)) {
+    if (peak_until(pool.at_age[0].held, line->end) >=
+        fmax(DROWNING_SAMPLES * line->interval, DROWNING_BYTES)) {
         relabel(branches, count, HANDED_UP, SET_ASIDE); /* it would drown a leak further up */
     } else {
         trend_add(parent, &pool, line);

@@ -70,9 +70,7 @@ static int compare_uses(const void *first, const void *second) {
 
 /* What fills a container, or calls the library for more than memory, has a job of its own. */
 static bool only_calls_allocator(wrapper_filter *filter, trace_position own) {
-    trace_position at = trace_innermost(filter->symbolizer, own.trace);
-    for (; at.frame != own.frame || at.location != own.location;
-         at = trace_caller(filter->symbolizer, at)) {
+    FOR_EACH_CALLEE (at, filter->symbolizer, own) {
         if (!is_wrapper(filter, at)) {
             return false;
         }
@@ -89,8 +87,7 @@ static bool is_thin(wrapper_filter *filter, const stack_use *uses, size_t count)
             return false;
         }
         /* An inlined function has an address for each copy, but one line. */
-        uint64_t call = own.location->line ? own.location->line
-                                           : tenure_trace_frame(own.trace, own.frame)->address;
+        uint64_t call = own.location->line ? own.location->line : position_address(own);
         size_t place = 0;
         while (place < call_count && calls[place] != call) {
             place++;

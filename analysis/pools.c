@@ -24,16 +24,11 @@ static bool is_named_like_pool(const char *function) {
 
 /* The site's own function, or one that it allocates through. */
 static bool passes_through_pool(trace_position own, tenure_symbolizer *symbolizer) {
-    trace_position at = trace_innermost(symbolizer, own.trace);
-    for (; at.location; at = trace_caller(symbolizer, at)) {
-        if (is_named_like_pool(at.location->function)) {
-            return true;
-        }
-        if (at.frame == own.frame && at.location == own.location) {
-            break;
-        }
+    bool is_named = is_named_like_pool(position_function(own));
+    FOR_EACH_CALLEE (at, symbolizer, own) {
+        is_named |= is_named_like_pool(at.location->function);
     }
-    return false;
+    return is_named;
 }
 
 double pool_piece_bytes(const site *subject, tenure_symbolizer *symbolizer) {

@@ -29,6 +29,10 @@ trace_position trace_caller(tenure_symbolizer *symbolizer, trace_position positi
     return position;
 }
 
+uint64_t position_address(trace_position position) {
+    return position.location ? tenure_trace_frame(position.trace, position.frame)->address : 0;
+}
+
 const tenure_module *position_module(trace_position position) {
     return position.location ? tenure_trace_frame(position.trace, position.frame)->function->module
                              : NULL;

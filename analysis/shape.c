@@ -38,14 +38,6 @@ double deepest_fall(const series *subject) {
     return deepest;
 }
 
-double peak_until(const series *subject, int last) {
-    double peak = 0;
-    for (int pick = 0; pick <= last; pick++) {
-        peak = fmax(peak, subject->held[pick]);
-    }
-    return peak;
-}
-
 double regularity(const series *subject, int from) {
     const double *held = subject->held;
     double squares = 0;
@@ -205,7 +197,7 @@ static double rise_since_trough(const series *subject) {
 double unsettled_rise(const series *subject) {
     const timeline *line = subject->line;
     const double *held = subject->held;
-    double rise = held[line->end] - peak_until(subject, line->windows[FROM_MIDDLE].from);
+    double rise = held[line->end] - peak_until(held, line->windows[FROM_MIDDLE].from);
     double fall = deepest_fall(subject);
     if (rise <= fall) {
         return rise_since_trough(subject);

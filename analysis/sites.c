@@ -15,7 +15,7 @@ typedef struct located_trace {
     const trace_tally *sums;
     trace_position site;
     bool is_suppressed;
-    tenure_symbolizer *symbolizer; /* for sorting */
+    tenure_symbolizer *symbolizer;
 } located_trace;
 
 /* Traces that differ only inside wrappers, and so look the same in a report. */
@@ -200,16 +200,11 @@ static bool is_more_telling(const site *subject, const timeline *line, const tra
     return order ? order > 0 : a->trace->index < b->trace->index;
 }
 
-static uint64_t call_address(trace_position position) {
-    return position.location ? tenure_trace_frame(position.trace, position.frame)->address : 0;
-}
-
 /* Without debug information, a lambda has no frame but the library's that calls it. */
 static bool hides_lambda(const located_trace *each) {
     static const char *const callers[] = {"std::_Function_handler<*", "*::call_once*",
                                           "*::call_mut*", NULL};
-    trace_position at = trace_innermost(each->symbolizer, each->site.trace);
-    for (; at.location && at.frame < each->site.frame; at = trace_caller(each->symbolizer, at)) {
+    FOR_EACH_CALLEE (at, each->symbolizer, each->site) {
         if (matches_any(callers, at.location->function)) {
             return true;
         }
@@ -222,7 +217,7 @@ static void choose_position(site *subject, const site_sums *sums, const timeline
     bool has_several_calls = false;
     for (size_t i = 0; i < sums->traces.count; i++) {
         const located_trace *each = sums->traces.items[i];
-        has_several_calls |= best && call_address(each->site) != call_address(best->site);
+        has_several_calls |= best && position_address(each->site) != position_address(best->site);
         if (!best || is_more_telling(subject, line, each->sums, best->sums)) {
             best = each;
             subject->position = each->site;
@@ -282,8 +277,9 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     SORT(result.threads, compare_shares);
     result.live = size_of_estimate(&total.live, tally->line.interval);
     result.before_shutdown = size_of_estimate(&total.at_span_end, tally->line.interval);
-    result.peak_bytes = fmax(fmax(trend_peak(&sums.pooled, &tally->line), total.at_peak),
-                             fmax(result.live.bytes, result.before_shutdown.bytes));
+    result.peak_bytes =
+        fmax(fmax(peak_until(sums.pooled.at_age[0].held, tally->line.end), total.at_peak),
+             fmax(result.live.bytes, result.before_shutdown.bytes));
     result.allocated_bytes = fmax(total.allocated_bytes, result.peak_bytes);
     result.was_emptied_by_shutdown = was_emptied_by_shutdown(&result, &sums.pooled, tally);
     choose_position(&result, &sums, &tally->line);

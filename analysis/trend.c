@@ -116,10 +116,10 @@ void trend_add(trend *total, const trend *part, const timeline *line) {
     }
 }
 
-double trend_peak(const trend *total, const timeline *line) {
+double peak_until(const double held[MAX_PICKS], int last) {
     double peak = 0;
-    for (int pick = 0; pick < line->count; pick++) {
-        peak = fmax(peak, total->at_age[0].held[pick]);
+    for (int pick = 0; pick <= last; pick++) {
+        peak = fmax(peak, held[pick]);
     }
     return peak;
 }

@@ -64,7 +64,7 @@ static bool is_no_accident(const series *values, const shape *form, double late_
     double at_end = values->held[values->line->end];
     return values->age_s < OLD_AGE * values->line->span_s &&
            form->deepest_fall <= NEGLIGIBLE_FALL * late_rise &&
-           (at_end >= LARGE_GROWTH_FACTOR * peak_until(values, form->from) ||
+           (at_end >= LARGE_GROWTH_FACTOR * peak_until(values->held, form->from) ||
             regularity(values, form->from) >= LEAST_REGULARITY);
 }
 
@@ -93,14 +93,14 @@ static double score_of(const curve *sums, const series *values, const shape *for
 static bool needs_age(const series *all, int age, double rise) {
     double fraction = age_fractions[age];
     double least_tooth = fmax(FEWEST_SAMPLES_IN_TOOTH * all->line->interval,
-                              fraction * peak_until(all, all->line->end));
+                              fraction * peak_until(all->held, all->line->end));
     return deepest_fall(all) >=
            fmax(FALL_PER_AGE * fraction * rise, fraction >= OLD_AGE ? least_tooth : 0);
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
     double least = FEWEST_STEADY_SAMPLES * line->interval;
-    return least > MIN_GROWTH_BYTES && trend_peak(subject, line) < least;
+    return least > MIN_GROWTH_BYTES && peak_until(subject->at_age[0].held, line->end) < least;
 }
 
 /* Rates */
@@ -208,13 +208,14 @@ static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
     for (int tried = 0; tried < BASELINES * AGES; tried++) {
         baseline since = (baseline)(tried / AGES);
         int age = tried % AGES;
-        series values = series_at(subject, line, age);
         change seen = change_since(&subject->at_age[age], since);
         double late_rise = change_since(&subject->at_age[age], FROM_MIDDLE).rise;
         if (fmin(seen.rise, late_rise) < MIN_GROWTH_BYTES ||
-            (since == FROM_EARLY && 2 * values.age_s > line->time_s[line->windows[since].from])) {
+            (since == FROM_EARLY &&
+             2 * age_fractions[age] * line->span_s > line->time_s[line->windows[since].from])) {
             continue;
         }
+        series values = series_at(subject, line, age);
         shape form = shape_of(&values, line->windows[since].from);
         double score = score_of(&subject->at_age[age], &values, &form, since);
         if (score > strongest.score && has_shape_of_leak(&values, &form) &&

@@ -82,11 +82,10 @@ static json_t *frame_place(page *target, trace_position at, json_t *excerpt) {
 json_t *page_stack(page *target, const tenure_process *process, trace_position position) {
     tenure_symbolizer *symbolizer = target->subject->source->symbolizer;
     json_t *places = json_array();
-    trace_position at = trace_innermost(symbolizer, position.trace);
-    for (; at.location && (at.frame != position.frame || at.location != position.location);
-         at = trace_caller(symbolizer, at)) {
-        json_array_append_new(places, frame_place(target, at, NULL));
+    FOR_EACH_CALLEE (callee, symbolizer, position) {
+        json_array_append_new(places, frame_place(target, callee, NULL));
     }
+    trace_position at = position;
     size_t wrappers = json_array_size(places);
     size_t most = wrappers + page_limit(target, MOST_FRAMES, MOST_FRAMES);
     json_t *callers = json_array();

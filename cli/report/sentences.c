@@ -41,8 +41,8 @@ char *conclusion_clause(const process_findings *findings, bool is_filtered) {
 }
 
 static phrase advice_phrase(const process_findings *findings, double seconds) {
-    return make_phrase("%s %s longer%s", findings->idle_s > 0 ? "keep it busy" : "record",
-                       duration_phrase(seconds).text, " to tell");
+    return make_phrase("%s %s longer to tell", findings->idle_s > 0 ? "keep it busy" : "record",
+                       duration_phrase(seconds).text);
 }
 
 char *rise_sentence(const process_findings *findings) {
