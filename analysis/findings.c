@@ -33,3 +33,20 @@ bool has_risen(const process_findings *findings, const site *each) {
     return rise >= fmin(RISE_THAT_ALWAYS_MATTERS, findings->smallest_visible_leak) ||
            (rise >= MIN_GROWTH_BYTES && size_matters(findings, rise));
 }
+
+static int compare_escapes(const void *first, const void *second) {
+    return ORDER((*(const tenure_escape *const *)first)->unix_ns,
+                 (*(const tenure_escape *const *)second)->unix_ns);
+}
+
+escaped_programs find_escapes(const tenure_reader *reader, int64_t since_unix_ns) {
+    escaped_programs found = {0};
+    const tenure_escape *each = NULL;
+    for (size_t i = 0; (each = tenure_reader_escape(reader, i)); i++) {
+        if (each->unix_ns >= since_unix_ns) {
+            APPEND(found) = each;
+        }
+    }
+    SORT(found, compare_escapes);
+    return found;
+}

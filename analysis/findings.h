@@ -99,3 +99,7 @@ bool size_is_major(const process_findings *findings, double bytes);
 
 /* Whether the site is unknown, and rose by an amount that matters. */
 bool has_risen(const process_findings *findings, const site *each);
+
+/* The programs that ran unrecorded since that time, in order. Nothing is known of their memory. */
+typedef LIST(const tenure_escape *) escaped_programs;
+escaped_programs find_escapes(const tenure_reader *reader, int64_t since_unix_ns);

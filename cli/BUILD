@@ -22,5 +22,6 @@ tenure_program(
         "//cli/top",
         "//cli/usage",
         "//format",
+        "//writer",
     ],
 )

@@ -12,6 +12,8 @@
 #include "cli/terminal/terminal.h"
 #include "cli/view/write_obstacle.h"
 #include "options/settings.h"
+#include "platform/escape_cause.h"
+#include "writer/escapes.h"
 
 static const char help[] =
     "Usage: tenure run [-o DIR] [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
@@ -31,6 +33,7 @@ static const char help[] =
     "  --search-deadline TIME  after which that search is given up (60s)\n" GATE_HELP
     "  --locks               measure waits for mutexes and read-write locks, for 'tenure locks'\n"
     "  --long-wait TIME      from which a wait is also kept as an event of its own (1ms)\n"
+    "  --no-children         record that one process, across its execs\n"
     "  --no-boehm            leave Boehm's collector unrecorded, and its names undefined\n\n"
     "TENURE_OPTIONS takes the recorder's options, as in interval=64k,rotate=5s,paths. Flags win.\n"
     "Exit status: the program's; 1 if it succeeded and --fail-on matched; 125 if tenure failed;\n"
@@ -50,13 +53,14 @@ enum {
     SEARCH_DEADLINE,
     PATHS,
     NO_PATHS,
+    NO_CHILDREN,
     LOCKS,
     LONG_WAIT
 };
 
 typedef struct run_call {
     string_list entries; /* for TENURE_OPTIONS, from the flags */
-    bool reports, wants_help, skips_boehm;
+    bool reports, wants_help, skips_boehm, is_default_folder;
     recordable recordable;
     settings checked; /* its directory is empty until one is named */
     report_options options;
@@ -85,6 +89,7 @@ static bool take_options(run_call *call, int argc, char **argv) {
         VALUED("search-deadline", SEARCH_DEADLINE),
         FLAG("paths", PATHS),
         FLAG("no-paths", NO_PATHS),
+        FLAG("no-children", NO_CHILDREN),
         FLAG("locks", LOCKS),
         VALUED("long-wait", LONG_WAIT),
         VALUED("output", OUTPUT),
@@ -149,9 +154,25 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
     }
     list_recording(folder);
     char *options = options_for_program(call, inherited, folder);
-    bool is_prepared = prepare_environment(options, !call->skips_boehm);
+    bool is_prepared =
+        prepare_environment(options, !call->skips_boehm, !call->checked.leaves_out_children);
     free(options);
     return is_prepared;
+}
+
+static void remove_unused_folder(const run_call *call) {
+    if (call->is_default_folder) {
+        rmdir(call->checked.directory); /* which works only if nothing was recorded */
+    }
+}
+
+/* What a static program starts may be recorded, and must not pass for the whole. */
+static void note_own_escape(const run_call *call, const char *program) {
+    recording_folder folder = {0};
+    if (call->recordable == RECORDABLE_CHILDREN &&
+        os_absolute_path(call->checked.directory, folder.root) == 0) {
+        escapes_note(&folder, program, escape_wordings[ESCAPE_STATIC].name);
+    }
 }
 
 static void explain_empty_recording(const char *folder, const char *program,
@@ -206,6 +227,8 @@ static int record_and_report(run_call *call, char **program) {
         return failure;
     }
     observed->unix_ns = os_wall_ns();
+    remove_unused_folder(call);
+    note_own_escape(call, program[0]);
     int status = report_on(call->checked.directory, program[0], call);
     return observed->wait_status == 0 ? status : exit_like(observed->wait_status);
 }
@@ -229,7 +252,7 @@ static int carry_out(run_call *call, int argc, char **argv) {
         complain("run needs a program, as in: tenure run -- ./server --port 80");
         return STATUS_RUN_FAILED;
     }
-    call->recordable = check_program(program[0]);
+    call->recordable = check_program(program[0], !call->checked.leaves_out_children);
     if (call->recordable == RECORDABLE_NOTHING && gate_is_set(&call->limits)) {
         complain("--fail-on would have nothing to check, so %s was not run", program[0]);
         return STATUS_RUN_FAILED;
@@ -238,18 +261,19 @@ static int carry_out(run_call *call, int argc, char **argv) {
         return exec_program(program);
     }
     char *folder = call->checked.directory;
-    bool is_default_folder = !folder[0];
-    if (is_default_folder) {
+    call->is_default_folder = !folder[0];
+    if (call->is_default_folder) {
         snprintf(folder, OS_PATH_MAX, "tenure-%.100s-%d", basename(program[0]), getpid());
     }
     /* In production, a full disk must not keep the service from starting. */
     if (!prepare_recording(call, inherited) && call->reports) {
         return STATUS_RUN_FAILED;
     }
-    int status = call->reports ? record_and_report(call, program) : exec_program(program);
-    if (is_default_folder) {
-        rmdir(folder); /* which works only if nothing was recorded */
+    if (!call->reports) {
+        note_own_escape(call, program[0]);
     }
+    int status = call->reports ? record_and_report(call, program) : exec_program(program);
+    remove_unused_folder(call);
     return status;
 }
 

@@ -7,9 +7,12 @@
 
 #include "base/offline/text.h"
 #include "decoder/chunk_summary.h"
+#include "decoder/escapes.h"
 #include "decoder/jvm_events.h"
 #include "decoder/mapped_file.h"
+#include "format/escapes.h"
 #include "format/layout.h"
+#include "platform/text_file.h"
 
 enum { MAX_FAULTS_IN_A_FILE = 100 };
 
@@ -120,6 +123,11 @@ void list_chunks(tenure_reader *reader, const char *path) {
         } else if (!is_named && entry->fts_info == FTS_SL && has_chunk_suffix(entry->fts_name)) {
             note_problem(reader, entry->fts_path, 0,
                          "is a link, which is followed only if it is named");
+        } else if (entry->fts_info == FTS_F && after_prefix(entry->fts_name, ESCAPES_PREFIX)) {
+            const char *fault = read_escapes(reader, entry->fts_path);
+            if (fault) {
+                note_problem(reader, entry->fts_path, 0, fault);
+            }
         } else if (!entry->fts_errno && (is_named || has_chunk_suffix(entry->fts_name))) {
             add_file(reader, entry->fts_path);
         }

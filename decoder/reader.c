@@ -87,6 +87,7 @@ void tenure_reader_close(tenure_reader *reader) {
     free(reader->processes.items);
     free(reader->chunks.items);
     free(reader->problems.items);
+    free(reader->escapes.items);
     metadata_cache_free(&reader->known_types);
     unpacked_file_free(&reader->unpacked);
     dictionary_free(&reader->interned);

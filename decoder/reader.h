@@ -15,6 +15,7 @@ struct tenure_reader {
     LIST(found_chunk) chunks; /* by process and time */
     LIST(stored_process) processes;
     LIST(const char *) problems;
+    LIST(tenure_escape) escapes;
     metadata_cache known_types;
     unpacked_file unpacked;
     dictionary interned;

@@ -57,6 +57,12 @@ typedef enum tenure_ending {
  * a signal handler and after vfork. */
 TENURE_API void tenure_process_ending(tenure_ending ending);
 
+/* Hooks, safe after vfork. The first has the report say that `program` runs unrecorded. `cause` is
+ * a word such as "static", or NULL to take back what this process has just said. Before a recording
+ * has started, it goes by TENURE_OPTIONS. The second is NULL unless chunks go to a folder. */
+TENURE_API void tenure_note_escape(const char *program, const char *cause);
+TENURE_API const char *tenure_recording_folder(void);
+
 /* Call while still privileged, before becoming `user` for good. Moves this process's chunks to a
  * folder that the user can write. */
 TENURE_API tenure_status tenure_hand_over(uint32_t user);

@@ -118,6 +118,18 @@ TENURE_READER_API void tenure_reader_close(tenure_reader *reader);
 /* One line for each file or chunk that could not be read so far. */
 TENURE_READER_API const char *tenure_reader_problem(const tenure_reader *reader, size_t index);
 
+/* A program that a recorded process started, and that could not be recorded. It is listed once,
+ * however often it ran, and only by a reader of the recording's whole folder. */
+typedef struct tenure_escape {
+    const char *program;
+    const char *cause; /* a word, such as "static" */
+    int pid;           /* of the process that last started it, or became it */
+    int64_t unix_ns;
+} tenure_escape;
+
+TENURE_READER_API const tenure_escape *tenure_reader_escape(const tenure_reader *reader,
+                                                            size_t index);
+
 /* Processes are in order of start, and chunks in order of time. */
 TENURE_READER_API const tenure_process *tenure_reader_process(const tenure_reader *reader,
                                                               size_t index);

@@ -5,8 +5,7 @@
 #include <tenure.h>
 
 #include "platform/os.h"
-
-#define SETTINGS_VARIABLE "TENURE_OPTIONS"
+#include "platform/preloading.h"
 
 /* Chunks and samples share the budget. */
 #define MAX_CHUNK_SHARE_OF_BUDGET 0.5
@@ -14,6 +13,7 @@
 typedef struct settings {
     tenure_options options; /* with the defaults filled in, and the directory kept below */
     char directory[OS_PATH_MAX];
+    bool leaves_out_children;
     char error[256]; /* why a call returned false */
 } settings;
 

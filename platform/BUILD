@@ -11,6 +11,7 @@ tenure_library(
     hdrs = [
         "arch.h",
         "os.h",
+        "preloading.h",
         "system_calls.h",
         "x86_64/arch.h",
     ],

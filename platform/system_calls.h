@@ -29,6 +29,9 @@
 
 /* Only on a kernel without close_range, and never once the host has installed a filter. */
 #define OLD_KERNEL_CALLS(NEEDED, WANTED) WANTED(unshare)
+
+/* To examine a program before exec. They are left out under a filter that is not a container's. */
+#define EXEC_CALLS(NEEDED, WANTED) WANTED(getxattr) WANTED(statfs)
 /* clang-format on */
 
 #define DECLARE_LISTED(name, ...) extern char listed_call_##name;
@@ -36,6 +39,7 @@ RECORDING_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 BACKGROUND_THREAD_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 SEARCH_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 OLD_KERNEL_CALLS(DECLARE_LISTED, DECLARE_LISTED)
+EXEC_CALLS(DECLARE_LISTED, DECLARE_LISTED)
 
 /* Does not compile for a call that is not listed. */
 #define SYSTEM_CALL(name, ...) \

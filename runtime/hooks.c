@@ -97,7 +97,7 @@ __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void
                                                    size_t size, const void *caller) {
     if (recorder.phase == PHASE_OFF) {
         /* Every allocation comes here meanwhile, so that a start misses none, if one can come. */
-        tenure_countdown = tenure_is_silenced() ? BUSY_COUNTDOWN : 0;
+        tenure_countdown = tenure_is_silenced() || recorder.is_left_out ? BUSY_COUNTDOWN : 0;
         this_thread.gap.length = 0;
         return false;
     }

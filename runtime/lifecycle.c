@@ -1,4 +1,5 @@
 /* How a recording begins and ends: start, stop, fork and exit. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #include "runtime/rotation.h"
 #include "runtime/thread_exit.h"
 #include "sampler/sampler.h"
+#include "writer/escapes.h"
 
 static unsigned starts; /* that have had no stop yet */
 
@@ -78,7 +80,8 @@ static void restart_in_child(void) {
     rotation.inherited_bytes += sampler_close_after_fork();
     search_forget();
     language_stack_pool_reset(&recorder.language_stacks);
-    if (!parent_was_recording) {
+    recorder.is_left_out |= parent_was_recording && recorder.settings.leaves_out_children;
+    if (!parent_was_recording || recorder.is_left_out) {
         return;
     }
     uint64_t seed = recorder.thread_seeds + (fork_count << 32);
@@ -104,6 +107,20 @@ void tenure_start_early(void) {
     }
 }
 
+/* Programs that are started past the hooks find the variable, and stay out. Shells have a setenv of
+ * their own, which is not ready before main. */
+static bool claim_only_process(void) {
+    void *libc =
+        dlopen(libc_module_at(libc_own_address()).link_map->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    __typeof__(setenv) *set_variable = dlsym(libc, "setenv");
+    phrase own_id = make_phrase("%d", os_process_id());
+    if (set_variable) {
+        set_variable(ONLY_PROCESS_VARIABLE, own_id.text, false);
+    }
+    const char *claimed = secure_getenv(ONLY_PROCESS_VARIABLE);
+    return !claimed || strcmp(claimed, own_id.text) == 0;
+}
+
 static tenure_status take_options(const tenure_options *options) {
     settings *chosen = &recorder.settings;
     const char *list = secure_getenv(SETTINGS_VARIABLE);
@@ -113,6 +130,11 @@ static tenure_status take_options(const tenure_options *options) {
     }
     if (list && !settings_take_list(chosen, list)) {
         return fail_with(TENURE_BAD_OPTION, "in " SETTINGS_VARIABLE ", %s", chosen->error);
+    }
+    recorder.is_left_out =
+        chosen->leaves_out_children && chosen->options.lasts_until_exit && !claim_only_process();
+    if (recorder.is_left_out) {
+        return TENURE_NOT_RECORDING;
     }
     recording_folder_identify(&rotation.folder);
     int error = has_sink() ? 0 : recording_folder_open(&rotation.folder, chosen->directory);
@@ -170,6 +192,21 @@ tenure_status tenure_start(const tenure_options *options) {
     }
     own_work_end(&work);
     return explain(status);
+}
+
+/* Programs that escape */
+
+const char *tenure_recording_folder(void) {
+    return recorder.phase == PHASE_RECORDING && !has_sink() ? rotation.folder.root : NULL;
+}
+
+void tenure_note_escape(const char *program, const char *cause) {
+    bool has_never_started = recorder.epoch == 0 && !rotation.folder.root[0];
+    tenure_options as_preloaded = {sizeof as_preloaded, .lasts_until_exit = true};
+    if (program && (tenure_recording_folder() || (has_never_started && !tenure_is_silenced() &&
+                                                  take_options(&as_preloaded) == TENURE_OK))) {
+        escapes_note(&rotation.folder, program, cause);
+    }
 }
 
 /* Stop */

@@ -3,7 +3,7 @@ load("//bazel:rules.bzl", "tenure_library")
 tenure_library(
     name = "writer",
     visibility = [
-        "//cli/export:__pkg__",
+        "//cli:__subpackages__",
         "//probes:__subpackages__",
         "//tests:__subpackages__",
     ],

@@ -7,12 +7,15 @@
 #include <linux/capability.h>
 #include <malloc.h>
 #include <sched.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <tenure.h>
 #include <unistd.h>
 
+#include "platform/escape_cause.h"
 #include "platform/libc.h"
 
 int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
@@ -25,7 +28,8 @@ int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but 
     X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \
     X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
     X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(execveat) X(fexecve) X(execvpe) X(execv) \
-    X(execvp) X(execl) X(execle) X(execlp) X(pthread_create) X(unshare) X(setns) X(chroot) \
+    X(execvp) X(execl) X(execle) X(execlp) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
+    X(pthread_create) X(unshare) X(setns) X(chroot) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
     X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset)
 
@@ -87,3 +91,13 @@ void begin_sampling(void);
 
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
+
+/* Call once the environment has been read, before the program runs. */
+void prepare_for_exec(void);
+
+/* ESCAPE_NONE takes the note back. */
+void note_escape(const char *program, escape_cause cause);
+
+/* Call before the process changes its root folder, and the second if that fails. */
+void note_new_root(const char *root);
+void withdraw_new_root(void);

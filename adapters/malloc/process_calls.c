@@ -1,14 +1,9 @@
 /* The calls by which a process ends, starts a thread, or changes who and where it is. */
-#include <alloca.h>
-#include <errno.h>
-#include <stdarg.h>
-#include <string.h>
 #include <tenure_host.h>
 
 #include "adapters/malloc/hooks.h"
-#include "adapters/malloc/silence.h"
 
-/* Exit and exec. These may run in a signal handler, or in a child of vfork. */
+/* Exit. These may run in a signal handler, or in a child of vfork. */
 
 INTERPOSED void interposed_exit(int status) __asm__("exit");
 void interposed_exit(int status) {
@@ -38,91 +33,6 @@ INTERPOSED int daemon(int keeps_directory, int keeps_streams) {
     }
     return result;
 }
-
-/* Shells try each folder of PATH in turn, and a chunk for each miss would be slow. `path` is NULL
- * if it is not known. */
-static bool announce_exec(const char *path) {
-    int saved_errno = errno;
-    bool may_succeed = !path || tenure_is_silenced() || access(path, F_OK) == 0 || errno != ENOENT;
-    errno = saved_errno;
-    set_up_adapter();
-    if (may_succeed) {
-        tenure_process_ending(TENURE_ENDING_EXEC);
-    }
-    return may_succeed;
-}
-
-static int after_failed_exec(bool was_announced, int result) {
-    if (was_announced) {
-        tenure_process_ending(TENURE_ENDING_CALLED_OFF);
-    }
-    return result;
-}
-
-INTERPOSED int execve(const char *path, char *const arguments[], char *const environment[]) {
-    PASS_SILENCE_ON(environment);
-    bool announced = announce_exec(path);
-    return after_failed_exec(announced, next.execve(path, arguments, environment));
-}
-
-INTERPOSED int execveat(int folder, const char *path, char *const arguments[],
-                        char *const environment[], int flags) {
-    PASS_SILENCE_ON(environment);
-    bool announced = announce_exec(NULL);
-    return after_failed_exec(announced, next.execveat(folder, path, arguments, environment, flags));
-}
-
-INTERPOSED int fexecve(int file, char *const arguments[], char *const environment[]) {
-    PASS_SILENCE_ON(environment);
-    bool announced = announce_exec(NULL);
-    return after_failed_exec(announced, next.fexecve(file, arguments, environment));
-}
-
-INTERPOSED int execvpe(const char *name, char *const arguments[], char *const environment[]) {
-    PASS_SILENCE_ON(environment);
-    bool announced = announce_exec(strchr(name, '/') ? name : NULL);
-    return after_failed_exec(announced, next.execvpe(name, arguments, environment));
-}
-
-/* libc's other forms call execve internally, past its hook, so each is built on those above. */
-
-INTERPOSED int execv(const char *path, char *const arguments[]) {
-    return execve(path, arguments, environ);
-}
-
-INTERPOSED int execvp(const char *name, char *const arguments[]) {
-    return execvpe(name, arguments, environ);
-}
-
-static int exec_listed(__typeof__(execve) *exec, const char *path, const char *first, va_list rest,
-                       bool lists_environment) {
-    va_list counting;
-    va_copy(counting, rest);
-    size_t count = 0;
-    for (const char *argument = first; argument; argument = va_arg(counting, const char *)) {
-        count++;
-    }
-    va_end(counting);
-    char **arguments = alloca((count + 1) * sizeof *arguments);
-    arguments[0] = (char *)first;
-    for (size_t i = 1; i <= count; i++) {
-        arguments[i] = va_arg(rest, char *);
-    }
-    return exec(path, arguments, lists_environment ? va_arg(rest, char **) : environ);
-}
-
-#define DEFINE_LISTED_EXEC(name, exec, lists_environment)                     \
-    INTERPOSED int name(const char *path, const char *first, ...) {           \
-        va_list rest;                                                         \
-        va_start(rest, first);                                                \
-        int result = exec_listed(exec, path, first, rest, lists_environment); \
-        va_end(rest);                                                         \
-        return result;                                                        \
-    }
-
-DEFINE_LISTED_EXEC(execl, execve, false)
-DEFINE_LISTED_EXEC(execle, execve, true)
-DEFINE_LISTED_EXEC(execlp, execvpe, false)
 
 /* Threads */
 

@@ -50,7 +50,22 @@ static bool has_installed(const kernel_call *call, long result) {
     return result == 0 || (result > 0 && (call->at[1] & (long)SECCOMP_FILTER_FLAG_NEW_LISTENER));
 }
 
+/* The folder is likely to be out of reach afterwards, so this chunk may be the last. */
+static long change_root(const kernel_call *call, long (*forward)(const kernel_call *)) {
+    set_up_adapter();
+    tenure_rotate();
+    note_new_root((const char *)call->at[0]);
+    long result = forward(call);
+    if (result != 0) {
+        withdraw_new_root();
+    }
+    return result;
+}
+
 static long make_call(const kernel_call *call, long (*forward)(const kernel_call *)) {
+    if (call->number == SYS_chroot || call->number == SYS_pivot_root) {
+        return change_root(call, forward);
+    }
     seccomp_mode mode = mode_entered_by(call);
     if (mode == NO_SECCOMP && !drops_rights(call)) {
         return forward(call);
@@ -81,6 +96,10 @@ static long forward_capset(const kernel_call *call) {
     return NEXT(capset)((cap_user_header_t)call->at[0], (cap_user_data_t)call->at[1]);
 }
 
+static long forward_chroot(const kernel_call *call) {
+    return NEXT(chroot)((const char *)call->at[0]);
+}
+
 /* As libc does, these two take as many arguments as there can be. */
 
 INTERPOSED long syscall(long number, ...) {
@@ -91,7 +110,9 @@ INTERPOSED long syscall(long number, ...) {
         call.at[i] = va_arg(rest, long);
     }
     va_end(rest);
-    return make_call(&call, forward_syscall);
+    return number == SYS_execve
+               ? execve((const char *)call.at[0], (char **)call.at[1], (char **)call.at[2])
+               : make_call(&call, forward_syscall);
 }
 
 INTERPOSED int prctl(int option, ...) {
@@ -109,9 +130,6 @@ INTERPOSED int capset(cap_user_header_t header, cap_user_data_t data) {
     return (int)make_call(&(kernel_call){SYS_capset, {(long)header, (long)data}}, forward_capset);
 }
 
-/* The folder is out of reach afterwards, so this chunk is likely to be the last. */
 INTERPOSED int chroot(const char *path) {
-    set_up_adapter();
-    tenure_rotate();
-    return NEXT(chroot)(path);
+    return (int)make_call(&(kernel_call){SYS_chroot, {(long)path}}, forward_chroot);
 }

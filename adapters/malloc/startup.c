@@ -5,8 +5,8 @@
 #include <sys/auxv.h>
 #include <tenure_host.h>
 
+#include "adapters/malloc/environment.h"
 #include "adapters/malloc/hooks.h"
-#include "adapters/malloc/silence.h"
 #include "allocators/allocator.h"
 
 extern void __asan_init(void) __attribute__((weak));
@@ -84,13 +84,16 @@ __attribute__((constructor)) static void start_recording(void) {
     inherit_silence(); /* the first hook can come before libc has the environment */
     tenure_options options = TENURE_OPTIONS_INIT;
     options.lasts_until_exit = true;
-    if (has_sanitizer()) {
-        complain("it was built with a sanitizer, which has its own malloc");
-    } else if (tenure_start(&options) == TENURE_OK) {
+    tenure_status status = has_sanitizer() ? TENURE_NOT_RECORDING : tenure_start(&options);
+    if (status == TENURE_OK) {
         at_quick_exit(note_quick_exit);
         watch_return_from_main();
-    } else if (!tenure_is_silenced()) {
+    } else if (has_sanitizer()) {
+        complain("it was built with a sanitizer, which has its own malloc");
+        note_escape(program_invocation_name, ESCAPE_SANITIZER);
+    } else if (status != TENURE_NOT_RECORDING && !tenure_is_silenced()) {
         complain(tenure_last_error());
     }
+    prepare_for_exec();
     errno = saved_errno;
 }

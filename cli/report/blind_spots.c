@@ -116,6 +116,11 @@ static void check_recording(blind_spots *spots) {
     if (count_problems(subject->source) > 0) {
         note(spots, true, copy_string("cannot check a part of the recording that is unreadable"));
     }
+    for (size_t i = 0; i < subject->escaped.count; i++) {
+        note(spots, true,
+             format_string("cannot check %s, which was not recorded",
+                           subject->escaped.items[i]->program));
+    }
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         const char *command = findings->process->command;

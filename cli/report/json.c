@@ -236,6 +236,16 @@ static json_t *process_json(const report *subject, const process_findings *findi
     return object;
 }
 
+static json_t *escaped_json(const report *subject) {
+    json_t *listed = json_array();
+    for (size_t i = 0; i < subject->escaped.count; i++) {
+        const tenure_escape *each = subject->escaped.items[i];
+        json_array_append_new(listed, json_pack("{s:s, s:s, s:i}", "program", each->program,
+                                                "cause", each->cause, "pid", each->pid));
+    }
+    return listed;
+}
+
 json_t *report_json(const report *subject) {
     json_t *processes = json_array();
     for (size_t i = 0; i < subject->processes.count; i++) {
@@ -243,5 +253,6 @@ json_t *report_json(const report *subject) {
     }
     json_t *object = new_document(&subject->warnings);
     SET("processes", processes);
+    SET("escaped", escaped_json(subject));
     return object;
 }

@@ -49,6 +49,7 @@ void report_open(report *result, view *source, const report_options *options) {
     }
     SORT(result->ranked, compare_findings);
     result->obstacle = obstacle_to(result);
+    result->escaped = find_escapes(source->reader, options->started_after_unix_ns);
     result->warnings = warnings_of_recording(result);
     for (size_t i = 0; i < result->processes.count; i++) {
         warn_of_process(&result->warnings, source, &result->processes.items[i]);
@@ -64,6 +65,7 @@ void report_close(report *subject) {
     free(subject->processes.items);
     free(subject->ranked.items);
     free(subject->obstacle);
+    free(subject->escaped.items);
     string_list_free(&subject->warnings);
 }
 

@@ -28,6 +28,7 @@ typedef struct report {
     double highest_peak;                   /* the recorded bytes of any one */
     warning_list warnings;                 /* of all processes */
     char *obstacle;                        /* why chunks are missing, if it is known; else NULL */
+    escaped_programs escaped;
 } report;
 
 /* Close the report even if it has no process. */

@@ -1,6 +1,7 @@
 #include "cli/report/warnings.h"
 
 #include "cli/view/jvm.h"
+#include "platform/escape_cause.h"
 
 static void warn_of_losses(warning_list *warnings, const process_findings *findings) {
     const tenure_process *process = findings->process;
@@ -118,9 +119,26 @@ static void warn_of_jvm(warning_list *warnings, const view *source,
     }
 }
 
+static void warn_of_escapes(warning_list *warnings, const report *subject) {
+    enum { MAX_NAMED = 5 };
+    size_t count = subject->escaped.count;
+    size_t named = subject->source->options->lists_all || count < MAX_NAMED ? count : MAX_NAMED;
+    for (size_t i = 0; i < named; i++) {
+        const tenure_escape *each = subject->escaped.items[i];
+        add_warning(warnings, format_string("%s was not recorded: it %s", each->program,
+                                            escape_clause(each->cause)));
+    }
+    if (named < count) {
+        add_warning(warnings, format_string("in all, %zu programs were not recorded; --all names "
+                                            "them",
+                                            count));
+    }
+}
+
 warning_list warnings_of_recording(const report *subject) {
     const view *source = subject->source;
     warning_list warnings = warnings_of(source, NULL);
+    warn_of_escapes(&warnings, subject);
     if (subject->obstacle) {
         add_warning(&warnings, format_string("chunks may be missing: %s", subject->obstacle));
     }

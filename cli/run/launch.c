@@ -8,12 +8,10 @@
 #include <unistd.h>
 
 #include "base/offline/memory.h"
+#include "base/phrases.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
 #include "options/settings.h"
-
-#define PRELOAD_NAME "libtenure_preload.so"
-#define BOEHM_NAME "libtenure_boehm.so.0"
 
 static void prepend_to_variable(const char *name, const char *entry) {
     const char *old = getenv(name);
@@ -32,9 +30,9 @@ static char *library_folder(void) {
     return format_string("%s/lib", program);
 }
 
-bool prepare_environment(const char *options, bool with_boehm) {
+bool prepare_environment(const char *options, bool with_boehm, bool with_children) {
     char *folder = library_folder();
-    char *library = format_string("%s/" PRELOAD_NAME, folder);
+    char *library = format_string("%s/" PRELOAD_LIBRARY, folder);
     bool is_usable = false;
     if (access(library, R_OK) != 0) {
         complain("cannot read %s: %s; was tenure installed by scripts/install?", library,
@@ -48,15 +46,18 @@ bool prepare_environment(const char *options, bool with_boehm) {
         if (has_space) {
             prepend_to_variable("LD_LIBRARY_PATH", folder);
         }
-        char *boehm = format_string("%s/" BOEHM_NAME, folder);
+        char *boehm = format_string("%s/" BOEHM_LIBRARY, folder);
         if (with_boehm) {
-            prepend_to_variable("LD_PRELOAD", has_space ? BOEHM_NAME : boehm);
+            prepend_to_variable("LD_PRELOAD", has_space ? BOEHM_LIBRARY : boehm);
         }
-        prepend_to_variable("LD_PRELOAD", has_space ? PRELOAD_NAME : library);
+        prepend_to_variable("LD_PRELOAD", has_space ? PRELOAD_LIBRARY : library);
         free(boehm);
-        /* Or a program built with AddressSanitizer would refuse to start. */
-        prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+        prepend_to_variable("ASAN_OPTIONS", ASAN_ALLOWS_PRELOADING);
         setenv(SETTINGS_VARIABLE, options, 1);
+        unsetenv(ONLY_PROCESS_VARIABLE);
+        if (!with_children) {
+            setenv(ONLY_PROCESS_VARIABLE, "", 1); /* for `become` to fill in */
+        }
         is_usable = true;
     }
     free(library);
@@ -69,8 +70,16 @@ static int complain_of_exec(const char *name, int error) {
     return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
 }
 
-int exec_program(char **program) {
+static void become(char **program) {
+    const char *only_process = getenv(ONLY_PROCESS_VARIABLE);
+    if (only_process && !*only_process) {
+        setenv(ONLY_PROCESS_VARIABLE, make_phrase("%d", getpid()).text, 1);
+    }
     execvp(program[0], program);
+}
+
+int exec_program(char **program) {
+    become(program);
     return complain_of_exec(program[0], errno);
 }
 
@@ -107,7 +116,7 @@ int supervise(char **program, int *pid, int *wait_status) {
     if (*pid == 0) {
         signal(SIGCHLD, usual_handler);
         sigprocmask(SIG_SETMASK, &usual_mask, NULL);
-        execvp(program[0], program);
+        become(program);
         error = errno;
         _exit(write(exec_errors[1], &error, sizeof error) < 0 ? STATUS_RUN_FAILED : 0);
     }

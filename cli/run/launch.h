@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* Puts the preloaded library and `options` into the environment. Complains if it returns false. */
-bool prepare_environment(const char *options, bool with_boehm);
+bool prepare_environment(const char *options, bool with_boehm, bool with_children);
 
 /* Becomes the program. If that fails, complains and returns the exit status. */
 int exec_program(char **program);

@@ -57,3 +57,12 @@ tenure_test(
     tags = ["unsanitized"],
     deps = ["//adapters/malloc:hooks"],
 )
+
+tenure_test(
+    name = "exec_test",
+    data = DIST + [
+        "//tests/programs:launcher",
+        "//tests/programs:scenarios",
+    ],
+    tags = ["unsanitized"],
+)

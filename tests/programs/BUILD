@@ -10,6 +10,7 @@ exports_files(glob(["*.c"]))
 ) for name in [
     "comings",
     "footprints",
+    "launcher",
     "own_malloc",
     "scenarios",
     "service",

@@ -95,6 +95,12 @@ static void count_threads(void) {
     print_thread_count();
 }
 
+/* It looks like a program until the kernel has tried it. */
+static void fail_to_exec(void) {
+    close(creat("empty", 0700));
+    execl("empty", "no program", (char *)NULL);
+}
+
 static void fork_and_exec(void) {
     keep_small_blocks();
     if (fork() == 0) {
@@ -102,13 +108,13 @@ static void fork_and_exec(void) {
         _exit(0);
     }
     wait(NULL);
-    execl("/", "a folder", (char *)NULL);
+    fail_to_exec();
     by_calloc();
     execlp(arguments[0], arguments[0], "small", (char *)NULL);
 }
 
 static void fail_to_exec_and_die(void) {
-    execl("/", "a folder", (char *)NULL);
+    fail_to_exec();
     raise(SIGKILL);
 }
 

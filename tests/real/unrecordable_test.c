@@ -51,6 +51,8 @@ static void a_static_program_s_children_are_recorded(void **state) {
     outcome result = run("$TENURE run -o recording ./greeter exec ls");
     assert_contains(result.err, "only its children can be recorded");
     assert_contains(result.err, "ls (pid");
+    assert_string_equal(string_of(item_of(report_on("recording"), "escaped", 0), "cause"),
+                        "static");
 }
 
 static void the_program_is_found_as_exec_finds_it(void **state) {
