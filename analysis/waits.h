@@ -6,10 +6,14 @@
 
 enum { LONGEST_WAITS_KEPT = 100 };
 
-/* The waits from one line of code, for one kind of lock. */
+/* The waits from one line of code, for one caller and one lock. */
 typedef struct wait_site {
     trace_position position; /* in the trace that waited longest */
     const char *kind;
+    uint64_t lock;          /* its address; 0 if there are many, or it was not recorded */
+    const char *caller;     /* where the line's stacks first part; NULL if they do not */
+    bool shares_line;       /* with other sites */
+    bool has_other_callers; /* further out than `caller` */
     uint64_t waits;
     double wait_s;
     double longest_s; /* NaN if only some of its waits are selected */

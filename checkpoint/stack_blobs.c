@@ -79,10 +79,11 @@ static void free_blob(void *context, stack *evicted) {
 static void write_total(const stack_writing *writing, const struct viewed_stack *viewed) {
     const stack *owner = viewed->owner;
     const wait_sums *waited = &owner->waited;
-    if (owner->heap_id == WAITING_STACK) {
+    if (is_waiting(owner)) {
         chunk_write_event(writing->writer, EVENT_WAIT_TOTAL,
                           &(wait_total_record){writing->time, owner->id, type_key(owner->type_id),
-                                               waited->waits, waited->wait_ns, waited->longest_ns});
+                                               waited->waits, waited->wait_ns, waited->longest_ns,
+                                               owner->inverted_lock ? ~owner->inverted_lock : 0});
     } else {
         chunk_write_event(
             writing->writer, EVENT_STACK_TOTAL,

@@ -193,6 +193,14 @@ const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
     return &entry->trace.public;
 }
 
+const tenure_trace *catalog_note_waiting_trace(catalog *names, raw_chunk *chunk,
+                                               const wait_total_record *record) {
+    stack_total_record total = {.stack = record->stack, .type = record->kind};
+    const tenure_trace *trace = catalog_note_trace(names, chunk, &total, TENURE_NO_HEAP);
+    find(names, TYPE_STACK_TRACE, record->stack)->trace.lock = record->lock;
+    return trace;
+}
+
 const tenure_trace *catalog_trace(const catalog *names, uint64_t key) {
     const catalog_entry *entry = find(names, TYPE_STACK_TRACE, key);
     return entry ? &entry->trace.public : NULL;

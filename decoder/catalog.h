@@ -10,7 +10,13 @@
 typedef struct stored_trace {
     tenure_trace public;
     const tenure_frame *frames;
+    uint64_t lock;
 } stored_trace;
+
+/* The address of the lock that a trace waits for; 0 if there are many, or it was not recorded. */
+static inline uint64_t trace_lock(const tenure_trace *trace) {
+    return ((const stored_trace *)trace)->lock;
+}
 
 /* Set the first field, and zero the rest. */
 typedef struct catalog {
@@ -27,6 +33,8 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
 const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
                                        const stack_total_record *record, size_t heap_index);
 
+const tenure_trace *catalog_note_waiting_trace(catalog *names, raw_chunk *chunk,
+                                               const wait_total_record *record);
 void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *record);
 const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record);
 

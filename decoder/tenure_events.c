@@ -99,10 +99,9 @@ static bool take_total(event_reader *in, const any_record *record) {
 
 static bool take_wait_total(event_reader *in, const any_record *record) {
     const wait_total_record *waited = &record->waited;
-    stack_total_record names = {.stack = waited->stack, .type = waited->kind};
-    APPEND(in->records->wait_totals) = (tenure_wait_total){
-        catalog_note_trace(in->names, in->raw, &names, TENURE_NO_HEAP), waited->waits,
-        (double)waited->wait / 1e9, (double)waited->longest / 1e9};
+    APPEND(in->records->wait_totals) =
+        (tenure_wait_total){catalog_note_waiting_trace(in->names, in->raw, waited), waited->waits,
+                            (double)waited->wait / 1e9, (double)waited->longest / 1e9};
     return true;
 }
 

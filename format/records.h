@@ -161,7 +161,7 @@ typedef struct locks_record {
 } locks_record;
 
 typedef struct wait_total_record {
-    uint64_t time, stack, kind, waits, wait, longest;
+    uint64_t time, stack, kind, waits, wait, longest, lock;
 } wait_total_record;
 
 typedef struct thread_total_record {

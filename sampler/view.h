@@ -78,8 +78,8 @@ void view_visit_stacks(sample_view *view, arena *memory, void (*visit)(void *, c
 
 /* Stacks that wait for locks are kept in the sampler too, so that a chunk writes them like others.
  * This keeps one for the next chunk at least, or returns NULL. */
-stack *view_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
-                      wait_sums sums);
+stack *view_add_waits(const char *kind, uintptr_t inverted_lock, const short_stack *frames,
+                      const module_notes *notes, wait_sums sums);
 void view_add_waiter(stack *waiting, const thread_facts *thread, wait_sums sums);
 uint32_t view_take_thread_key(void); /* for a thread that is in no roster; 0 on failure */
 

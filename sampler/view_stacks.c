@@ -14,8 +14,7 @@ typedef struct eviction {
 } eviction;
 
 static bool is_idle(const eviction *pass, const stack *each) {
-    return each->live_samples == 0 && each->used_at_ns <= pass->view->time_ns &&
-           each->heap_id != WAITING_STACK;
+    return each->live_samples == 0 && each->used_at_ns <= pass->view->time_ns && !is_waiting(each);
 }
 
 /* Its modules may be newer than the roster. */
@@ -37,8 +36,7 @@ static bool has_unloaded_frame(const eviction *pass, const stack *each) {
 }
 
 static bool stays(eviction *pass, const stack *each) {
-    if (each->heap_id == WAITING_STACK && each->live_samples == 0 &&
-        has_unloaded_frame(pass, each)) {
+    if (is_waiting(each) && each->live_samples == 0 && has_unloaded_frame(pass, each)) {
         return ++pass->unloaded_waiting_stacks <= MAX_UNLOADED_WAITING_STACKS;
     }
     if (!is_idle(pass, each)) {
@@ -76,7 +74,7 @@ static bool make_room_for_heaviest(eviction *pass) {
 static void remove_stack(stack *idle) {
     sampler.evicted_waits.waits += idle->waited.waits;
     sampler.evicted_waits.wait_ns += idle->waited.wait_ns;
-    sampler.waiting_stack_count -= idle->heap_id == WAITING_STACK;
+    sampler.waiting_stack_count -= is_waiting(idle);
     stack_table_remove(&sampler.stacks, idle);
 }
 

@@ -11,21 +11,39 @@ static stack_frame registered_frame(const module_notes *notes, stack_frame frame
     return frame.module_id ? frame : (stack_frame){0};
 }
 
-stack *view_add_waits(const char *kind, const short_stack *frames, const module_notes *notes,
-                      wait_sums sums) {
+/* Further locks of a stack get only half of the table, so that new stacks still find room. */
+static stack *entry_for_lock(stack_key *key, uintptr_t inverted_lock) {
+    for (int number = 1; inverted_lock && number <= LOCKS_PER_STACK; number++) {
+        key->heap_id = (uint16_t)(WAITING_STACK - number);
+        stack *entry = stack_table_intern(&sampler.stacks, key);
+        bool is_new = entry && entry->waited.waits == 0;
+        if (is_new && number > 1 && sampler.waiting_stack_count >= MAX_WAITING_STACKS / 2) {
+            stack_table_remove(&sampler.stacks, entry);
+            break;
+        }
+        if (is_new || (entry && entry->inverted_lock == inverted_lock)) {
+            entry->inverted_lock = inverted_lock;
+            return entry;
+        }
+    }
+    key->heap_id = WAITING_STACK;
+    return stack_table_intern(&sampler.stacks, key);
+}
+
+stack *view_add_waits(const char *kind, uintptr_t inverted_lock, const short_stack *frames,
+                      const module_notes *notes, wait_sums sums) {
     assert(lock_is_held(LOCK_ROTATION));
     if (!sampler_lock()) {
         return NULL;
     }
     stack_key *key = &sampler.scratch;
-    key->heap_id = WAITING_STACK;
     key->type_id = name_table_intern(&sampler.names, kind, true);
     key->is_cut = frames->is_cut != 0;
     key->depth = frames->depth;
     for (uint32_t i = 0; i < key->depth; i++) {
         key->frames[i] = registered_frame(notes, frames->frames[i]);
     }
-    stack *owner = stack_table_intern(&sampler.stacks, key);
+    stack *owner = entry_for_lock(key, inverted_lock);
     if (owner && owner->waited.waits == 0 && sampler.waiting_stack_count == MAX_WAITING_STACKS) {
         stack_table_remove(&sampler.stacks, owner);
         owner = NULL;

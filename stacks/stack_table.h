@@ -6,8 +6,9 @@
 #include "stacks/thread_parts.h"
 #include "stacks/unwinder.h"
 
-/* In place of a heap's id, for a stack that waits for locks. Its type is the kind of lock. */
-enum { WAITING_STACK = UINT16_MAX };
+/* In place of a heap's id, for a stack that waits for locks. Its type is the kind of lock. Its
+ * first few locks have entries of their own, under the ids below this one. */
+enum { WAITING_STACK = UINT16_MAX, LOCKS_PER_STACK = 4 };
 
 typedef struct wait_sums {
     uint64_t waits, wait_ns, longest_ns;
@@ -20,8 +21,9 @@ typedef struct stack {
     double allocated_objects;
     thread_part *by_thread;
 
-    /* Only the thread that writes a checkpoint touches these three. */
+    /* Only the thread that writes a checkpoint touches these four. */
     wait_sums waited;
+    uintptr_t inverted_lock; /* so that a search does not take it for a pointer; 0 for any other */
     uint32_t live_samples;
     struct stack_blob *blob;
 
@@ -32,6 +34,10 @@ typedef struct stack {
     uint32_t depth;
     stack_frame frames[];
 } stack;
+
+static inline bool is_waiting(const stack *subject) {
+    return subject->heap_id >= WAITING_STACK - LOCKS_PER_STACK;
+}
 
 typedef struct stack_table {
     arena *memory;

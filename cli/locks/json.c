@@ -25,6 +25,9 @@ static void add_process(const lock_report *subject, const wait_findings *finding
     for (size_t i = 0; i < findings->sites.count; i++) {
         const wait_site *each = &findings->sites.items[i];
         json_t *object = place_json(subject, findings, each->position);
+        SET("lock", each->lock ? json_sprintf("%#lx", each->lock) : json_null());
+        SET("caller", each->caller ? json_string(each->caller) : json_null());
+        SET("has_other_callers", json_boolean(each->has_other_callers));
         SET("waits", whole((double)each->waits));
         SET("longest_s", real_or_null(each->longest_s));
         insert_by_wait(sites, object, each->wait_s);

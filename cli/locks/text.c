@@ -25,6 +25,25 @@ static void put_where(const lock_report *subject, const wait_findings *findings,
     putchar('\n');
 }
 
+/* Sites that share a line get a second one, with what tells them apart. */
+static void put_distinction(const wait_site *site) {
+    if (!site->shares_line) {
+        return;
+    }
+    line_writer line = {stdout, SITE_COLUMN + 2, SCREEN_WIDTH - SITE_COLUMN - 2, 0, INT16_MAX};
+    printf("%*s", SITE_COLUMN + 2, "");
+    put_piece(&line, "",
+              site->lock ? format_string("lock %#lx", site->lock) : copy_string("any lock"),
+              STYLE_PLAIN);
+    if (site->caller) {
+        put_piece(&line, " ", format_string("for %s", site->caller), STYLE_PLAIN);
+    }
+    if (site->has_other_callers) {
+        put_piece(&line, " ", copy_string("[several paths]"), STYLE_DIM);
+    }
+    putchar('\n');
+}
+
 static void put_sites(const lock_report *subject, const wait_findings *findings) {
     size_t count = findings->sites.count;
     size_t shown = subject->source->options->lists_all || count < MAX_SITES ? count : MAX_SITES;
@@ -42,6 +61,7 @@ static void put_sites(const lock_report *subject, const wait_findings *findings)
                           COLUMN);
         put_where(subject, findings, each->position,
                   strcmp(each->kind, "mutex") == 0 ? NULL : format_string("[%s]", each->kind));
+        put_distinction(each);
         if (subject->source->options->lists_all) {
             put_whole_stack(subject->source->symbolizer, each->position.trace, SITE_COLUMN, stdout);
         }

@@ -8,25 +8,30 @@ typedef struct wait_flush {
     const module_notes *modules;
     wait_counts *counts;
     chunk_writer *writer;
-    stack *stacks[WAIT_SLOTS]; /* NULL for a slot that was dropped */
 } wait_flush;
 
-static void take_sums(void *context, uint32_t slot, const wait_key *key, wait_sums sums) {
+/* Under the rotation's lock, whose stack it would fill. NULL for a part that was dropped. */
+static stack *stack_of_part[WAIT_PARTS];
+
+static void take_sums(void *context, uint32_t part, const wait_key *key, uintptr_t inverted_lock,
+                      wait_sums sums) {
     wait_flush *flush = context;
-    flush->stacks[slot] = view_add_waits(key->kind, &key->stack, flush->modules, sums);
-    if (!flush->stacks[slot]) {
+    stack_of_part[part] =
+        view_add_waits(key->kind, inverted_lock, &key->stack, flush->modules, sums);
+    if (!stack_of_part[part]) {
         flush->counts->dropped_waits += sums.waits;
         flush->counts->dropped_ns += sums.wait_ns;
     }
 }
 
-static void take_waiter(void *context, uint32_t slot, const thread_facts *thread, wait_sums sums) {
-    view_add_waiter(((wait_flush *)context)->stacks[slot], thread, sums);
+static void take_waiter(void *context, uint32_t part, const thread_facts *thread, wait_sums sums) {
+    (void)context;
+    view_add_waiter(stack_of_part[part], thread, sums);
 }
 
 static void write_long_wait(void *context, const long_wait *event) {
     wait_flush *flush = context;
-    const stack *owner = flush->stacks[event->slot];
+    const stack *owner = stack_of_part[event->part];
     uint64_t thread = owner && owner->type_id ? view_take_thread_key() : 0;
     if (!thread) {
         flush->counts->dropped_long_waits++;
@@ -46,7 +51,7 @@ static void write_long_wait(void *context, const long_wait *event) {
 }
 
 void locks_flush(lock_tables *tables, wait_counts *counts, chunk_writer *writer) {
-    wait_flush flush = {&tables->modules, counts, writer, {0}};
+    wait_flush flush = {&tables->modules, counts, writer};
     wait_visitor visitor = {take_sums, take_waiter, write_long_wait, &flush};
     wait_table_flush(&tables->for_chunks, &visitor, counts);
 }

@@ -110,14 +110,14 @@ static void add_for_chunks(const wait_key *key, const void *lock, uint64_t wait_
         event.end_ns = os_monotonic_ns();
         os_thread_name(event.thread_name);
     }
-    wait_table_add(&tables->for_chunks, key, event.os_id, wait_ns, is_long ? &event : NULL);
+    wait_table_add(&tables->for_chunks, key, lock, event.os_id, wait_ns, is_long ? &event : NULL);
 }
 
 /* `key` is NULL for a wait that has no stack. */
 static void note_wait(uint64_t watching, const wait_key *key, const void *lock, uint64_t wait_ns) {
     __atomic_fetch_add(&tenure_lock_wait_total, wait_ns, __ATOMIC_RELAXED);
     if (watching & WATCHED_BY_HOST) {
-        wait_table_add(&tables->for_host, key, 0, wait_ns, NULL);
+        wait_table_add(&tables->for_host, key, NULL, 0, wait_ns, NULL);
     }
     if (watching & (WATCHED_BY_HOST | WATCHED_BY_RECORDING) && recorder.phase == PHASE_RECORDING) {
         add_for_chunks(key, lock, wait_ns);
@@ -206,8 +206,10 @@ typedef struct host_visit {
     void *context;
 } host_visit;
 
-static void pass_sums_on(void *context, uint32_t slot, const wait_key *key, wait_sums sums) {
-    (void)slot;
+static void pass_sums_on(void *context, uint32_t part, const wait_key *key, uintptr_t inverted_lock,
+                         wait_sums sums) {
+    (void)part;
+    (void)inverted_lock;
     const host_visit *host = context;
     if (host->visit) {
         pass_on(host->visit, host->context, key, NULL, sums);

@@ -41,17 +41,33 @@ static int find_slot(wait_side *side, const wait_key *key) {
     return NO_ROOM;
 }
 
-static void add_to_slot(wait_slot *slot, uint64_t wait_ns) {
-    slot->waits++;
-    slot->wait_ns += wait_ns;
-    uint64_t longest = slot->longest_ns;
-    while (wait_ns > longest &&
-           !atomic_compare_exchange_weak(&slot->longest_ns, &longest, wait_ns)) {
+static int part_for_lock(wait_slot *slot, const void *lock) {
+    for (int number = 1; lock && number < PARTS_PER_SLOT; number++) {
+        _Atomic uintptr_t *owner = &slot->parts[number].inverted_lock;
+        uintptr_t found = *owner;
+        if ((!found && atomic_compare_exchange_strong(owner, &found, ~(uintptr_t)lock)) ||
+            found == ~(uintptr_t)lock) {
+            return number;
+        }
     }
+    return 0;
 }
 
-static void add_to_waiter(wait_side *side, int place, int os_id, uint64_t wait_ns) {
-    uint64_t key = (uint64_t)place << 32 | (uint32_t)os_id;
+/* Returns the part's number in the slot. */
+static int add_to_slot(wait_slot *slot, const void *lock, uint64_t wait_ns) {
+    int number = part_for_lock(slot, lock);
+    lock_part *part = &slot->parts[number];
+    part->waits++;
+    part->wait_ns += wait_ns;
+    uint64_t longest = part->longest_ns;
+    while (wait_ns > longest &&
+           !atomic_compare_exchange_weak(&part->longest_ns, &longest, wait_ns)) {
+    }
+    return number;
+}
+
+static void add_to_waiter(wait_side *side, int part, int os_id, uint64_t wait_ns) {
+    uint64_t key = (uint64_t)part << 32 | (uint32_t)os_id;
     uint64_t first = random_next(&(uint64_t){key}) % WAITER_SLOTS;
     for (uint64_t at = first; at < first + SLOTS_TRIED; at++) {
         waiter_slot *waiter = &side->waiters[at % WAITER_SLOTS];
@@ -68,30 +84,31 @@ static void add_to_waiter(wait_side *side, int place, int os_id, uint64_t wait_n
     }
 }
 
-static void add_event(wait_side *side, const long_wait *event, int place) {
+static void add_event(wait_side *side, const long_wait *event, int part) {
     side->long_waits_offered++;
-    uint64_t number = place == NO_ROOM ? MAX_LONG_WAITS : side->long_wait_count++;
+    uint64_t number = part == NO_ROOM ? MAX_LONG_WAITS : side->long_wait_count++;
     if (number < MAX_LONG_WAITS) {
         side->long_waits[number] = *event;
-        side->long_waits[number].slot = (uint32_t)place;
+        side->long_waits[number].part = (uint32_t)part;
     }
 }
 
-void wait_table_add(wait_table *table, const wait_key *key, int os_id, uint64_t wait_ns,
-                    const long_wait *event) {
+void wait_table_add(wait_table *table, const wait_key *key, const void *lock, int os_id,
+                    uint64_t wait_ns, const long_wait *event) {
     wait_side *side = enter(table);
     int place = key ? find_slot(side, key) : NO_ROOM;
+    int part = NO_ROOM;
     if (place == NO_ROOM) {
         side->dropped_waits++;
         side->dropped_ns += wait_ns;
     } else {
-        add_to_slot(&side->slots[place], wait_ns);
+        part = place * PARTS_PER_SLOT + add_to_slot(&side->slots[place], lock, wait_ns);
     }
-    if (place != NO_ROOM && os_id) {
-        add_to_waiter(side, place, os_id, wait_ns);
+    if (part != NO_ROOM && os_id) {
+        add_to_waiter(side, part, os_id, wait_ns);
     }
     if (event) {
-        add_event(side, event, place);
+        add_event(side, event, part);
     }
     side->users--;
 }
@@ -121,14 +138,24 @@ static void drain_waiters(wait_side *side, const wait_visitor *visitor) {
     }
 }
 
+static void drain_slot(wait_slot *slot, uint32_t place, const wait_visitor *visitor) {
+    for (uint32_t number = 0; number < PARTS_PER_SLOT; number++) {
+        lock_part *part = &slot->parts[number];
+        if (part->waits > 0) {
+            visitor->take_sums(visitor->context, place * PARTS_PER_SLOT + number, &slot->key,
+                               part->inverted_lock,
+                               (wait_sums){part->waits, part->wait_ns, part->longest_ns});
+            part->inverted_lock = part->waits = part->wait_ns = part->longest_ns = 0;
+        }
+    }
+    slot->has_key = false;
+}
+
 static void drain(wait_side *side, const wait_visitor *visitor, wait_counts *counts) {
     for (uint32_t place = 0; place < WAIT_SLOTS; place++) {
-        wait_slot *slot = &side->slots[place];
         if (side->hashes[place]) {
-            visitor->take_sums(visitor->context, place, &slot->key,
-                               (wait_sums){slot->waits, slot->wait_ns, slot->longest_ns});
-            side->hashes[place] = slot->waits = slot->wait_ns = slot->longest_ns = 0;
-            slot->has_key = false;
+            drain_slot(&side->slots[place], place, visitor);
+            side->hashes[place] = 0;
         }
     }
     drain_waiters(side, visitor);

@@ -9,6 +9,10 @@
 
 enum { WAIT_SLOTS = 1024, WAITER_SLOTS = 2048, MAX_LONG_WAITS = 1024, LOCK_KIND_SIZE = 32 };
 
+/* A slot has a part for each of its first locks, and before them one for all others. Parts are
+ * numbered through the table. */
+enum { PARTS_PER_SLOT = LOCKS_PER_STACK + 1, WAIT_PARTS = WAIT_SLOTS * PARTS_PER_SLOT };
+
 /* Zero its unused bytes up to the last frame. */
 typedef struct wait_key {
     char kind[LOCK_KIND_SIZE];
@@ -20,19 +24,24 @@ typedef struct long_wait {
     int64_t end_ns;             /* on the monotonic clock */
     uint64_t wait_ns;
     int os_id;
-    uint32_t slot;
+    uint32_t part;
     char thread_name[OS_THREAD_NAME_MAX];
 } long_wait;
 
+typedef struct lock_part {
+    _Atomic uintptr_t inverted_lock; /* 0 if it is free, or for all others */
+    _Atomic uint64_t waits, wait_ns, longest_ns;
+} lock_part;
+
 typedef struct wait_slot {
     _Atomic bool has_key;
-    _Atomic uint64_t waits, wait_ns, longest_ns;
+    lock_part parts[PARTS_PER_SLOT];
     wait_key key;
 } wait_slot;
 
-/* One thread's part of a slot. */
+/* One thread's share of a part. */
 typedef struct waiter_slot {
-    _Atomic uint64_t key; /* the slot's number above the thread's id; 0 if it is free */
+    _Atomic uint64_t key; /* the part's number above the thread's id; 0 if it is free */
     _Atomic uint64_t waits, wait_ns;
     char thread_name[OS_THREAD_NAME_MAX];
 } waiter_slot;
@@ -59,15 +68,17 @@ typedef struct wait_table {
 } wait_table;
 
 /* `key` is NULL for a wait that has no stack, and is dropped. `os_id` is the calling thread's, or 0
- * if the threads are of no interest. `event` is NULL unless it was long. */
-void wait_table_add(wait_table *table, const wait_key *key, int os_id, uint64_t wait_ns,
-                    const long_wait *event);
+ * if the threads are of no interest. So with `lock` and NULL. `event` is NULL unless it was long.
+ */
+void wait_table_add(wait_table *table, const wait_key *key, const void *lock, int os_id,
+                    uint64_t wait_ns, const long_wait *event);
 
 typedef struct wait_visitor {
-    void (*take_sums)(void *context, uint32_t slot, const wait_key *key, wait_sums sums);
+    void (*take_sums)(void *context, uint32_t part, const wait_key *key, uintptr_t inverted_lock,
+                      wait_sums sums);
 
-    /* These come after all slots, and only if there are any. */
-    void (*take_waiter)(void *context, uint32_t slot, const thread_facts *thread, wait_sums sums);
+    /* These come after all parts, and only if there are any. */
+    void (*take_waiter)(void *context, uint32_t part, const thread_facts *thread, wait_sums sums);
     void (*take_long_wait)(void *context, const long_wait *event);
     void *context;
 } wait_visitor;

@@ -14,6 +14,9 @@ tenure_test(
 
 tenure_test(
     name = "locks_test",
-    data = DIST + ["//tests/programs:footprints"],
+    data = DIST + [
+        "//tests/programs:footprints",
+        "//tests/programs:shared_helper",
+    ],
     tags = ["unsanitized"],
 )

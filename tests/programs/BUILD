@@ -2,7 +2,7 @@ load("//tests:rules.bzl", "test_program")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
-exports_files(glob(["*.c"]))
+exports_files(glob(["*.c", "*.cc"]))
 
 [test_program(
     name = name,
@@ -11,10 +11,12 @@ exports_files(glob(["*.c"]))
     "comings",
     "footprints",
     "launcher",
+    "loading",
     "own_malloc",
     "scenarios",
     "service",
     "shapes",
+    "shared_helper",
     "steady",
     "unprivileged",
 ]]

@@ -132,6 +132,8 @@ interface Locks {
 interface LockSite {
   site: string;
   kind: string | null;
+  lock: string | null;
+  caller: string | null;
   stack: Stack;
   waits: number;
   wait_s: number;

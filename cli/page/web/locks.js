@@ -19,7 +19,9 @@ function lockRow(report, site, total_s) {
         "name",
         html("code", {}, site.site),
         html("span", "place", placeOf(siteFrame(report, site.stack))),
+        site.caller !== null && html("span", "place", `for ${site.caller}`),
         site.kind !== null && mark(site.kind),
+        site.lock !== null && html("span", "place", site.lock),
       ),
       meter(site.wait_s / total_s),
       html(
