@@ -1,6 +1,6 @@
 """The system's libraries, found through pkg-config, as @tenure_system//:NAME."""
 
-_LIBRARIES = ["cmocka", "jansson", "libdw", "libprotobuf-c", "zlib"]
+_LIBRARIES = ["cmocka", "jansson", "libdw", "liblzma", "libprotobuf-c", "libzstd", "zlib"]
 
 _FOUND = """cc_library(name = "{name}", linkopts = {linkopts})"""
 

@@ -15,6 +15,8 @@ tenure_library(
         "//include:tenure_reader",
         "@tenure_system//:libdw",
         "@tenure_system//:libiberty",
+        "@tenure_system//:liblzma",
+        "@tenure_system//:libzstd",
         "@tenure_system//:zlib",
     ],
     alwayslink = True,

@@ -9,6 +9,7 @@ typedef struct code_range {
     Dwarf_Addr start, end;
     Dwarf_Die die;
     struct code_ranges *functions; /* of a unit; NULL until an address falls in it */
+    const char *missing_part;      /* of a unit: the name of its .dwo file, if that is not found */
 } code_range;
 
 typedef struct code_ranges {
@@ -31,6 +32,11 @@ typedef struct source_position {
 typedef LIST(source_position) source_positions;
 
 /* Outermost function first; empty if the address is not described. Free the items. The strings last
- * as long as `dwarf`. */
-source_positions source_index_find(source_index *index, Dwarf *dwarf, Dwarf_Addr address);
+ * as long as `dwarf`. `is_shared` says that several functions have the code at this address. */
+source_positions source_index_find(source_index *index, Dwarf *dwarf, Dwarf_Addr address,
+                                   bool is_shared);
+
+/* After a look-up that found nothing: the .dwo file that was needed, or NULL. */
+const char *source_index_missing_part(const source_index *index, Dwarf_Addr address);
+
 void source_index_free(source_index *index);

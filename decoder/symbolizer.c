@@ -3,10 +3,12 @@
 
 #include <inttypes.h>
 #include <libiberty/demangle.h>
+#include <unistd.h>
 
 #include "base/offline/dictionary.h"
 #include "base/offline/text.h"
 #include "decoder/debug_file.h"
+#include "decoder/imported_call.h"
 #include "decoder/source_lines.h"
 
 /* Modules with one build id share a file, so a recording of many processes opens it once. */
@@ -21,19 +23,24 @@ typedef struct frame_key {
     uint64_t start, address, is_source;
 } frame_key;
 
+typedef struct stored_location {
+    tenure_location public;
+    const char *symbol; /* NULL for a language's function, or if there is none */
+} stored_location;
+
 struct tenure_symbolizer {
-    LIST(const char *) folders; /* the last is NULL */
+    debug_sources sources;
     LIST(known_file *) files;
-    dictionary files_by_build_id, locations_by_frame, names_by_root;
+    dictionary files_by_module, files_by_build_id, locations_by_frame, names_by_root;
+    dictionary signatures_by_symbol, callees_by_location;
     owned_memory owned;
 };
 
 tenure_symbolizer *tenure_symbolizer_open(const char *const *debug_folders) {
     tenure_symbolizer *symbolizer = NEW(tenure_symbolizer);
     for (; debug_folders && *debug_folders; debug_folders++) {
-        APPEND(symbolizer->folders) = own(&symbolizer->owned, copy_string(*debug_folders));
+        APPEND(symbolizer->sources.folders) = copy_string(*debug_folders);
     }
-    APPEND(symbolizer->folders) = NULL;
     return symbolizer;
 }
 
@@ -49,20 +56,32 @@ void tenure_symbolizer_close(tenure_symbolizer *symbolizer) {
     dictionary_free(&symbolizer->files_by_build_id);
     dictionary_free(&symbolizer->locations_by_frame);
     dictionary_free(&symbolizer->names_by_root);
-    free(symbolizer->folders.items);
+    dictionary_free(&symbolizer->files_by_module);
+    dictionary_free(&symbolizer->signatures_by_symbol);
+    dictionary_free(&symbolizer->callees_by_location);
+    debug_sources_free(&symbolizer->sources);
     free_owned(&symbolizer->owned);
     free(symbolizer);
 }
 
+/* A build that was not found by one module's path may be found by another's. */
 static known_file *file_of(tenure_symbolizer *symbolizer, const tenure_module *module) {
-    const char *id = module->build_id;
-    known_file *known = dictionary_find(&symbolizer->files_by_build_id, id, strlen(id));
-    if (!known) {
-        known = dictionary_add(&symbolizer->files_by_build_id, id, strlen(id), sizeof *known);
-        debug_file_open(&known->file, module, symbolizer->folders.items);
-        APPEND(symbolizer->files) = known;
+    const char *key[] = {module->path, module->build_id};
+    known_file **known = DICTIONARY_FIND(&symbolizer->files_by_module, key);
+    if (known) {
+        return *known;
     }
-    return known;
+    known = DICTIONARY_ADD(&symbolizer->files_by_module, key, known_file *);
+    const char *id = module->build_id;
+    known_file **same = dictionary_find(&symbolizer->files_by_build_id, id, strlen(id));
+    same = same ? same
+                : dictionary_add(&symbolizer->files_by_build_id, id, strlen(id), sizeof(void *));
+    if (!*same || !(*same)->file.dwarf) {
+        *same = own(&symbolizer->owned, NEW(known_file));
+        debug_file_open(&(*same)->file, module, &symbolizer->sources);
+        APPEND(symbolizer->files) = *same;
+    }
+    return *known = *same;
 }
 
 /* To a reader, a function's clones and a symbol's versions are all the same function. */
@@ -81,15 +100,42 @@ static void strip_variant(char *symbol) {
     }
 }
 
-static const char *readable_name(tenure_symbolizer *symbolizer, const char *symbol) {
+static const char *demangle(tenure_symbolizer *symbolizer, const char *symbol, int options) {
     const char *inner = "__GI_"; /* how glibc calls its own functions */
     char *plain = copy_string(symbol + (strncmp(symbol, inner, strlen(inner)) ? 0 : strlen(inner)));
     strip_variant(plain);
-    char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI); /* tries Rust's, then C++'s */
+    char *demangled = cplus_demangle(plain, DMGL_AUTO | options); /* tries Rust's, then C++'s */
     char *name = valid_utf8(demangled ? demangled : plain);
     free(demangled);
     free(plain);
     return own(&symbolizer->owned, name);
+}
+
+static const char *readable_name(tenure_symbolizer *symbolizer, const char *symbol) {
+    return demangle(symbolizer, symbol, DMGL_ANSI);
+}
+
+static const char *signature_of(tenure_symbolizer *symbolizer, const char *symbol) {
+    const char **signature = DICTIONARY_FIND(&symbolizer->signatures_by_symbol, symbol);
+    if (!signature) {
+        signature = DICTIONARY_ADD(&symbolizer->signatures_by_symbol, symbol, const char *);
+        *signature = demangle(symbolizer, symbol, DMGL_ANSI | DMGL_PARAMS);
+    }
+    return *signature;
+}
+
+/* Whether the linker may have folded identical functions into this one. C reserves the names that
+ * start with an underscore, and libc's aliases have those. */
+static bool is_shared(tenure_symbolizer *symbolizer, const debug_file *file,
+                      const sized_symbol *symbol) {
+    for (const sized_symbol *other = symbol;
+         other && other > file->symbols.items && (--other)->start == symbol->start;) {
+        const char *name = readable_name(symbolizer, other->name);
+        if (name[0] != '_' && strcmp(name, readable_name(symbolizer, symbol->name)) != 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static const char *placeholder_name(tenure_symbolizer *symbolizer,
@@ -103,23 +149,30 @@ static const char *placeholder_name(tenure_symbolizer *symbolizer,
 static const tenure_location *locate(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
     const tenure_function *function = frame->function;
     known_file *known = function->module ? file_of(symbolizer, function->module) : NULL;
+    const sized_symbol *symbol = known ? debug_file_symbol_at(&known->file, frame->address) : NULL;
     source_positions positions = {0};
+    bool is_folded = false;
     if (known && known->file.dwarf) {
-        positions = source_index_find(&known->sources, known->file.dwarf, frame->address);
+        is_folded = is_shared(symbolizer, &known->file, symbol);
+        positions =
+            source_index_find(&known->sources, known->file.dwarf, frame->address, is_folded);
     }
     if (positions.count == 0) {
         APPEND(positions) = (source_position){0};
     }
-    /* Symbols have the full names that DWARF lacks for a static C++ function. */
-    const char *symbol = function->symbol;
-    symbol = symbol || !known ? symbol : debug_file_symbol_at(&known->file, frame->address);
-    positions.items[0].function = symbol ? symbol : positions.items[0].function;
+    /* Symbols have the full names that DWARF lacks for a static C++ function. But of folded
+     * functions, only DWARF's name goes with the lines. */
+    const char *name = function->symbol || !symbol ? function->symbol : symbol->name;
+    if (name && !(is_folded && positions.items[0].function)) {
+        positions.items[0].function = name;
+    }
 
     const tenure_location *outer = NULL;
     for (const source_position *at = positions.items; at < positions.items + positions.count;
          at++) {
-        tenure_location *location = own(&symbolizer->owned, NEW(tenure_location));
-        *location = (tenure_location){
+        stored_location *location = own(&symbolizer->owned, NEW(stored_location));
+        location->symbol = at->function;
+        location->public = (tenure_location){
             .function = at->function ? readable_name(symbolizer, at->function)
                                      : placeholder_name(symbolizer, function),
             .has_symbol = at->function != NULL,
@@ -127,7 +180,7 @@ static const tenure_location *locate(tenure_symbolizer *symbolizer, const tenure
             .line = at->path ? at->line : 0,
             .inlined_into = outer,
         };
-        outer = location;
+        outer = &location->public;
     }
     free(positions.items);
     return outer;
@@ -136,7 +189,7 @@ static const tenure_location *locate(tenure_symbolizer *symbolizer, const tenure
 static const tenure_location *locate_in_source(tenure_symbolizer *symbolizer,
                                                const tenure_frame *frame) {
     const tenure_function *function = frame->function;
-    tenure_location *location = own(&symbolizer->owned, NEW(tenure_location));
+    tenure_location *location = own(&symbolizer->owned, NEW(stored_location));
     *location = (tenure_location){.function = function->symbol ? function->symbol : "?",
                                   .has_symbol = true,
                                   .is_language = true,
@@ -159,12 +212,53 @@ const tenure_location *tenure_symbolize(tenure_symbolizer *symbolizer, const ten
     return *location;
 }
 
+const char *location_signature(tenure_symbolizer *symbolizer, const tenure_location *location) {
+    const char *symbol = ((const stored_location *)location)->symbol;
+    return symbol ? signature_of(symbolizer, symbol) : location->function;
+}
+
+const char *callee_signature(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
+    const tenure_module *module = frame->function->module;
+    const void *location = tenure_symbolize(symbolizer, frame);
+    const char **callee = DICTIONARY_FIND(&symbolizer->callees_by_location, location);
+    if (!callee) {
+        callee = DICTIONARY_ADD(&symbolizer->callees_by_location, location, const char *);
+        *callee = module && !module->is_source
+                      ? imported_call_at(&file_of(symbolizer, module)->file, frame->address)
+                      : NULL;
+    }
+    return *callee ? signature_of(symbolizer, *callee) : NULL;
+}
+
+const char *why_no_line(tenure_symbolizer *symbolizer, const tenure_frame *frame) {
+    const known_file *known = file_of(symbolizer, frame->function->module);
+    if (known->file.lack) {
+        return known->file.lack;
+    }
+    const char *part = source_index_missing_part(&known->sources, frame->address);
+    if (!part) {
+        return "has debug information for only some of its code: compile all of it with -g";
+    }
+    const char *path = known->file.inputs.items[known->file.inputs.count - 1].path;
+    const char *package = own(&symbolizer->owned, format_string("%s.dwp", path));
+    return own(&symbolizer->owned,
+               access(package, F_OK) == 0
+                   ? format_string("has split debug information in %s, which is of another build, "
+                                   "or which this libdw cannot read: that takes elfutils 0.191, "
+                                   "or else the .dwo files",
+                                   basename(package))
+                   : format_string("has split debug information in %s, which is missing, of "
+                                   "another build, or unreadable to libdw: put it beside %s",
+                                   part, basename(path)));
+}
+
 static const char *name_of_global(tenure_symbolizer *symbolizer, const tenure_root *root) {
-    const char *symbol =
-        root->has_symbol
-            ? root->name
-            : debug_file_symbol_at(&file_of(symbolizer, root->module)->file, root->address);
-    return symbol ? readable_name(symbolizer, symbol) : root->name;
+    if (root->has_symbol) {
+        return readable_name(symbolizer, root->name);
+    }
+    const sized_symbol *symbol =
+        debug_file_symbol_at(&file_of(symbolizer, root->module)->file, root->address);
+    return symbol ? readable_name(symbolizer, symbol->name) : root->name;
 }
 
 const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_root *root) {
@@ -180,7 +274,7 @@ const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_ro
 }
 
 bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer, const tenure_module *module) {
-    return file_of(symbolizer, module)->file.elf != NULL;
+    return file_of(symbolizer, module)->file.inputs.count > 0;
 }
 
 bool module_defines(tenure_symbolizer *symbolizer, const tenure_module *module,

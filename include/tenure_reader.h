@@ -383,7 +383,8 @@ typedef struct tenure_location {
 } tenure_location;
 
 /* Reads only regular files whose build id matches: the module's own, and debug files beside it, in
- * /usr/lib/debug and in `debug_folders`, a list that ends in NULL, or NULL. */
+ * /usr/lib/debug and anywhere under `debug_folders`, a list that ends in NULL, or NULL. If
+ * $DEBUGINFOD_URLS is set, it asks those servers for what is not found there. */
 TENURE_READER_API tenure_symbolizer *tenure_symbolizer_open(const char *const *debug_folders);
 TENURE_READER_API void tenure_symbolizer_close(tenure_symbolizer *symbolizer);
 

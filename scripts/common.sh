@@ -7,9 +7,10 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev libprotobuf-c-dev
-    protobuf-c-compiler zlib1g-dev python3)
+    protobuf-c-compiler zlib1g-dev liblzma-dev libzstd-dev python3)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq)
+test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq xz-utils
+    libdebuginfod1)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck mypy)
 

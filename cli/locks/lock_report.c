@@ -16,6 +16,15 @@ lock_report lock_report_open(view *source) {
     }
     SORT(subject.processes, compare_processes);
     subject.warnings = warnings_of(source, NULL);
+    for (size_t i = 0; i < subject.processes.count; i++) {
+        const wait_findings *findings = &subject.processes.items[i];
+        for (size_t j = 0; j < findings->sites.count; j++) {
+            const wait_site *each = &findings->sites.items[j];
+            if (each->wait_s >= subject.processes.items[0].wait_s / 20) {
+                warn_of_missing_line(&subject.warnings, source, each->position);
+            }
+        }
+    }
     return subject;
 }
 

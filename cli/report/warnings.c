@@ -68,44 +68,6 @@ static bool needs_names(const report *subject, const process_findings *findings,
            each->peak_bytes >= subject->highest_peak / 20;
 }
 
-/* Then that warning covers the missing lines too. */
-static bool is_called_stripped(const report *subject, const process_findings *findings,
-                               const tenure_module *module) {
-    bool is_stripped = false;
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const site *each = &findings->sites.items[i];
-        is_stripped |= needs_names(subject, findings, each) &&
-                       position_module(each->position) == module &&
-                       !each->position.location->has_symbol;
-    }
-    return is_stripped;
-}
-
-static void warn_of_missing_symbols(warning_list *warnings, const report *subject,
-                                    const process_findings *findings, const site *each) {
-    const view *source = subject->source;
-    const tenure_module *module = position_module(each->position);
-    if (!module || module->is_source || each->position.location->path) {
-        return;
-    }
-    if (module->build_id[0] && !tenure_symbolizer_has_file(source->symbolizer, module)) {
-        add_warning(warnings, format_string("%s is missing or has changed: for source lines, pass "
-                                            "--debug-dir with a copy that has build id %s",
-                                            module->path, module->build_id));
-    } else if (!each->position.location->has_symbol) {
-        add_warning(warnings,
-                    format_string("%s is stripped: install its debug symbols (on Debian, its "
-                                  "package's -dbgsym or -dbg), or pass --debug-dir",
-                                  module->path));
-    } else if (each->may_be_merged && !is_called_stripped(subject, findings, module)) {
-        add_warning(warnings,
-                    format_string("%s has no debug information, so inlined functions count as "
-                                  "their callers, and sites may be merged: compile it with -g, or "
-                                  "pass --debug-dir",
-                                  module->path));
-    }
-}
-
 static void warn_of_jvm(warning_list *warnings, const view *source,
                         const process_findings *findings) {
     if (source->options->wants_json) { /* the text has it in its heading */
@@ -136,7 +98,7 @@ static void warn_of_escapes(warning_list *warnings, const report *subject) {
 }
 
 warning_list warnings_of_recording(const report *subject) {
-    const view *source = subject->source;
+    view *source = subject->source;
     warning_list warnings = warnings_of(source, NULL);
     warn_of_escapes(&warnings, subject);
     if (subject->obstacle) {
@@ -167,7 +129,7 @@ void warn_of_symbols(warning_list *warnings, const report *subject,
     for (size_t i = 0; i < findings->sites.count; i++) {
         const site *each = &findings->sites.items[i];
         if (needs_names(subject, findings, each)) {
-            warn_of_missing_symbols(warnings, subject, findings, each);
+            warn_of_missing_line(warnings, subject->source, each->position);
         }
     }
 }

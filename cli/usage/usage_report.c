@@ -1,6 +1,6 @@
 #include "cli/usage/usage_report.h"
 
-usage_report usage_report_open(const view *source, uint64_t metrics) {
+usage_report usage_report_open(view *source, uint64_t metrics) {
     usage_report subject = {
         .source = source, .metrics = metrics, .warnings = warnings_of(source, NULL)};
     const tenure_process *process = NULL;

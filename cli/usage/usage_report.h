@@ -11,7 +11,7 @@ typedef struct usage_report {
     warning_list warnings;
 } usage_report;
 
-usage_report usage_report_open(const view *source, uint64_t metrics);
+usage_report usage_report_open(view *source, uint64_t metrics);
 void usage_report_close(usage_report *subject);
 
 void write_text_usage(const usage_report *subject); /* only if it has a process */

@@ -28,7 +28,7 @@ enum { JSON = 768, ALL, BY, SINCE, UNTIL, AT, PID, THREAD, HEAP, TYPE, MIN_AGE, 
     "  --min-age TIME        only live objects that are at least that old\n"
 #define NAMING_HELP \
     "  --skip PATTERN        take the functions that match, such as 'pool_*', as wrappers\n" \
-    "  --debug-dir DIR       look for debug files in DIR too\n"
+    "  --debug-dir DIR       look for debug files anywhere under DIR too\n"
 #define STATUS_HELP \
     "Exit status: 0; 2 for a wrong call; 3 if nothing could be read, or nothing matches.\n"
 /* clang-format on */

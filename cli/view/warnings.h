@@ -6,7 +6,7 @@
 typedef string_list warning_list;
 
 /* The chunks that could not be read so far, and what the weights lack, which may be NULL. */
-warning_list warnings_of(const view *source, const weighed_processes *processes);
+warning_list warnings_of(view *source, const weighed_processes *processes);
 
 void add_warning(warning_list *warnings, char *text); /* once; it takes over the text */
 
@@ -14,5 +14,8 @@ void add_warning(warning_list *warnings, char *text); /* once; it takes over the
 void warn_of_count(warning_list *warnings, const tenure_process *process, uint64_t count,
                    const char *what);
 void warn_of_dropped_samples(warning_list *warnings, const tenure_chunk_info *info);
+
+/* If the position has no line, says why, once for each module. */
+void warn_of_missing_line(warning_list *warnings, const view *source, trace_position position);
 
 void put_warnings(const warning_list *warnings, FILE *out);

@@ -20,6 +20,24 @@ tenure_test(
 
 tenure_test(
     name = "symbols_test",
+    data = DIST + [
+        "//tests/programs:symbols.c",
+        "//tests/programs:twins.c",
+    ],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "loading_test",
+    data = DIST + [
+        "//tests/programs:loading",
+        "//tests/programs:symbols.c",
+    ],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "debuginfod_test",
     data = DIST + ["//tests/programs:symbols.c"],
     tags = ["unsanitized"],
 )
