@@ -113,8 +113,8 @@ static void offer_symbol(void *context, const Elf64_Sym *symbol) {
 }
 
 static void name_from_module(naming *search, const module *owner) {
-    if (elf_open_module(&search->file, owner->path, owner->identity.is_program,
-                        build_id_of(&owner->identity))) {
+    if (module_file_open(&search->file, &owner->identity.origin, owner->path,
+                         build_id_of(&owner->identity))) {
         elf_list_symbols(&search->file, STT_FUNC, offer_symbol, search);
         elf_close(&search->file);
     }

@@ -1,7 +1,7 @@
 #include "holders/root_names.h"
 
 #include "base/hash.h"
-#include "platform/code_object.h"
+#include "platform/module_file.h"
 
 static void add_variable(void *context, const Elf64_Sym *symbol) {
     named_module *module = context;
@@ -11,10 +11,11 @@ static void add_variable(void *context, const Elf64_Sym *symbol) {
 
 static named_module open_module(tenure_search *search, const code_object *object) {
     char path[OS_PATH_MAX];
-    code_object_path(object->loader_name, path);
+    module_origin origin = module_origin_of(object);
+    module_file_path(&origin, object->loader_name, path);
     named_module module = {.path = search_text(search, path),
                            .build_id = search_text(search, build_id_as_text(object->build).text)};
-    if (elf_open_module(&module.file, path, !object->loader_name[0], object->build)) {
+    if (module_file_open(&module.file, &origin, path, object->build)) {
         elf_list_symbols(&module.file, STT_OBJECT, add_variable, &module);
         SCRATCH_SORT(module.variables, starts_before);
     }

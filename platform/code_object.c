@@ -58,16 +58,6 @@ bool code_object_find(uintptr_t address, code_object *object) {
     return true;
 }
 
-void code_object_path(const char *loader_name, char path[OS_PATH_MAX]) {
-    if (!loader_name[0]) {
-        os_read_link("/proc/thread-self/exe", path);
-    } else if (strchr(loader_name, '/')) {
-        os_absolute_path(loader_name, path);
-    } else {
-        os_join_path(path, "", loader_name);
-    }
-}
-
 bool code_object_can_read(const code_object *object, uintptr_t address, size_t size) {
     for (size_t i = 0; i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];

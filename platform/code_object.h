@@ -20,9 +20,6 @@ typedef struct code_object {
  * such as a return address on this thread's stack. */
 bool code_object_find(uintptr_t address, code_object *object);
 
-/* Of its file, and absolute. The vDSO has only a name. */
-void code_object_path(const char *loader_name, char path[OS_PATH_MAX]);
-
 static inline bool code_object_contains(const code_object *object, uintptr_t address) {
     return address - object->start < object->end - object->start;
 }

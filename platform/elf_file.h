@@ -25,12 +25,23 @@ build_id_text build_id_as_text(build_id id);
 
 typedef struct elf_file {
     int descriptor;
+    uint64_t base;      /* of its offsets: 0, or a loaded module's address */
     Elf64_Shdr symbols; /* .symtab, else .dynsym */
     Elf64_Shdr names;
 } elf_file;
 
-/* False unless `path` is an ELF file with symbols and with exactly this build id. */
-bool elf_open_module(elf_file *file, const char *path, bool is_program, build_id expected);
+/* What tells one build from another. */
+typedef struct elf_build {
+    build_id id;
+    uint64_t sections_at; /* which must do where there is no id; 0 if unknown */
+} elf_build;
+
+/* False unless `path` is an ELF file of that build, with symbols. */
+bool elf_open(elf_file *file, const char *path, elf_build wanted);
+
+/* The same for the exported symbols of the module at `start`, even if it is unloaded meanwhile. */
+bool elf_open_loaded(elf_file *file, uintptr_t start, elf_build wanted);
+
 void elf_close(const elf_file *file);
 
 /* Visits each defined symbol that has a size and that type, such as STT_FUNC. */

@@ -6,12 +6,12 @@
 #include "platform/lock.h"
 #include "platform/os.h"
 
-static char *copy_path(arena *memory, const char *loader_name) {
+static char *copy_path(arena *memory, const module_origin *origin, const char *loader_name) {
     char *scratch = arena_allocate(memory, OS_PATH_MAX); /* too big for the host's stack */
     if (!scratch) {
         return NULL;
     }
-    code_object_path(loader_name, scratch);
+    module_file_path(origin, loader_name, scratch);
     char *path = arena_copy_string(memory, scratch);
     arena_free(memory, scratch, OS_PATH_MAX);
     return path;
@@ -52,7 +52,7 @@ __attribute__((no_sanitize_address)) module_identity module_identify(const code_
     module_identity identity = {.tag = object->tag,
                                 .start = object->start,
                                 .fingerprint = choose_fingerprint(object),
-                                .is_program = object->loader_name[0] == '\0'};
+                                .origin = module_origin_of(object)};
     identity.fingerprint_value = *identity.fingerprint;
     if (object->build.bytes) {
         identity.build_id_size = object->build.size;
@@ -65,7 +65,8 @@ uint32_t module_registry_note_identified(module_registry *registry, const module
                                          const char *loader_name) {
     module *noted = find(registry, identity->tag);
     if (!noted &&
-        (noted = add(registry, identity->tag, copy_path(registry->memory, loader_name), false))) {
+        (noted = add(registry, identity->tag,
+                     copy_path(registry->memory, &identity->origin, loader_name), false))) {
         noted->identity = *identity;
     }
     return noted ? noted->id : 0;
@@ -137,7 +138,7 @@ bool module_is_loaded(const module *noted) {
         return !noted->was_unloaded;
     }
     const module_identity *identity = &noted->identity;
-    return identity->is_program ||
+    return identity->origin.is_program ||
            (module_range_at((const void *)identity->start).start == identity->start &&
             os_word_equals(identity->fingerprint, identity->fingerprint_value));
 }

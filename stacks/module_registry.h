@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena_hash.h"
-#include "platform/code_object.h"
+#include "platform/module_file.h"
 
 /* A source file of a language counts as a module too. Those have the odd ids. */
 static inline bool is_source_module(uint32_t module_id) {
@@ -15,7 +15,7 @@ typedef struct module_identity {
     uintptr_t start;
     const uint32_t *fingerprint; /* a mapped word that another module would not have */
     uint32_t fingerprint_value;
-    bool is_program;
+    module_origin origin;
     uint8_t build_id_bytes[BUILD_ID_MAX];
     size_t build_id_size;
 } module_identity;

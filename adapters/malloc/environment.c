@@ -5,7 +5,7 @@
 #include <tenure_host.h>
 #include <unistd.h>
 
-#include "platform/code_object.h"
+#include "platform/module_file.h"
 #include "platform/preloading.h"
 #include "platform/text_file.h"
 
@@ -80,10 +80,12 @@ static const char *keep(const char *text) {
 
 void remember_environment(void) {
     const char *preloaded = secure_getenv("LD_PRELOAD");
-    if (!lists(preloaded, PRELOAD_LIBRARY)) {
+    code_object own;
+    if (!lists(preloaded, PRELOAD_LIBRARY) || !code_object_find((uintptr_t)library, &own)) {
         return;
     }
-    code_object_path(libc_module_at(library).link_map->l_name, library);
+    module_origin origin = module_origin_of(&own);
+    module_file_path(&origin, own.loader_name, library);
     char text[2 * OS_PATH_MAX];
     int folder = (int)(basename(library) - library);
     if (strchr(library, ' ')) { /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not */
