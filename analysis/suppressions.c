@@ -6,12 +6,13 @@
 #include <strings.h>
 
 #include "base/offline/text.h"
+#include "decoder/symbolizer.h"
 #include "platform/text_file.h"
 
 #define SPACES " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* It matches any part of a name, unless it starts with ^ or ends with $. Only * is special. */
+/* It matches any part of a name, unless it starts with ^ or is ended by $. Only * is special. */
 static char *shell_pattern(const char *start, const char *end, bool is_at_end) {
     char *pattern = allocate(2 * (size_t)(end - start) + 3, 1);
     char *out = *start == '^' ? pattern : stpcpy(pattern, "*");
@@ -40,34 +41,57 @@ static bool take_line(suppressions *known, const char *line) {
     if (start >= end) {
         return false;
     }
-    APPEND(*known) = shell_pattern(start, end - (end[-1] == '$'), end[-1] == '$');
-    /* LeakSanitizer's function names have their parameters, and tenure's do not. */
-    const char *parameters = strchr(start, '(');
-    if (parameters && parameters > start + 1 && !strchr(": ", parameters[-1])) {
-        APPEND(*known) = shell_pattern(start, parameters, true);
-    }
+    const char *dollar = strchr(start, '$');
+    APPEND(*known) = shell_pattern(start, dollar ? dollar : end, dollar != NULL);
     return true;
 }
 
-char *suppressions_read(suppressions *known, const char *path) {
-    FILE *file = fopen(path, "re");
+static char *take_lines(suppressions *known, const char *path, FILE *lines, char **doubt) {
     char *fault = NULL;
     char *line = NULL;
-    for (int number = 1; file && !fault && (line = read_line(file)); number++) {
+    for (int number = 1; !fault && (line = read_line(lines)); number++) {
         const char *after_mark = after_prefix(line, BYTE_ORDER_MARK);
+        size_t count = known->count;
         if (!take_line(known, after_mark ? after_mark : line)) {
             fault = format_string(
-                "line %d of %s is '%s', but must be leak:PATTERN or a # comment, in UTF-8", number,
-                path, line);
+                "line %d of %s is '%.200s', but must be leak:PATTERN or a # comment, in UTF-8",
+                number, path, line);
+        } else if (known->count > count && !*doubt && fnmatch("*[" SPACES "]#*", line, 0) == 0) {
+            *doubt =
+                format_string("line %d of %s is '%.200s': as in LeakSanitizer, the # is part of "
+                              "the pattern, so give a comment a line of its own",
+                              number, path, line);
         }
         free(line);
     }
+    return fault;
+}
+
+char *suppressions_read(suppressions *known, const char *path, char **doubt) {
+    *doubt = NULL;
+    char *bytes = allocate(LARGEST_SUPPRESSIONS_FILE + 1, 1);
+    FILE *file = fopen(path, "re");
+    size_t size = file ? fread(bytes, 1, LARGEST_SUPPRESSIONS_FILE + 1, file) : 0;
+    char *fault = NULL;
     if (!file || ferror(file)) {
-        fault = fault ? fault : format_string("cannot read %s: %s", path, strerror(errno));
+        fault = format_string("cannot read %s: %s", path, strerror(errno));
+    } else if (size > LARGEST_SUPPRESSIONS_FILE) {
+        fault = format_string("%s is larger than %d MiB, the limit for a file of suppressions",
+                              path, LARGEST_SUPPRESSIONS_FILE >> 20);
+    } else if (memchr(bytes, '\0', size)) {
+        fault = format_string("%s has zero bytes, as UTF-16 does, but must be text in UTF-8", path);
+    } else {
+        FILE *lines = fmemopen(bytes, size, "r");
+        if (!lines) {
+            out_of_memory();
+        }
+        fault = take_lines(known, path, lines, doubt);
+        fclose(lines);
     }
     if (file) {
         fclose(file);
     }
+    free(bytes);
     return fault;
 }
 
@@ -85,11 +109,24 @@ bool is_suppressed(const suppressions *known, tenure_symbolizer *symbolizer,
     if (known->count == 0) {
         return false;
     }
-    for (trace_position at = trace_innermost(symbolizer, trace); at.location;
-         at = trace_caller(symbolizer, at)) {
+    /* LeakSanitizer replaces operator new, so there it is no frame that calls malloc. */
+    trace_position at = trace_innermost(symbolizer, trace);
+    const char *allocator = NULL;
+    while (at.location && after_prefix(at.location->function, "operator new") &&
+           position_module(at) && fnmatch("lib*c++*.so*", position_module(at)->name, 0) == 0) {
+        allocator = location_signature(symbolizer, at.location);
+        at = trace_caller(symbolizer, at);
+    }
+    if (at.location) {
+        const char *called = callee_signature(symbolizer, tenure_trace_frame(trace, at.frame));
+        if (matches(known, called ? called : allocator)) {
+            return true;
+        }
+    }
+    for (; at.location; at = trace_caller(symbolizer, at)) {
         const tenure_module *module = position_module(at);
-        if (matches(known, at.location->function) || matches(known, at.location->path) ||
-            matches(known, module ? module->path : NULL)) {
+        if (matches(known, location_signature(symbolizer, at.location)) ||
+            matches(known, at.location->path) || matches(known, module ? module->path : NULL)) {
             return true;
         }
     }

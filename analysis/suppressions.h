@@ -7,9 +7,13 @@
 /* Patterns for fnmatch. All zero suppresses nothing. */
 typedef string_list suppressions;
 
-/* Adds the file's patterns. Returns NULL, or what is wrong, which the caller frees. */
-char *suppressions_read(suppressions *known, const char *path);
+enum { LARGEST_SUPPRESSIONS_FILE = 1 << 20 };
 
-/* Whether a pattern matches the function, source file or module of any frame. */
+/* Adds the file's patterns. Returns NULL, or what is wrong. `doubt` gets what is probably a
+ * mistake, or NULL. The caller frees both. */
+char *suppressions_read(suppressions *known, const char *path, char **doubt);
+
+/* Whether a pattern matches the allocation function, or the function, source file or module of any
+ * frame. */
 bool is_suppressed(const suppressions *known, tenure_symbolizer *symbolizer,
                    const tenure_trace *trace);

@@ -26,16 +26,25 @@ static bool take_fail_on(gate *limits, char *list) {
     return true;
 }
 
+static bool take_suppressions(suppressions *known, const char *path) {
+    char *doubt = NULL;
+    char *fault = suppressions_read(known, path, &doubt);
+    bool is_taken = !fault;
+    if (fault || doubt) {
+        complain("%s", fault ? fault : doubt);
+    }
+    free(fault);
+    free(doubt);
+    return is_taken;
+}
+
 bool gate_take_option(gate *limits, report_options *options, int option, char *value) {
     if (option == MIN_SIZE && (limits->least_bytes = parse_size(trimmed(value))) < 0) {
         complain("--min-size is '%s', but must be a size, such as 64k", value);
         return false;
     }
-    char *fault = option == SUPPRESSIONS ? suppressions_read(&options->suppressed, value) : NULL;
-    if (fault) {
-        complain("%s", fault);
-        free(fault);
-        return false;
+    if (option == SUPPRESSIONS) {
+        return take_suppressions(&options->suppressed, value);
     }
     return option != FAIL_ON || take_fail_on(limits, value);
 }

@@ -29,6 +29,12 @@ tenure_test(
 )
 
 tenure_test(
+    name = "suppressions_test",
+    data = DIST + ["//tests/programs:overloads.cc"],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
     name = "service_test",
     data = DIST + [
         "//tests/programs:import_contacts.so",

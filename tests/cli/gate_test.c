@@ -60,14 +60,13 @@ static int status_suppressing(const char *lines) {
     return status_with("--fail-on lost --suppressions known");
 }
 
-static void patterns_match_as_in_leak_sanitizer(void **state) {
+static void a_suppressed_site_passes_and_is_marked(void **state) {
     output_of("$TENURE run -o recording " LISTS);
     const char *matching[] = {"leak:lost",
                               "leak:^list_of$",
                               "leak:l*t_o",
                               "leak:shapes.c",
                               "leak:programs/shapes$",
-                              "leak:list_of(void*, long)",
                               "# known\\rleak:other\\rleak:list_of\\r",
                               "\\357\\273\\277# known\\r\\n\\r\\n  Leak : list_of \\r\\n"};
     for (size_t i = 0; i < COUNT(matching); i++) {
@@ -101,7 +100,7 @@ int main(void) {
         TEST(a_gate_that_could_not_look_says_so),
         TEST(unchecked_passes_what_was_checked_and_ignores_small_helpers),
         TEST(unchecked_fails_a_large_process_that_was_too_brief),
-        TEST(patterns_match_as_in_leak_sanitizer),
+        TEST(a_suppressed_site_passes_and_is_marked),
         TEST(a_wrong_file_is_refused_by_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
