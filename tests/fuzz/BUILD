@@ -14,6 +14,21 @@ cc_library(
     ],
 )
 
+# Only scripts/fuzz runs these. They are built so that they keep compiling.
+[cc_library(
+    name = name,
+    testonly = True,
+    srcs = [name + ".c"],
+    copts = TEST_COPTS,
+    deps = [
+        "//analysis",
+        "//options",
+    ],
+) for name in [
+    "parse_options",
+    "parse_suppressions",
+]]
+
 tenure_test(
     name = "corpus_test",
     data = ["corpus.tar.xz"],
