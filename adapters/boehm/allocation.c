@@ -100,24 +100,34 @@ INTERPOSED int GC_posix_memalign(void **object, size_t alignment, size_t size) {
     return error;
 }
 
-/* Whoever calls it: a realloc that moves, and GC_debug_free, both end up here. */
 INTERPOSED void GC_free(void *object) {
     tenure_free(collector.heap, object);
     NEXT(GC_free)(object);
 }
 
-/* An object that stays in place is a free and a fresh draw too. */
-#define REALLOCATOR(name, parameters, arguments)                 \
-    INTERPOSED void *name parameters {                           \
-        if (!is_outer_call(__func__, CALLER)) {                  \
-            return NEXT(name) arguments;                         \
-        }                                                        \
-        void *object = NEXT(name) arguments;                     \
-        if (object && object == old) {                           \
-            tenure_free(collector.heap, collector.base(object)); \
-        }                                                        \
-        count(object, size, CALLER);                             \
-        return object;                                           \
+/* The next functions call GC_free, but past its hook if libgc was linked with -Bsymbolic. */
+static void forget(void *object) {
+    if (object && collector.heap) {
+        tenure_free(collector.heap, collector.base(object));
+    }
+}
+
+INTERPOSED void GC_debug_free(void *object) {
+    forget(object);
+    NEXT(GC_debug_free)(object);
+}
+
+/* An object that stays in place is a free and a fresh draw too. The old one is forgotten before
+ * another thread can get its address, and so goes uncounted if memory has run out. */
+#define REALLOCATOR(name, parameters, arguments) \
+    INTERPOSED void *name parameters {           \
+        if (!is_outer_call(__func__, CALLER)) {  \
+            return NEXT(name) arguments;         \
+        }                                        \
+        forget(old);                             \
+        void *object = NEXT(name) arguments;     \
+        count(object, size, CALLER);             \
+        return object;                           \
     }
 
 /* clang-format off */

@@ -98,7 +98,8 @@ static void set_up(void) {
     collector.base = HELPER(GC_base);
     collector.size = HELPER(GC_size);
     is_marked = HELPER(GC_is_marked);
-    get_statistics = HELPER(GC_get_prof_stats_unsafe);
+    /* A libgc without threads has no lock, and so only the second. */
+    get_statistics = HELPER(GC_get_prof_stats_unsafe) ?: HELPER(GC_get_prof_stats);
     collector.adapter = module_range_at(&collector);
     /* Until it has proved to be a libgc that we know, every call is passed on as an inner one. */
     collector.libgc = (address_range){0, UINTPTR_MAX};

@@ -2,6 +2,7 @@
  * runs no finalizer, and works from any thread. What it does not reach is garbage. */
 #include "adapters/boehm/tracer.h"
 
+#include <stdatomic.h>
 #include <tenure_paths.h>
 
 #include "holders/clone/scratch.h"
@@ -39,14 +40,56 @@ void tracer_note_event(GC_EventType event) {
     }
 }
 
-static void list_pushed_ranges(tenure_search *search) {
+/* libgc scans the ranges that were added too, but past that hook if it was linked with -Bsymbolic.
+ * These are inverted likewise, and a place whose end is 0 is free. */
+
+static struct { _Atomic uintptr_t start, end; } added[MAX_RANGES];
+
+INTERPOSED void GC_add_roots(void *start, void *end) {
+    bool is_noted = share_a_module(NEXT(GC_add_roots), CALLER);
+    for (size_t i = 0; i < MAX_RANGES && !is_noted; i++) {
+        uintptr_t found = 0;
+        if (atomic_compare_exchange_strong(&added[i].end, &found, ~(uintptr_t)0)) {
+            added[i].start = ~(uintptr_t)start;
+            added[i].end = ~(uintptr_t)end;
+        }
+        is_noted = added[i].start == ~(uintptr_t)start && added[i].end == ~(uintptr_t)end;
+    }
+    NEXT(GC_add_roots)(start, end);
+}
+
+static void forget_added_within(uintptr_t start, uintptr_t end) {
+    for (size_t i = 0; i < MAX_RANGES; i++) {
+        if (added[i].end && ~added[i].start >= start && ~added[i].end <= end && ~added[i].end) {
+            added[i].end = 0;
+        }
+    }
+}
+
+INTERPOSED void GC_remove_roots(void *start, void *end) {
+    forget_added_within((uintptr_t)start, (uintptr_t)end);
+    NEXT(GC_remove_roots)(start, end);
+}
+
+INTERPOSED void GC_clear_roots(void) {
+    forget_added_within(0, UINTPTR_MAX);
+    NEXT(GC_clear_roots)();
+}
+
+static void list_range(tenure_search *search, address_range hidden) {
+    if (hidden.end && ~hidden.start < ~hidden.end) {
+        tenure_search_root_range(search, "a range that the program gave the collector",
+                                 (const void *)~hidden.start, hidden.start - hidden.end);
+    }
+}
+
+static void list_given_ranges(tenure_search *search) {
+    for (size_t i = 0; i < MAX_RANGES; i++) {
+        list_range(search, (address_range){added[i].start, added[i].end});
+    }
     for (size_t i = pushed.count;
          i-- > pushed.first_of_last_collection && i + MAX_RANGES >= pushed.count;) {
-        address_range hidden = pushed.ranges[i % MAX_RANGES];
-        if (~hidden.start < ~hidden.end) {
-            tenure_search_root_range(search, "a range that the program gave the collector",
-                                     (const void *)~hidden.start, hidden.start - hidden.end);
-        }
+        list_range(search, pushed.ranges[i % MAX_RANGES]);
     }
     tenure_search_follow(search);
 }
@@ -122,7 +165,7 @@ static void list_roots(void *unused, tenure_search *search) {
                           collector.libgc.end - collector.libgc.start);
     tenure_search_exclude_threads(search, "GC-marker-");
     tenure_search_process(search, TENURE_ROOTS_GLOBALS | TENURE_ROOTS_THREADS);
-    list_pushed_ranges(search);
+    list_given_ranges(search);
     libgc.visit_marked(list_if_uncollectable, search);
     tenure_search_follow(search);
     list_what_procedures_mark(search);

@@ -120,6 +120,31 @@ static void each_kind_of_root_is_named_and_nothing_is_lost(void **state) {
     assert_string_equal(string_of(dropped, "reach"), "unknown");
 }
 
+/* Debian's libgc, with some of its bytes replaced. */
+static void copy_libgc(const char *from, const char *to) {
+    output_of("LC_ALL=C sed 's/%s/%s/' $(cc -print-file-name=libgc.so.1) >libgc.so.1 && "
+              "! cmp -s libgc.so.1 $(cc -print-file-name=libgc.so.1)",
+              from, to);
+}
+
+static void a_libgc_that_binds_its_own_calls_is_seen_as_well(void **state) {
+    /* DT_RELACOUNT, which is only a hint, becomes DT_SYMBOLIC. */
+    copy_libgc("\\xf9\\xff\\xff\\x6f\\x00\\x00\\x00\\x00",
+               "\\x10\\x00\\x00\\x00\\x00\\x00\\x00\\x00");
+    output_of(COMPILE "-lgc -Wl,-rpath,$PWD && " RECORD "--interval 16k ./a.out reallocations");
+    json_t *process = only_process_in("recording");
+    assert_int_equal(number_of(site_in(process, "outgrown"), "live_bytes"), 0);
+    assert_near(number_of(site_in(process, "successor"), "live_bytes"), 6e6, 0.2);
+    output_of("rm -r recording && " RECORD "--paths ./a.out roots");
+    assert_held(site_in(only_process_in("recording"), "in_added_range"), "runtime", NULL);
+}
+
+static void a_libgc_without_the_functions_for_threads_is_seen(void **state) {
+    copy_libgc("GC_get_prof_stats_unsafe", "GC_get_prof_stats_absent");
+    output_of(COMPILE "-lgc -Wl,-rpath,$PWD && " RECORD "./a.out entry-points");
+    check_entry_points();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_leak_alone_is_growing),
@@ -130,6 +155,8 @@ int main(void) {
         TEST(the_static_library_leaves_the_host_s_data_a_root),
         TEST(a_plugin_keeps_a_collector_of_its_own),
         TEST(a_plugin_s_libgc_is_found),
+        TEST(a_libgc_that_binds_its_own_calls_is_seen_as_well),
+        TEST(a_libgc_without_the_functions_for_threads_is_seen),
         TEST(free_lists_do_not_alias_with_the_host_s_loop),
         TEST(finalizers_long_jumps_and_the_host_s_hook_all_work),
     };

@@ -231,6 +231,24 @@ static void roots(void) {
     exit(0);
 }
 
+/* Each object that realloc frees makes room for one that stays. */
+
+SITE outgrown(void) {
+    garbage = GC_MALLOC(3000);
+}
+
+SITE successor(void) {
+    kept[kept_count++] = GC_MALLOC(3000);
+}
+
+static void reallocations(void) {
+    for (int i = 0; i < 2000; i++) {
+        outgrown();
+        garbage = GC_REALLOC(garbage, 9000);
+        successor();
+    }
+}
+
 int main(int argc, char **argv) {
     GC_INIT();
 #ifdef LINKS_TENURE
@@ -239,11 +257,12 @@ int main(int argc, char **argv) {
     }
 #endif
     const char *name = argv[1];
-    (strcmp(name, "service") == 0        ? service
-     : strcmp(name, "entry-points") == 0 ? entry_points
-     : strcmp(name, "roots") == 0        ? roots
-     : strcmp(name, "free-lists") == 0   ? free_lists
-                                         : hooks)();
+    (strcmp(name, "service") == 0         ? service
+     : strcmp(name, "entry-points") == 0  ? entry_points
+     : strcmp(name, "reallocations") == 0 ? reallocations
+     : strcmp(name, "roots") == 0         ? roots
+     : strcmp(name, "free-lists") == 0    ? free_lists
+                                          : hooks)();
     GC_gcollect();
     return 0;
 }
