@@ -50,11 +50,15 @@ static void count_open_questions(process_findings *findings) {
     double most_replaced = 0;
     double most_risen = 0;
     double most_undecided = 0;
+    double most_impossible = 0;
     for (size_t i = 0; i < findings->sites.count && findings->process->is_tenure; i++) {
         const site *each = &findings->sites.items[i];
         double size = site_size(each)->bytes;
         if (is_replacing(each)) {
             count_site(&findings->replacing, &most_replaced, each, each->changes[FROM_MIDDLE].rise);
+        }
+        if (each->has_missed_frees) {
+            count_site(&findings->impossible, &most_impossible, each, size);
         }
         if (has_risen(findings, each)) {
             count_site(&findings->risen, &most_risen, each, each->verdict.rise);

@@ -66,6 +66,7 @@ typedef struct process_findings {
     site_count risen;       /* by their rises */
     site_count undecided;   /* by their sizes; not the risen ones */
     site_count replacing;   /* by their rises */
+    site_count impossible;  /* whose frees were missed; by their sizes */
     double record_longer_s; /* to settle what rose or was not judged; else 0 */
 
     double lost_bytes;       /* but for nested heaps and suppressed sites */

@@ -26,7 +26,8 @@ typedef struct site {
     change changes[BASELINES];
     size_sums net_sizes[BASELINES]; /* of those changes, so negative if it shrank */
     double piece_bytes;             /* if it rises by what may be a pool's large pieces; else 0 */
-    bool may_be_merged; /* it has several calls, which only debug information tells apart */
+    bool has_missed_frees; /* so its size is too high, and it has no verdict and loses nothing */
+    bool may_be_merged;    /* it has several calls, which only debug information tells apart */
 
     bool is_collected, is_nested; /* its heap is, or is carved from another */
     resident_part part;

@@ -340,6 +340,28 @@ static void add_reach(site_search *search, reach_query query, process_findings *
     }
 }
 
+static void withdraw_verdict(site *each) {
+    each->has_missed_frees = true;
+    each->verdict = (verdict){.kind = VERDICT_UNKNOWN};
+    chain_free(&each->reach.steps);
+    each->reach = (site_reach){0};
+    each->lost_position = each->replaces = (trace_position){0};
+}
+
+static void withdraw_impossible_sites(site_search *search, process_findings *findings) {
+    placed_samples blocks = search->tally->blocks;
+    for (size_t i = 0; i < blocks.count; i++) {
+        blocks.items[i].site = search->site_numbers[blocks.items[i].trace_index];
+    }
+    bool *by_number = own(&search->owned, allocate(findings->sites.count + 1, sizeof(bool)));
+    find_missed_frees(blocks, by_number);
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        if (by_number[i + 1]) {
+            withdraw_verdict(&findings->sites.items[i]);
+        }
+    }
+}
+
 bool find_sites(tenure_reader *reader, const tenure_process *process, const selection *chosen,
                 wrapper_filter *wrappers, const suppressions *suppressed,
                 process_findings *findings) {
@@ -378,6 +400,7 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
         (reach_query){.reader = reader, .process = process, .chosen = chosen, .wrappers = wrappers},
         findings);
     find_replacements(findings->sites.items, findings->sites.count);
+    withdraw_impossible_sites(&search, findings);
     for (size_t i = 0; i < findings->sites.count; i++) {
         site *each = &findings->sites.items[i];
         share_out_growth(each);

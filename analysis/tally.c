@@ -37,6 +37,17 @@ static void add_to_trend(const process_tally *tally, trend *sums, int pick, tenu
     } while (was_untested && --pick >= 0 && sample->born_s <= tally->line.time_s[pick]);
 }
 
+/* In other heaps an address may be any key. An odd one is of a block in the middle of realloc. */
+static void place_if_block(process_tally *tally, const tenure_sample *sample) {
+    const tenure_heap_total *heap = ITEM_OR_NULL(tally->heaps, sample->trace->heap_index);
+    if (heap && strcmp(heap->name, "malloc") == 0 && !heap->has_own_policy && sample->size &&
+        sample->address && sample->address % 2 == 0) {
+        APPEND(tally->blocks) =
+            (placed_sample){sample->address, sample->size, weight_of(sample), sample->born_s,
+                            .trace_index = sample->trace->index};
+    }
+}
+
 static void count_sample(process_tally *tally, const tenure_chunk_info *info, int pick,
                          const tenure_sample *sample) {
     trace_tally *sums = tally_of(tally, sample->trace);
@@ -51,6 +62,7 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
     }
     if (info == tally->last) {
         estimate_add_sample(&sums->live, size, sample->probability);
+        place_if_block(tally, sample);
         sums->collection_bytes += weight_of(sample) * sample->collections;
     }
     if (info == tally->span_end) {
@@ -240,6 +252,7 @@ void tally_free(process_tally *tally) {
     }
     free(tally->traces.items);
     free(tally->heaps.items);
+    free(tally->blocks.items);
     free(tally->tested_until_s);
     *tally = (process_tally){0};
 }

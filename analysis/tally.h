@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/estimate.h"
+#include "analysis/missed_frees.h"
 #include "analysis/selection.h"
 #include "analysis/trend.h"
 #include "base/offline/memory.h"
@@ -37,6 +38,7 @@ typedef struct process_tally {
     timeline line;
     const tenure_chunk_info *picks[MAX_PICKS];
     LIST(trace_tally) traces; /* by the trace's index; `trace` is NULL for those not met */
+    placed_samples blocks;    /* malloc's, in the last chunk; their sites are not filled in */
 } process_tally;
 
 /* False if none of the selected chunks can be read. A least age changes the sizes, but no trend: it

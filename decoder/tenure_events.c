@@ -155,6 +155,8 @@ static tenure_reach reach_named(const char *name) {
 
 static bool take_sample(event_reader *in, const any_record *record) {
     const sample_record *source = &record->sample;
+    object_record object = {0};
+    raw_chunk_read_constant(in->raw, TYPE_OLD_OBJECT, source->object, &object);
     tenure_sample sample = {
         .trace = catalog_trace(in->names, source->stack),
         .thread = catalog_thread(in->names, in->raw, source->thread),
@@ -165,6 +167,7 @@ static bool take_sample(event_reader *in, const any_record *record) {
         .collections = (uint32_t)source->collections,
         .reach = reach_named(source->reach),
         .object_size = source->size,
+        .address = object.address,
     };
     if ((int64_t)source->array_elements > 0) {
         sample.mapped_size = source->array_elements * FORMAT_PAGE_SIZE;

@@ -247,6 +247,7 @@ typedef struct tenure_sample {
     tenure_reach reach;
     const tenure_root *root; /* NULL unless it is held */
     const tenure_link *link; /* NULL unless an object holds it */
+    uint64_t address;        /* or the key that an embedder gave; 0 for a JVM */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */

@@ -130,6 +130,10 @@ static void check_recording(blind_spots *spots) {
         } else if (findings->linked_allocator) {
             note(spots, true,
                  format_string("cannot check %s, whose allocator is linked into it", command));
+        } else if (findings->impossible.count > 0) {
+            note(spots, findings->impossible.bytes >= spots->limits->least_bytes,
+                 format_string("cannot check all of %s (pid %d), some of whose frees were missed",
+                               command, findings->process->pid));
         }
     }
 }

@@ -87,6 +87,7 @@ json_t *site_json(const report *subject, const process_findings *findings, const
     SET("record_longer_s", positive_or_null(each->verdict.record_longer_s));
     SET("paused_s", positive_or_null(is_growing(each) ? each->verdict.paused_s : 0));
     SET("pool_piece_bytes", whole_if(each->piece_bytes > 0, each->piece_bytes));
+    SET("missed_frees", json_boolean(each->has_missed_frees));
     SET("may_be_merged", json_boolean(each->may_be_merged));
     SET("live_bytes", weighed(findings, each->live.bytes));
     SET("live_bytes_low", weighed(findings, each->live.range.low));

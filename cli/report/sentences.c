@@ -27,6 +27,10 @@ char *conclusion_clause(const process_findings *findings, bool is_filtered) {
     case CONCLUSION_RISEN:
         return copy_string("memory rose, but it is too early to call that a leak");
     case CONCLUSION_UNDECIDED:
+        if (findings->impossible.count > 0) {
+            return format_string("frees were missed, so %s could not be judged",
+                                 sites_phrase(findings->impossible.count).text);
+        }
         return format_string("no leak was found, but %s with %s could not be judged",
                              sites_phrase(findings->undecided.count).text,
                              bytes_phrase(findings->undecided.bytes).text);
@@ -103,6 +107,9 @@ static char *replaced_name(const site *each) {
 
 string_list site_remarks(const process_findings *findings, const site *each) {
     string_list remarks = {0};
+    if (each->has_missed_frees) {
+        APPEND(remarks) = copy_string("its frees were missed, so it has less than this");
+    }
     if (is_replacing(each)) {
         char *name = replaced_name(each);
         APPEND(remarks) = format_string(

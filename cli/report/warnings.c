@@ -63,6 +63,19 @@ static void warn_of_unseen_memory(warning_list *warnings, const process_findings
     }
 }
 
+static void warn_of_missed_frees(warning_list *warnings, const process_findings *findings) {
+    if (findings->impossible.largest) {
+        add_warning(warnings,
+                    format_string("%s (pid %d) frees memory where tenure cannot see it: the blocks "
+                                  "of %s%s cannot all be live, since they do not fit at their "
+                                  "addresses. Look for a call of the allocator by a private name, "
+                                  "or a heap that is destroyed whole",
+                                  findings->process->command, findings->process->pid,
+                                  site_name(findings->impossible.largest),
+                                  findings->impossible.count > 1 ? " and other sites" : ""));
+    }
+}
+
 static bool needs_names(const report *subject, const process_findings *findings, const site *each) {
     return is_growing(each) || has_risen(findings, each) ||
            each->peak_bytes >= subject->highest_peak / 20;
@@ -121,6 +134,7 @@ void warn_of_process(warning_list *warnings, const view *source, const process_f
     warn_of_losses(warnings, findings);
     warn_of_searches(warnings, findings);
     warn_of_unseen_memory(warnings, findings);
+    warn_of_missed_frees(warnings, findings);
 }
 
 /* Only for the sites that matter, or every report would ask for libc's symbols. */
