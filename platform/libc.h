@@ -30,6 +30,21 @@ static inline bool share_a_module(const void *first, const void *second) {
  * where they went before, or NULL if nothing was changed. */
 void *libc_swap_import(void *library, const char *name, void *replacement);
 
+/* The module's own function of that name, or NULL. */
+void *libc_exported_function(const void *in_module, const char *name);
+
+typedef struct redirection {
+    const char *name;
+    void *from, *to;
+} redirection;
+
+/* From now on, a look-up of the name that would find `from` finds `to`, whatever its scope. The
+ * calls of that function's own module stay as they are. Takes the loader's lock. */
+void libc_redirect_look_ups(redirection change);
+
+/* The same, and also for what is bound already. The functions must all be of one module. */
+void libc_redirect_callers(const redirection *changes, size_t count);
+
 /* Stacks */
 
 /* An address in the highest page of the calling thread's stack. */

@@ -10,7 +10,7 @@ build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev
     protobuf-c-compiler zlib1g-dev liblzma-dev libzstd-dev python3)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq xz-utils
-    libdebuginfod1)
+    libdebuginfod1 libtcmalloc-minimal4 libmimalloc2.0)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck mypy)
 

@@ -55,7 +55,7 @@ bool is_in_allocator(const void *address) {
 }
 
 /* Some allocators build calloc and realloc on malloc, which must not count the block again. */
-static void *recorded(void *block, size_t size, const void *caller) {
+void *recorded(void *block, size_t size, const void *caller) {
     tenure_record_alloc(malloc_heap, is_in_allocator(caller) ? NULL : block, size, caller);
     return block;
 }
@@ -88,15 +88,17 @@ SLOW_PATH void free_if_sampled(void *block) {
 }
 
 /* The old block's sample waits at an address on this stack, since its own can be reused the moment
- * realloc succeeds. If realloc fails, it goes back. */
+ * realloc succeeds. If realloc fails, it goes back. That address is odd, so that a reader knows it
+ * for no block's. */
 SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *caller) {
-    char waiting_place = 0;
-    tenure_move(malloc_heap, old, &waiting_place);
+    uint16_t room = 0;
+    const char *waiting_place = (const char *)&room + 1;
+    tenure_move(malloc_heap, old, waiting_place);
     void *block = UNCOUNTED(next.realloc(old, size));
     if (!block && size > 0) {
-        tenure_move(malloc_heap, &waiting_place, old);
+        tenure_move(malloc_heap, waiting_place, old);
     } else {
-        tenure_free(malloc_heap, &waiting_place);
+        tenure_free(malloc_heap, waiting_place);
     }
     return is_due ? recorded(block, size, caller) : block;
 }

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <tenure.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "platform/escape_cause.h"
@@ -21,15 +22,19 @@
 int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
 
 /* clang-format off */
-#define C_HOOKS(X) \
+#define MEMORY_HOOKS(X) \
     X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) X(posix_memalign) \
     X(valloc) X(pvalloc) X(malloc_usable_size) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) \
+    X(pthread_create) X(thrd_create)
+
+#define C_HOOKS(X) \
+    MEMORY_HOOKS(X) \
     X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
     X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \
     X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
     X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(execveat) X(fexecve) X(execvpe) X(execv) \
     X(execvp) X(execl) X(execle) X(execlp) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
-    X(pthread_create) X(unshare) X(setns) X(chroot) \
+    X(dlopen) X(unshare) X(setns) X(chroot) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
     X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset)
 
@@ -88,9 +93,13 @@ void set_up_adapter(void);
 void note_next_allocator(void);
 void find_next_operators(void);
 void begin_sampling(void);
+void hook_allocator_extensions(void);
 
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
+
+/* The slow path of an allocation, for which tenure_sample_due was true. Returns the block. */
+void *recorded(void *block, size_t size, const void *caller);
 
 /* Call once the environment has been read, before the program runs. */
 void prepare_for_exec(void);

@@ -61,6 +61,17 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     return error;
 }
 
+/* libc starts it past the hook above. */
+INTERPOSED int thrd_create(thrd_t *thread, thrd_start_t body, void *argument) {
+    set_up_adapter();
+    int result = next.thrd_create(thread, body, argument);
+    if (result == thrd_success) {
+        tenure_record_thread(thread, stack_size_for(NULL), CALLER);
+        tenure_thread_created();
+    }
+    return result;
+}
+
 /* A change that can be undone is left alone: root must not write in another user's folder. */
 static void hand_over_if_final(uid_t real, uid_t effective, uid_t saved) {
     if (!tenure_is_silenced() && geteuid() == 0 && real == effective && real == saved &&

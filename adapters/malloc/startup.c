@@ -41,6 +41,9 @@ void set_up_adapter(void) {
         note_next_allocator();
         find_next_operators();
         begin_sampling();
+        if (malloc_heap && !tenure_is_silenced()) {
+            hook_allocator_extensions();
+        }
         tenure_tracer tracer = tracer_for_malloc(next.malloc);
         tenure_heap_set_tracer(malloc_heap, &tracer);
         errno = saved_errno;

@@ -1,12 +1,12 @@
+/* Changes to what the loader has bound, and to what it will bind. */
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "platform/libc.h"
+#include "platform/code_object.h"
 #include "platform/os.h"
 #include "platform/system_calls.h"
 
-/* The loader has already added the module's base to the entries that are addresses. */
 static uintptr_t dynamic_entry(const struct link_map *module, ElfW(Sxword) tag) {
     const ElfW(Dyn) *entry = module->l_ld;
     while (entry->d_tag != DT_NULL && entry->d_tag != tag) {
@@ -15,32 +15,94 @@ static uintptr_t dynamic_entry(const struct link_map *module, ElfW(Sxword) tag) 
     return entry->d_tag == tag ? entry->d_un.d_ptr : 0;
 }
 
-static void **slot_in(const struct link_map *module, ElfW(Sxword) table, ElfW(Sxword) table_size,
-                      const char *name) {
-    const ElfW(Rela) *relocations = (const void *)dynamic_entry(module, table);
-    const ElfW(Sym) *symbols = (const void *)dynamic_entry(module, DT_SYMTAB);
-    const char *names = (const char *)dynamic_entry(module, DT_STRTAB);
-    size_t count = dynamic_entry(module, table_size) / sizeof *relocations;
-    for (size_t i = 0; relocations && symbols && names && i < count; i++) {
-        if (strcmp(names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name, name) == 0) {
-            return (void **)(module->l_addr + relocations[i].r_offset);
+/* The loader has added the module's base, unless the dynamic section is read-only. */
+static void *dynamic_table(const struct link_map *module, ElfW(Sxword) tag) {
+    uintptr_t address = dynamic_entry(module, tag);
+    return (void *)(address && address < module->l_addr ? module->l_addr + address : address);
+}
+
+/* Writing */
+
+/* Of RELRO, the loader protects the pages that lie wholly in it, and the one where it starts. */
+static int protection_at(const struct link_map *module, uintptr_t address) {
+    code_object object;
+    if (!code_object_find((uintptr_t)module->l_ld, &object)) {
+        return PROT_NONE;
+    }
+    uintptr_t page_end = (address | (os_page_size() - 1)) + 1;
+    int protection = PROT_NONE;
+    for (size_t i = 0; i < object.segment_count; i++) {
+        const ElfW(Phdr) *each = &object.segments[i];
+        uintptr_t start = module->l_addr + each->p_vaddr;
+        if (each->p_type == PT_GNU_RELRO && start < page_end && page_end <= start + each->p_memsz) {
+            return PROT_READ;
+        }
+        if (each->p_type == PT_LOAD && address - start < each->p_memsz) {
+            protection = PROT_READ | (each->p_flags & PF_W ? PROT_WRITE : 0) |
+                         (each->p_flags & PF_X ? PROT_EXEC : 0);
+        }
+    }
+    return protection;
+}
+
+static bool protect_page_at(uintptr_t address, int protection) {
+    return SYSTEM_CALL(mprotect, (long)(address - address % os_page_size()), (long)os_page_size(),
+                       protection) == 0;
+}
+
+/* The page keeps its rights meanwhile, since a policy might not give them back. */
+static bool write_word(const struct link_map *module, void *word, uintptr_t value) {
+    int usual = protection_at(module, (uintptr_t)word);
+    bool is_protected = !(usual & PROT_WRITE);
+    if (!usual || (is_protected && !protect_page_at((uintptr_t)word, usual | PROT_WRITE))) {
+        return false;
+    }
+    __atomic_store_n((uintptr_t *)word, value, __ATOMIC_SEQ_CST);
+    if (is_protected) {
+        protect_page_at((uintptr_t)word, usual);
+    }
+    return true;
+}
+
+/* Imports */
+
+/* The words that the loader fills with the addresses of symbols. */
+typedef struct import_table {
+    const struct link_map *module;
+    const ElfW(Rela) * next, *end;
+    const ElfW(Sym) * symbols;
+    const char *names;
+} import_table;
+
+/* `tag` is DT_JMPREL for the calls that may be bound lazily, or DT_RELA for the rest. */
+static import_table imports_of(const struct link_map *module, ElfW(Sxword) tag) {
+    const ElfW(Rela) *first = dynamic_table(module, tag);
+    size_t size = dynamic_entry(module, tag == DT_RELA ? DT_RELASZ : DT_PLTRELSZ);
+    size_t without_symbols = tag == DT_RELA ? dynamic_entry(module, DT_RELACOUNT) : 0;
+    return first
+               ? (import_table){module, first + without_symbols, first + size / sizeof *first,
+                                dynamic_table(module, DT_SYMTAB), dynamic_table(module, DT_STRTAB)}
+               : (import_table){0};
+}
+
+static void **next_import(import_table *table, const char **name) {
+    while (table->symbols && table->next < table->end) {
+        const ElfW(Rela) *each = table->next++;
+        if (ELF64_R_SYM(each->r_info) && each->r_offset % sizeof(void *) == 0) {
+            *name = table->names + table->symbols[ELF64_R_SYM(each->r_info)].st_name;
+            return (void **)(table->module->l_addr + each->r_offset);
         }
     }
     return NULL;
 }
 
-/* The loader protects the pages that lie wholly in this segment, and the one where it starts. */
-static bool is_read_only(const struct link_map *module, uintptr_t page) {
-    const ElfW(Ehdr) *header = (const void *)module_range_at(module->l_ld).start;
-    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
-    for (const ElfW(Phdr) *each = segments; each < segments + header->e_phnum; each++) {
-        uintptr_t start = module->l_addr + each->p_vaddr;
-        uintptr_t page_end = page + os_page_size();
-        if (each->p_type == PT_GNU_RELRO && start < page_end && page_end <= start + each->p_memsz) {
-            return true;
-        }
+static void **slot_in(const struct link_map *module, ElfW(Sxword) tag, const char *wanted) {
+    import_table table = imports_of(module, tag);
+    const char *name = NULL;
+    void **slot = NULL;
+    while ((slot = next_import(&table, &name)) && strcmp(name, wanted) != 0) {
     }
-    return false;
+    return slot;
 }
 
 void *libc_swap_import(void *library, const char *name, void *replacement) {
@@ -48,17 +110,108 @@ void *libc_swap_import(void *library, const char *name, void *replacement) {
     if (dlinfo(library, RTLD_DI_LINKMAP, &module) != 0) {
         return NULL;
     }
-    void **slot = slot_in(module, DT_JMPREL, DT_PLTRELSZ, name);
-    slot = slot ? slot : slot_in(module, DT_RELA, DT_RELASZ, name);
-    uintptr_t page = (uintptr_t)slot - (uintptr_t)slot % os_page_size();
-    bool is_protected = slot && is_read_only(module, page);
-    if (!slot || (is_protected && SYSTEM_CALL(mprotect, (long)page, (long)os_page_size(),
-                                              PROT_READ | PROT_WRITE) != 0)) {
-        return NULL;
+    void **slot = slot_in(module, DT_JMPREL, name) ?: slot_in(module, DT_RELA, name);
+    void *before = slot ? *slot : NULL;
+    return slot && write_word(module, slot, (uintptr_t)replacement) ? before : NULL;
+}
+
+typedef struct redirection_list {
+    const redirection *items;
+    size_t count;
+    loaded_module home;
+} redirection_list;
+
+static void redirect_in_table(const redirection_list *list, import_table table) {
+    const char *name = NULL;
+    for (void **slot = NULL; (slot = next_import(&table, &name));) {
+        for (size_t i = 0; i < list->count && range_contains(list->home.range, (uintptr_t)*slot);
+             i++) {
+            if (*slot == list->items[i].from && strcmp(name, list->items[i].name) == 0) {
+                write_word(table.module, slot, (uintptr_t)list->items[i].to);
+            }
+        }
     }
-    void *before = __atomic_exchange_n(slot, replacement, __ATOMIC_SEQ_CST);
-    if (is_protected) {
-        os_make_readable(page, os_page_size());
+}
+
+static int redirect_in_module(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    const redirection_list *list = context;
+    const struct link_map *module = libc_module_at(info->dlpi_phdr).link_map;
+    if (module && module->l_ld && module != list->home.link_map) {
+        redirect_in_table(list, imports_of(module, DT_JMPREL));
+        redirect_in_table(list, imports_of(module, DT_RELA));
     }
-    return before;
+    return 0;
+}
+
+/* Exports */
+
+/* The symbols that may have a name. A function has one for each of its versions. */
+typedef struct hash_chain {
+    ElfW(Sym) * symbol;
+    const uint32_t *hash; /* NULL at the end */
+    const char *names, *name;
+} hash_chain;
+
+static hash_chain chain_for(const struct link_map *module, const char *name) {
+    const struct {
+        uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+        ElfW(Addr) filter[];
+    } *table = module ? dynamic_table(module, DT_GNU_HASH) : NULL;
+    if (!table || !table->bucket_count) {
+        return (hash_chain){0};
+    }
+    uint32_t hash = 5381;
+    for (const char *each = name; *each; each++) {
+        hash = hash * 33 + (uint8_t)*each;
+    }
+    const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
+    uint32_t first = buckets[hash % table->bucket_count];
+    return (hash_chain){(ElfW(Sym) *)dynamic_table(module, DT_SYMTAB) + first,
+                        first ? buckets + table->bucket_count + first - table->first_symbol : NULL,
+                        dynamic_table(module, DT_STRTAB), name};
+}
+
+static ElfW(Sym) * next_function(hash_chain *chain) {
+    while (chain->hash) {
+        ElfW(Sym) *symbol = chain->symbol++;
+        chain->hash = *chain->hash & 1 ? NULL : chain->hash + 1;
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+            strcmp(chain->names + symbol->st_name, chain->name) == 0) {
+            return symbol;
+        }
+    }
+    return NULL;
+}
+
+void *libc_exported_function(const void *in_module, const char *name) {
+    const struct link_map *module = libc_module_at(in_module).link_map;
+    hash_chain chain = chain_for(module, name);
+    const ElfW(Sym) *symbol = next_function(&chain);
+    return symbol ? (void *)(module->l_addr + symbol->st_value) : NULL;
+}
+
+void libc_redirect_look_ups(redirection change) {
+    const struct link_map *module = libc_module_at(change.from).link_map;
+    hash_chain chain = chain_for(module, change.name);
+    ElfW(Sym) *symbol = next_function(&chain);
+    void **own_call = symbol ? slot_in(module, DT_JMPREL, change.name) : NULL;
+    if (own_call && share_a_module(change.from, *own_call)) { /* it may not be bound yet */
+        write_word(module, own_call, (uintptr_t)(dlsym(RTLD_DEFAULT, change.name) ?: change.from));
+    }
+    for (; symbol; symbol = next_function(&chain)) {
+        if (module->l_addr + symbol->st_value == (uintptr_t)change.from) {
+            write_word(module, &symbol->st_value, (uintptr_t)change.to - module->l_addr);
+        }
+    }
+}
+
+void libc_redirect_callers(const redirection *changes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        libc_redirect_look_ups(changes[i]);
+    }
+    if (count > 0) {
+        dl_iterate_phdr(redirect_in_module,
+                        &(redirection_list){changes, count, libc_module_at(changes->from)});
+    }
 }

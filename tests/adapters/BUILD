@@ -66,3 +66,16 @@ tenure_test(
     ],
     tags = ["unsanitized"],
 )
+
+tenure_test(
+    name = "side_doors_test",
+    data = DIST + [
+        "//tests/programs:side_doors",
+        "//tests/programs:side_doors.c",
+        "//tests/programs:sized_allocator.so",
+    ],
+    tags = [
+        "growth",
+        "unsanitized",
+    ],
+)

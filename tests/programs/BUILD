@@ -17,6 +17,7 @@ exports_files(glob(["*.c", "*.cc"]))
     "service",
     "shapes",
     "shared_helper",
+    "side_doors",
     "steady",
     "unprivileged",
 ]]
@@ -48,6 +49,7 @@ test_program(
 ) for name in [
     "early_library",
     "layered_allocator",
+    "sized_allocator",
 ]]
 
 [test_program(
