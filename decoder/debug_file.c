@@ -245,12 +245,14 @@ static char *lack_of(const file_search *search, const char *path, int own_error,
             search->id);
     }
     if (search->obstacle) {
-        return format_string("is stripped, and %s: pass --debug-dir with a debug file that has "
-                             "build id %s",
-                             search->obstacle, search->id);
+        return format_string(
+            "has no debug information, and %s: pass --debug-dir with a debug file that has "
+            "build id %s",
+            search->obstacle, search->id);
     }
     const char *link = debug_link(search->found);
-    char *missing = link ? format_string("; its debug file %s was not found", link) : NULL;
+    bool is_telling = link && !after_prefix(link, search->id + 2); /* Debian's repeat the id */
+    char *missing = is_telling ? format_string("; its debug file %s was not found", link) : NULL;
     char *lack = format_string(
         "%s%s",
         symbols == MINI_DEBUG_INFO
