@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/rounding.h"
 #include "platform/text_file.h"
@@ -71,7 +72,11 @@ static bool read_file_link(const char *link, char target[OS_PATH_MAX]) {
 void module_file_path(const module_origin *origin, const char *loader_name,
                       char path[OS_PATH_MAX]) {
     path[0] = '\0';
-    if (loader_name[0] != '/' || after_prefix(loader_name, "/proc/") || origin->descriptor >= 0) {
+    bool is_misnamed = origin->is_program
+                           ? getauxval(AT_BASE) == 0 /* as by `ld.so PROGRAM` */
+                           : loader_name[0] != '/' || after_prefix(loader_name, "/proc/") ||
+                                 origin->descriptor >= 0;
+    if (is_misnamed) {
         read_file_link(mapping_link(origin).text, path);
     }
     if (path[0]) {
