@@ -6,7 +6,7 @@
 
 /* Where an object on a sample's path stands in its chain. */
 typedef struct chain_place {
-    uint32_t holder;   /* the one that it is, or is folded into; 0 until it is placed */
+    uint32_t holder;   /* the one that it is, or is folded into; 0 before the root's object */
     uint32_t distance; /* from that one */
     uint32_t root;
     uint16_t depth; /* in holders */
@@ -15,7 +15,13 @@ typedef struct chain_place {
 typedef struct chain_builder {
     tenure_search *search;
     search_answer *answer;
-    chain_place *places; /* beside the queue */
+    root_namer namer;
+
+    /* A path can have millions of objects, so only those at which paths part keep their place. */
+    address_set on_paths, forks; /* by key_of */
+    SCRATCH_LIST(chain_place) places;
+    number_map placed_forks;        /* by key_of: one more than the index in `places` */
+    SCRATCH_LIST(uint32_t) pending; /* of the path that is being placed */
 } chain_builder;
 
 static chain_holder describe(const chain_builder *builder, uintptr_t object) {
@@ -43,12 +49,8 @@ static uint32_t add_holder(search_answer *answer, chain_holder holder, chain_lin
     return answer->holder_count;
 }
 
-static chain_link link_to(const chain_builder *builder, const reached_object *entry) {
-    if (entry->holder == FROM_ROOT) {
-        return (chain_link){0};
-    }
-    const chain_place *before = &builder->places[entry->holder];
-    return (chain_link){before->holder, entry->field, before->distance};
+static chain_link link_to(chain_place before, reference entry) {
+    return (chain_link){before.holder, entry.field, before.distance};
 }
 
 /* Two objects of one size may be unrelated, but three in a row hardly are. It takes more if they
@@ -66,67 +68,91 @@ static bool folds_into(const search_answer *answer, const chain_holder *run,
     return run->is_cut || missing == 0;
 }
 
-static void place_object(const chain_builder *builder, root_namer *namer, size_t index) {
-    const reached_object *entry = &builder->search->queue.items[index];
-    chain_place *place = &builder->places[index];
-    chain_holder object = describe(builder, entry->address);
-    if (entry->holder == FROM_ROOT) {
-        place->root = name_root(namer, &builder->search->roots.items[entry->field]);
-    } else {
-        *place = builder->places[entry->holder];
-        chain_holder *run = &builder->answer->holders[place->holder];
-        if (folds_into(builder->answer, run, &object)) {
-            place->distance++;
-            run->stack_id = run->stack_id || run->is_cut ? run->stack_id : object.stack_id;
-            return;
-        }
+static chain_place place_after(chain_builder *builder, chain_place place, reference entry) {
+    chain_holder object = describe(builder, entry.object);
+    chain_holder *run = &builder->answer->holders[place.holder];
+    if (entry.holder == FROM_ROOT) {
+        place.root = name_root(&builder->namer, &builder->search->roots.items[entry.root]);
+    } else if (folds_into(builder->answer, run, &object)) {
+        place.distance++;
+        run->stack_id = run->stack_id || run->is_cut ? run->stack_id : object.stack_id;
+        return place;
     }
-    object.is_cut = ++place->depth == CHAIN_HEAD;
-    place->distance = 0;
-    place->holder = add_holder(builder->answer, object, link_to(builder, entry));
+    object.is_cut = ++place.depth == CHAIN_HEAD;
+    place.holder = add_holder(builder->answer, object, link_to(place, entry));
+    place.distance = 0;
+    return place;
 }
 
 /* Past a cut, the last few holders are spelt out again. */
-static chain_link link_with_tail(const chain_builder *builder, size_t index, int tail) {
-    const reached_object *entry = &builder->search->queue.items[index];
-    chain_link link = link_to(builder, entry);
-    if (tail > 0 && link.skipped > 0 && builder->answer->holders[link.holder].is_cut) {
-        chain_holder holder =
-            describe(builder, builder->search->queue.items[entry->holder].address);
-        chain_link before = link_with_tail(builder, entry->holder, tail - 1);
-        return (chain_link){add_holder(builder->answer, holder, before), entry->field, 0};
+static chain_link link_with_tail(const chain_builder *builder, chain_place before, reference entry,
+                                 int tail) {
+    if (tail == 0 || before.distance == 0 || !builder->answer->holders[before.holder].is_cut) {
+        return link_to(before, entry);
     }
-    return link;
+    reference above = joined_reference_at(builder->search, entry.holder);
+    before.distance--;
+    chain_link link = link_with_tail(builder, before, above, tail - 1);
+    return (chain_link){add_holder(builder->answer, describe(builder, above.object), link),
+                        entry.field, 0};
 }
 
-typedef SCRATCH_LIST(uint32_t) place_stack;
+/* A place in the queue, as a key of sets and maps. */
+static uintptr_t key_of(uint32_t index) {
+    return ((uintptr_t)index + 1) * sizeof(uintptr_t);
+}
+
+static uint32_t holder_of(const chain_builder *builder, uint32_t index) {
+    return joined_reference_at(builder->search, index).holder;
+}
+
+static void mark_path(chain_builder *builder, uint32_t index) {
+    while (index != FROM_ROOT && address_set_add(&builder->on_paths, key_of(index))) {
+        index = holder_of(builder, index);
+    }
+    address_set_add(&builder->forks, key_of(index));
+}
 
 /* From the root's side, and only the part that no other path has shared yet. */
-static void place_path(const chain_builder *builder, root_namer *namer, place_stack *pending,
-                       uint32_t index) {
-    for (; index != FROM_ROOT && !builder->places[index].holder;
-         index = builder->search->queue.items[index].holder) {
-        SCRATCH_APPEND(*pending) = index;
+static chain_place place_path(chain_builder *builder, uint32_t index) {
+    uint32_t placed = 0;
+    for (; index != FROM_ROOT && !(placed = number_map_get(&builder->placed_forks, key_of(index)));
+         index = holder_of(builder, index)) {
+        SCRATCH_APPEND(builder->pending) = index;
     }
-    while (pending->count > 0) {
-        place_object(builder, namer, pending->items[--pending->count]);
+    chain_place place = placed ? builder->places.items[placed - 1] : (chain_place){0};
+    while (builder->pending.count > 0) {
+        index = builder->pending.items[--builder->pending.count];
+        place = place_after(builder, place, joined_reference_at(builder->search, index));
+        if (address_set_has(&builder->forks, key_of(index))) {
+            SCRATCH_APPEND(builder->places) = place;
+            number_map_set(&builder->placed_forks, key_of(index), (uint32_t)builder->places.count);
+        }
     }
+    return place;
+}
+
+static bool is_reached_before(const void *first, const void *second) {
+    return (*(search_target *const *)first)->place < (*(search_target *const *)second)->place;
 }
 
 void build_chains(tenure_search *search) {
-    chain_builder builder = {search, search->host->answer,
-                             scratch_map(search->surely_reached * sizeof(chain_place))};
-    const search_target *end = search->targets.items + search->targets.count;
-    root_namer namer = {.search = search};
-    place_stack pending = {0};
-    for (const search_target *target = search->targets.items; target < end; target++) {
+    chain_builder builder = {search, search->host->answer, .namer.search = search};
+    SCRATCH_LIST(search_target *) held = {0};
+    for (size_t i = 0; i < search->targets.count; i++) {
+        search_target *target = &search->targets.items[i];
         if (target->chain->reach == REACH_HELD) {
-            const reached_object *entry = &search->queue.items[target->place - 1];
-            place_path(&builder, &namer, &pending, entry->holder);
-            target->chain->link = link_with_tail(&builder, target->place - 1, CHAIN_TAIL);
-            target->chain->root = entry->holder == FROM_ROOT
-                                      ? name_root(&namer, &search->roots.items[entry->field])
-                                      : builder.places[entry->holder].root;
+            SCRATCH_APPEND(held) = target;
+            mark_path(&builder, holder_of(&builder, target->place - 1));
         }
+    }
+    SCRATCH_SORT(held, is_reached_before); /* so that a list is placed piece by piece */
+    for (size_t i = 0; i < held.count; i++) {
+        reference entry = joined_reference_at(search, held.items[i]->place - 1);
+        chain_place before = place_path(&builder, entry.holder);
+        held.items[i]->chain->link = link_with_tail(&builder, before, entry, CHAIN_TAIL);
+        held.items[i]->chain->root =
+            entry.holder == FROM_ROOT ? name_root(&builder.namer, &search->roots.items[entry.root])
+                                      : before.root;
     }
 }

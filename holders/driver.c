@@ -23,6 +23,10 @@ bool search_needs_safepoint(void) {
     return is_needed;
 }
 
+bool host_has_other_threads(void) {
+    return process_own_thread_count() > 1U + (recorder.background_thread != 0);
+}
+
 /* In the clone */
 
 static search_targets targets_in(const tenure_heap *heap, search_answer *answer) {
@@ -114,7 +118,7 @@ static void clone_with_heaps_frozen(void *order) {
     }
 }
 
-static const char *reason_not_to_search(void) {
+static const char *reason_not_to_search(const search_occasion *occasion) {
     search_clone *clone = &current.clone;
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
         return "the process runs with --no-paths";
@@ -122,7 +126,8 @@ static const char *reason_not_to_search(void) {
     if (host_has_installed_filter() || process_own_seccomp_filters() != recorder.seccomp_filters) {
         return "the process has installed a seccomp filter, which might kill it for a clone";
     }
-    const char *harm = reason_not_to_clone();
+    const char *harm =
+        reason_not_to_clone(clone, !occasion->is_awaited || host_has_other_threads());
     clone->answer =
         harm ? NULL : answer_open(MAX_HEAPS, round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK));
     return harm || clone->answer ? harm : "there is no memory for the answer";
@@ -131,7 +136,7 @@ static const char *reason_not_to_search(void) {
 void search_begin(const search_occasion *occasion, address_range own_memory) {
     assert(lock_is_held(LOCK_ROTATION));
     current = (holder_search){.is_pending = true, .time_ns = recorder_age_ns()};
-    if ((current.clone.problem = reason_not_to_search())) {
+    if ((current.clone.problem = reason_not_to_search(occasion))) {
         return;
     }
     search_order order = {occasion,

@@ -8,6 +8,7 @@ typedef struct search_occasion {
     uintptr_t stack_pointer;
     bool is_safepoint;
     bool is_exit;
+    bool is_awaited; /* by the calling thread */
 } search_occasion;
 
 /* For a search_occasion. Puts the host's registers on its stack, and leaves out the frames that are
@@ -29,3 +30,4 @@ const holder_search *search_result(void); /* NULL unless a pending search has en
 void search_forget(void);
 
 bool search_needs_safepoint(void);
+bool host_has_other_threads(void); /* this one needs no lock */

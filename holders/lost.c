@@ -10,60 +10,72 @@ enum { ENOUGH_GROUPS = 8 };
 /* The objects that were not reached, in groups that pointers link in either direction. */
 typedef struct lost_groups {
     tenure_search *search;
-    SCRATCH_LIST(struct {
-        uintptr_t address;
-        uint32_t leader;
-    })
-    objects; /* by address */
+    address_set unreached;
+    packed_list objects; /* the same, by address */
+    uint32_t *leaders;   /* beside those; 0 for one that leads its group */
     uint32_t current;
 } lost_groups;
 
 static uint32_t leader_of(lost_groups *groups, uint32_t member) {
-    __auto_type objects = groups->objects.items;
-    while (objects[member].leader != member) {
-        member = objects[member].leader = objects[objects[member].leader].leader;
+    uint32_t *leaders = groups->leaders;
+    while (leaders[member] && leaders[leaders[member]]) {
+        member = leaders[member] = leaders[leaders[member]];
     }
-    return member;
+    return leaders[member] ? leaders[member] : member;
 }
 
-/* Those that the heap did not list are all in the first group. */
+/* Those that the heap did not list are all in one group. */
+enum { UNLISTED = 1 };
+
 static uint32_t group_of(lost_groups *groups, uintptr_t object) {
-    uint32_t place = (uint32_t)SCRATCH_COUNT_UP_TO(groups->objects, object) - 1;
-    return leader_of(groups, groups->objects.items[place].address == object ? place : 0);
+    if (!address_set_has(&groups->unreached, object)) {
+        return leader_of(groups, UNLISTED);
+    }
+    size_t place = 0;
+    for (size_t left = groups->objects.count; left > 1; left -= left / 2) {
+        place += packed_at(&groups->objects, place + left / 2) <= object ? left / 2 : 0;
+    }
+    return leader_of(groups, (uint32_t)place);
 }
 
 static void add_if_lost(void *context, uintptr_t object) {
     lost_groups *groups = context;
     if (!address_set_has(&groups->search->reached, object)) {
-        SCRATCH_APPEND(groups->objects).address = object;
+        address_set_add(&groups->unreached, object);
     }
+}
+
+static void append_object(void *objects, uintptr_t object) {
+    packed_append(objects, object);
 }
 
 static void join_if_lost(void *context, uintptr_t object) {
     lost_groups *groups = context;
     if (!address_set_has(&groups->search->reached, object)) {
         uint32_t leader = leader_of(groups, groups->current);
-        groups->objects.items[group_of(groups, object)].leader = leader;
+        uint32_t other = group_of(groups, object);
+        groups->leaders[other] = other == leader ? 0 : leader;
     }
 }
 
 static void form_groups(lost_groups *groups) {
     tenure_search *search = groups->search;
     const tenure_tracer *tracer = search->tracer;
-    SCRATCH_APPEND(groups->objects).address = 0;
     search->divert_context = groups;
     search->divert = add_if_lost;
     if (tracer->list_objects) {
         tracer->list_objects(tracer->context, search);
     }
-    SCRATCH_SORT(groups->objects, starts_before);
-    for (uint32_t i = 0; i < groups->objects.count; i++) {
-        groups->objects.items[i].leader = i;
+    while (groups->objects.count <= UNLISTED) {
+        packed_append(&groups->objects, 0);
     }
+    address_set_visit(&groups->unreached, append_object, &groups->objects);
+    groups->leaders = scratch_map(groups->objects.count * sizeof *groups->leaders);
     search->divert = join_if_lost;
-    for (groups->current = 1; groups->current < groups->objects.count; groups->current++) {
+    for (groups->current = UNLISTED + 1; groups->current < groups->objects.count;
+         groups->current++) {
         tracer->list_references(tracer->context, search,
-                                (const void *)groups->objects.items[groups->current].address);
+                                (const void *)packed_at(&groups->objects, groups->current));
     }
     search->divert = NULL;
 }

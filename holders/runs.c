@@ -13,41 +13,43 @@ bool are_of_one_kind(const tenure_search *search, uintptr_t first, uintptr_t sec
            strcmp(types[0] ? types[0] : "", types[1] ? types[1] : "") == 0;
 }
 
-/* `tops` has, for each place, one further up in its tree, or itself. */
-static uint32_t top_of(uint32_t *tops, uint32_t place) {
-    while (tops[place] != place) {
-        place = tops[place] = tops[tops[place]];
+/* `tops` has, for a root that has given way, one more than the root that it gave way to. */
+static uint32_t top_of(const number_map *tops, uint32_t root) {
+    for (uint32_t above = 0; (above = number_map_get(tops, root + 1));) {
+        root = above - 1;
     }
-    return place;
+    return root;
 }
 
 void join_runs(tenure_search *search) {
-    if (search->second_holders.count == 0) {
-        return;
-    }
-    reached_object *queue = search->queue.items;
-    uint32_t *tops = scratch_map(search->surely_reached * sizeof *tops);
-    number_map places = {0}; /* one more than those of the rooted objects */
+    number_map tops = {0};
+    number_map roots = {0}; /* one more than the places of the rooted objects' */
     for (uint32_t place = 0; place < search->surely_reached; place++) {
-        tops[place] = queue[place].holder == FROM_ROOT ? place : tops[queue[place].holder];
-        if (tops[place] == place) {
-            number_map_set(&places, queue[place].address, place + 1);
+        if (packed_at(&search->queue.holders, place) == FROM_ROOT) {
+            reference entry = reference_at(&search->queue, place);
+            number_map_set(&roots, entry.object, entry.root + 1);
         }
     }
-    for (size_t i = 0; i < search->second_holders.count; i++) {
-        reached_object link = search->second_holders.items[i];
-        uint32_t place = number_map_get(&places, link.address) - 1;
-        if (place >= search->surely_reached || queue[place].holder != FROM_ROOT) {
+    for (uint32_t i = 0; i < search->second_holders.count; i++) {
+        reference link = search->second_holders.items[i];
+        uint32_t own = number_map_get(&roots, link.object);
+        if (!own-- || number_map_get(&search->joins, link.object)) {
             continue;
         }
-        found_root *root = &search->roots.items[queue[place].field];
+        found_root *root = &search->roots.items[own];
         if (link.holder == FROM_ROOT) {
-            root->other_global = search->roots.items[link.field].address;
+            root->other_global = search->roots.items[link.root].address;
         }
-        uint32_t top = link.holder < search->surely_reached ? top_of(tops, link.holder) : place;
-        if (top != place && search->roots.items[queue[top].field].kind == root->kind) {
-            queue[place] = link;
-            tops[place] = top;
+        uint32_t top = link.holder < search->surely_reached ? top_of(&tops, link.root) : own;
+        if (top != top_of(&tops, own) && search->roots.items[top].kind == root->kind) {
+            number_map_set(&search->joins, link.object, i + 1);
+            number_map_set(&tops, top_of(&tops, own) + 1, top + 1);
         }
     }
+}
+
+reference joined_reference_at(const tenure_search *search, uint32_t place) {
+    reference entry = reference_at(&search->queue, place);
+    uint32_t join = entry.holder == FROM_ROOT ? number_map_get(&search->joins, entry.object) : 0;
+    return join ? search->second_holders.items[join - 1] : entry;
 }

@@ -4,13 +4,10 @@
 
 #include "base/hash.h"
 #include "base/rounding.h"
-#include "platform/memory_limit.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
     MAX_SECOND_HOLDERS = 1 << 20,
-    OBJECTS_BETWEEN_CHECKS = 1 << 18,
-    MIN_HEADROOM = 32 << 20,
     LARGE_OBJECT = 1 << 20, /* which may be mostly untouched */
 };
 
@@ -42,52 +39,49 @@ static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
     return (uint32_t)search->roots.count - 1;
 }
 
-static reached_object *note_second_holder(tenure_search *search, uintptr_t object, uintptr_t word) {
+static void note_second_holder(tenure_search *search, uintptr_t object, uintptr_t word,
+                               uint32_t field) {
     if (search->second_holders.count == MAX_SECOND_HOLDERS ||
         !address_set_has(&search->rooted, object)) {
-        return NULL;
+        return;
     }
     if (search->source_kind == FROM_ROOTS && search->root.kind == ROOT_GLOBAL) {
         SCRATCH_APPEND(search->second_holders) =
-            (reached_object){object, FROM_ROOT, place_of_root(search, word)};
+            (reference){object, FROM_ROOT, 0, place_of_root(search, word)};
     } else if (search->source_kind == FROM_OBJECT &&
-               are_of_one_kind(search, object, search->source.address)) {
-        SCRATCH_APPEND(search->second_holders) = (reached_object){object, search->source.holder, 0};
-        return &search->second_holders.items[search->second_holders.count - 1];
+               are_of_one_kind(search, object, search->source.object)) {
+        SCRATCH_APPEND(search->second_holders) =
+            (reference){object, search->source.holder, field, search->source.root};
     }
-    return NULL;
 }
 
-/* Returns the object's new entry, whose field is still to be set, or NULL. */
-static reached_object *reach(tenure_search *search, uintptr_t object, uintptr_t word) {
+static void reach(tenure_search *search, uintptr_t object, uintptr_t word, uint32_t field) {
     if (search->divert) {
         search->divert(search->divert_context, object);
-        return NULL;
+        return;
     }
     if (search->queue.count == FROM_ROOT) {
         tenure_search_give_up(search, "it has over four billion objects");
     }
     if (search->problem) {
-        return NULL;
+        return;
     }
     if (!address_set_add(&search->reached, object)) {
-        return note_second_holder(search, object, word);
+        note_second_holder(search, object, word, field);
+    } else if (search->source_kind == FROM_OBJECT) {
+        reference_append(&search->queue,
+                         (reference){object, search->source.holder, field, search->source.root});
+    } else {
+        address_set_add(&search->rooted, object);
+        reference_append(&search->queue,
+                         (reference){object, FROM_ROOT, 0, place_of_root(search, word)});
     }
-    if (search->source_kind == FROM_OBJECT) {
-        SCRATCH_APPEND(search->queue) = (reached_object){object, search->source.holder, 0};
-        return &search->queue.items[search->queue.count - 1];
-    }
-    address_set_add(&search->rooted, object);
-    SCRATCH_APPEND(search->queue) =
-        (reached_object){object, FROM_ROOT, place_of_root(search, word)};
-    return NULL;
 }
 
 void tenure_search_reference(tenure_search *search, const char *field, const void *object) {
-    reached_object *entry = object ? reach(search, (uintptr_t)object, 0) : NULL;
-    uint32_t name = entry ? search_text(search, field) : 0;
-    if (name) {
-        entry->field = NAMED_FIELD | name;
+    if (object) {
+        uint32_t name = search_text(search, field);
+        reach(search, (uintptr_t)object, 0, name ? NAMED_FIELD | name : 0);
     }
 }
 
@@ -119,10 +113,8 @@ scan_words(void *context, address_range range) {
             inner->root.address = word;
             continue;
         }
-        reached_object *entry = reach(search, (uintptr_t)object, word);
-        if (entry && word - search->source.address + 1 < NAMED_FIELD) {
-            entry->field = (uint32_t)(word - search->source.address + 1);
-        }
+        uintptr_t field = word - search->source.object + 1;
+        reach(search, (uintptr_t)object, word, field < NAMED_FIELD ? (uint32_t)field : 0);
     }
 }
 
@@ -144,18 +136,11 @@ void tenure_search_scan(tenure_search *search, const void *start, size_t size) {
     }
 }
 
-/* The clone competes with the host for memory, and must end before the OOM killer picks one. */
-static void check_headroom(void) {
-    if (memory_headroom() < MIN_HEADROOM) {
-        os_exit(CLONE_OUT_OF_MEMORY);
-    }
-}
-
 void tenure_search_follow(tenure_search *search) {
     for (size_t i = 0; i < search->inner_roots.count; i++) {
         search->root = search->inner_roots.items[i].root;
         if (!address_set_has(&search->reached, search->inner_roots.items[i].object)) {
-            reach(search, search->inner_roots.items[i].object, search->root.address);
+            reach(search, search->inner_roots.items[i].object, search->root.address, 0);
         }
     }
     search->inner_roots.count = 0;
@@ -163,15 +148,13 @@ void tenure_search_follow(tenure_search *search) {
         size_t place = search->followed++;
         if (place + PREFETCH_DISTANCE < search->queue.count) {
             __builtin_prefetch(
-                (const void *)search->queue.items[place + PREFETCH_DISTANCE].address);
-        }
-        if (search->followed % OBJECTS_BETWEEN_CHECKS == 0) {
-            check_headroom();
+                (const void *)packed_at(&search->queue.objects, place + PREFETCH_DISTANCE));
         }
         search->source_kind = FROM_OBJECT;
-        search->source = (reached_object){search->queue.items[place].address, (uint32_t)place, 0};
+        search->source = reference_at(&search->queue, place);
+        search->source.holder = (uint32_t)place;
         search->tracer->list_references(search->tracer->context, search,
-                                        (const void *)search->source.address);
+                                        (const void *)search->source.object);
     }
     search->source_kind = FROM_ROOTS;
 }
@@ -264,7 +247,7 @@ static void follow_doubtful_pointers(tenure_search *search) {
         uintptr_t object = object_at(search, pointer);
         const search_target *target = first_target_in(search, object);
         if (!target || pointer <= target->address + target->size) {
-            reach(search, object, 0);
+            reach(search, object, 0, 0);
             tenure_search_follow(search);
         }
     }
@@ -273,7 +256,7 @@ static void follow_doubtful_pointers(tenure_search *search) {
 static void place_targets(tenure_search *search) {
     for (uint32_t place = 0; place < search->queue.count; place++) {
         uint32_t number =
-            number_map_get(&search->targets_by_object, search->queue.items[place].address);
+            number_map_get(&search->targets_by_object, packed_at(&search->queue.objects, place));
         if (number) {
             search->targets.items[number - 1].place = place + 1;
         }

@@ -10,16 +10,9 @@
 
 #include "holders/answer.h"
 #include "holders/clone/written_memory.h"
+#include "holders/reference_list.h"
 #include "holders/thread_snapshot.h"
 #include "platform/libc.h"
-
-#define FROM_ROOT UINT32_MAX
-
-typedef struct reached_object {
-    uintptr_t address;
-    uint32_t holder; /* its place in the queue, or FROM_ROOT */
-    uint32_t field;  /* as in a chain_link; from a root, that root's place in the list */
-} reached_object;
 
 typedef struct found_root {
     root_kind kind;
@@ -62,7 +55,7 @@ struct tenure_search {
     number_map targets_by_object; /* one more than the place of the object's first */
     const char *problem;
 
-    SCRATCH_LIST(reached_object) queue;
+    reference_list queue;
     size_t followed;
     size_t surely_reached; /* the entries from here on hang from doubtful pointers */
     address_set reached;
@@ -73,14 +66,15 @@ struct tenure_search {
         found_root root;
     })
     inner_roots; /* that point inside an object, and so yield to one that points at its start */
-    address_set rooted;                          /* the objects that a root points at */
-    SCRATCH_LIST(reached_object) second_holders; /* of those objects: like objects, and globals */
+    address_set rooted;                     /* the objects that a root points at */
+    SCRATCH_LIST(reference) second_holders; /* of those objects: like objects, and globals */
+    number_map joins; /* by those objects: one more than the place of the holder that counts */
 
     SCRATCH_LIST(address_range) excluded;
     size_t sorted_exclusions;
 
     /* Where the pointers that are being listed come from. */
-    reached_object source;
+    reference source;
     enum { FROM_OBJECT, FROM_ROOTS, FROM_STALE_MEMORY } source_kind;
     found_root root;
 
@@ -106,6 +100,7 @@ bool are_of_one_kind(const tenure_search *search, uintptr_t first, uintptr_t sec
 /* Attaches each object that a root points at to a like one that points at it too, if any. The queue
  * is then still a tree, but a holder can come after what it holds. */
 void join_runs(tenure_search *search);
+reference joined_reference_at(const tenure_search *search, uint32_t place);
 
 /* Changes a lost sample to unsure, unless there are more like it than registers could hold. */
 void doubt_what_registers_could_hold(tenure_search *search);

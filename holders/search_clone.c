@@ -5,15 +5,11 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "holders/clone/scratch.h"
-#include "platform/memory_limit.h"
+#include "holders/clone_limits.h"
 #include "platform/os.h"
 #include "platform/process.h"
 
-#define TOO_SLOW "it did not end within the deadline, which search-deadline sets"
-#define NO_MEMORY "there is too little free memory for a clone of the process"
-
-enum { MIN_HEADROOM = 16 << 20, FIRST_POLL_NS = NS_PER_MS / 8, LONGEST_POLL_NS = 20 * NS_PER_MS };
+enum { FIRST_POLL_NS = NS_PER_MS / 8, LONGEST_POLL_NS = 20 * NS_PER_MS };
 
 #define CHILDREN_NAMESPACE "/proc/thread-self/ns/pid_for_children"
 
@@ -26,15 +22,14 @@ static bool children_get_other_ids(void) {
     return strcmp(own, children) != 0;
 }
 
-const char *reason_not_to_clone(void) {
+const char *reason_not_to_clone(search_clone *clone, bool host_runs_on) {
     if (children_get_other_ids()) {
         return os_stat(CHILDREN_NAMESPACE, &(struct stat){0}) == 0
                    ? "the process's children go into another PID namespace"
                    : "this kernel does not show which PID namespace a clone would go into";
     }
-    /* For the search's own lists, and for the pages that the host writes meanwhile. */
-    return memory_headroom() < MIN_HEADROOM + process_own_memory().anonymous_bytes / 2 ? NO_MEMORY
-                                                                                       : NULL;
+    clone->limits = clone_limits_for(host_runs_on);
+    return clone_ending_text(clone_limits_admit(&clone->limits));
 }
 
 static void be_first_to_be_killed(void) {
@@ -49,14 +44,15 @@ void clone_start(search_clone *clone, double seconds, void (*work)(void *context
     int64_t allowed_ns = (int64_t)(seconds * NS_PER_S);
     uint64_t size_before = process_own_memory().virtual_bytes;
     int64_t start_ns = os_monotonic_ns();
+    int host_id = os_process_id();
     int pid = os_clone_quietly();
     if (pid == 0) {
         process_leave_descriptor_table(true);
-        os_die_after(allowed_ns);
         os_name_thread("tenure-search");
         clone->answer->virtual_bytes = process_own_memory().virtual_bytes;
         be_first_to_be_killed();
         os_forbid_core_dump();
+        clone_limits_enforce(&clone->limits, host_id, start_ns + allowed_ns);
         work(context);
         os_exit(0);
     }
@@ -70,11 +66,10 @@ void clone_start(search_clone *clone, double seconds, void (*work)(void *context
 
 static const char *cause_of_end(int status) {
     if (WIFEXITED(status)) {
-        return WEXITSTATUS(status) == CLONE_OUT_OF_MEMORY ? NO_MEMORY : "it ended early";
+        const char *cause = clone_ending_text(WEXITSTATUS(status));
+        return cause ? cause : "it ended early";
     }
-    return WTERMSIG(status) == SIGALRM   ? TOO_SLOW
-           : WTERMSIG(status) == SIGKILL ? "it was killed"
-                                         : "it crashed";
+    return WTERMSIG(status) == SIGKILL ? "it was killed" : "it crashed";
 }
 
 bool clone_has_ended(search_clone *clone) {
@@ -90,7 +85,7 @@ bool clone_has_ended(search_clone *clone) {
     }
     clone->pid = 0;
     clone->problem = os_monotonic_ns() > clone->give_up_ns && WTERMSIG(status) == SIGKILL
-                         ? TOO_SLOW
+                         ? clone_ending_text(CLONE_TOO_SLOW)
                          : cause_of_end(status);
     /* Memory that is marked MADV_DONTFORK is not in the clone. */
     clone->answer->misses_memory |= clone->answer->virtual_bytes < clone->host_virtual_bytes;

@@ -6,12 +6,14 @@
 #include <stdbool.h>
 
 #include "holders/answer.h"
+#include "holders/clone_limits.h"
 
 /* All zero while there is no search. */
 typedef struct search_clone {
     int pid; /* 0 once it has ended */
     int64_t pause_ns;
     int64_t give_up_ns;
+    clone_limits limits;
     uint64_t host_virtual_bytes;
     search_answer *answer; /* NULL if there was no memory for one */
     const char *problem;   /* of the heaps that have no outcome in the answer */
@@ -24,8 +26,8 @@ typedef struct holder_search {
     search_clone clone;
 } holder_search;
 
-/* Returns NULL, or why a clone could harm the host now. */
-const char *reason_not_to_clone(void);
+/* Returns NULL, or why a clone could harm the host now. Call it before the next. */
+const char *reason_not_to_clone(search_clone *clone, bool host_runs_on);
 
 /* Call with signals blocked. The clone runs `work` for `seconds` at most. */
 void clone_start(search_clone *clone, double seconds, void (*work)(void *context), void *context);

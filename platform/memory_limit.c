@@ -31,21 +31,31 @@ static uint64_t number_in(const char *folder, const char *name, const char *labe
     return number;
 }
 
-static uint64_t room_in(group_memory group) {
-    return !group.limit ? UINT64_MAX : group.limit > group.used ? group.limit - group.used : 0;
+static uint64_t room_under(uint64_t limit, uint64_t used) {
+    return !limit ? UINT64_MAX : limit > used ? limit - used : 0;
 }
 
 static void consider_group(group_memory *tightest, const group_version *version,
                            const char *folder) {
-    group_memory group = {.limit = number_in(folder, version->limit, "")};
-    if (group.limit == 0 || group.limit >= NO_LIMIT) {
+    tightest->dies_as_one |= number_in(folder, "memory.oom.group", "") != 0;
+    uint64_t limit = number_in(folder, version->limit, "");
+    limit = limit < NO_LIMIT ? limit : 0;
+    uint64_t throttle = number_in(folder, "memory.high", "");
+    uint64_t usage = limit || throttle ? number_in(folder, version->usage, "") : 0;
+    if (usage == 0) {
         return;
     }
-    uint64_t usage = number_in(folder, version->usage, "");
-    uint64_t cache = number_in(folder, "memory.stat", version->cache[0]) +
-                     number_in(folder, "memory.stat", version->cache[1]);
-    group.used = usage > cache ? usage - cache : 0;
-    *tightest = usage > 0 && room_in(group) < room_in(*tightest) ? group : *tightest;
+    uint64_t cache[2] = {0};
+    char path[OS_PATH_MAX];
+    os_join_path(path, folder, "memory.stat");
+    read_labelled_numbers(path, version->cache, cache, 2);
+    uint64_t used = usage > cache[0] + cache[1] ? usage - cache[0] - cache[1] : 0;
+    if (room_under(limit, used) < room_under(tightest->limit, tightest->used)) {
+        tightest->limit = limit;
+        tightest->used = used;
+    }
+    uint64_t room = room_under(throttle && (!limit || throttle < limit) ? throttle : limit, used);
+    tightest->room = room < tightest->room ? room : tightest->room;
 }
 
 /* In a container the path may be the machine's, and only its last ancestor is there. */
@@ -65,13 +75,22 @@ static void take_membership(void *tightest, const char *line) {
 }
 
 group_memory tightest_memory_group(void) {
-    group_memory tightest = {0};
+    group_memory tightest = {.room = UINT64_MAX};
     read_lines("/proc/self/cgroup", take_membership, &tightest);
     return tightest;
 }
 
-uint64_t memory_headroom(void) {
-    uint64_t in_machine = number_in("/proc", "meminfo", "MemAvailable:") * 1024;
-    uint64_t in_group = room_in(tightest_memory_group());
-    return in_machine && in_machine < in_group ? in_machine : in_group;
+uint64_t room_in_machine(void) {
+    uint64_t available = number_in("/proc", "meminfo", "MemAvailable:") * 1024;
+    return available ? available : UINT64_MAX;
+}
+
+uint64_t room_to_commit(void) {
+    enum { NEVER_OVERCOMMIT = 2 };
+    uint64_t kib[2] = {0};
+    if (number_in("/proc/sys/vm", "overcommit_memory", "") == NEVER_OVERCOMMIT) {
+        read_labelled_numbers("/proc/meminfo", (const char *[]){"CommitLimit:", "Committed_AS:"},
+                              kib, 2);
+    }
+    return room_under(kib[0] * 1024, kib[1] * 1024);
 }

@@ -218,12 +218,18 @@ void os_kill(int pid) {
     SYSTEM_CALL(kill, pid, SIGKILL);
 }
 
-void os_die_after(int64_t ns) {
-    const uint64_t default_action[4] = {0};
-    struct itimerval timer = {.it_value = {ns / NS_PER_S, ns % NS_PER_S / 1000}};
-    SYSTEM_CALL(rt_sigaction, SIGALRM, (long)default_action, 0, KERNEL_SIGSET_SIZE);
+void os_handle_alarms(void (*handler)(int signal)) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
     os_restore_signals(~(UINT64_C(1) << (SIGALRM - 1)));
+}
+
+void os_set_alarm(int64_t ns) {
+    struct itimerval timer = {.it_value = {ns / NS_PER_S, ns % NS_PER_S / 1000}};
     SYSTEM_CALL(setitimer, ITIMER_REAL, (long)&timer);
+}
+
+int os_parent_id(void) {
+    return (int)SYSTEM_CALL(getppid, 0);
 }
 
 void os_forbid_core_dump(void) {

@@ -75,7 +75,9 @@ int os_unshare_descriptors(void);
 int os_clone_quietly(void);
 int os_reap(int pid, int *status); /* 0 while it runs */
 void os_kill(int pid);
-void os_die_after(int64_t ns); /* by SIGALRM */
+void os_handle_alarms(void (*handler)(int signal)); /* never in the host */
+void os_set_alarm(int64_t ns);
+int os_parent_id(void); /* of the process, whichever of its threads made the clone */
 void os_forbid_core_dump(void);
 __attribute__((noreturn)) void os_exit(int status);
 

@@ -25,7 +25,9 @@
     NEEDED(set_robust_list) NEEDED(close_range) WANTED(prctl, PR_SET_NAME)
 
 /* Besides some of the above. No search begins once the host has installed a filter. */
-#define SEARCH_CALLS(NEEDED, WANTED) NEEDED(setitimer) NEEDED(exit_group) WANTED(prctl, PR_SET_DUMPABLE)
+#define SEARCH_CALLS(NEEDED, WANTED) \
+    NEEDED(setitimer) NEEDED(rt_sigreturn) NEEDED(exit_group) WANTED(getppid) \
+    WANTED(prctl, PR_SET_DUMPABLE)
 
 /* Only on a kernel without close_range, and never once the host has installed a filter. */
 #define OLD_KERNEL_CALLS(NEEDED, WANTED) WANTED(unshare)

@@ -52,10 +52,6 @@ tenure_status tenure_find_paths(void) {
     return explain(while_recording(begin_search, &request));
 }
 
-static bool host_has_other_threads(void) {
-    return process_own_thread_count() > 1U + (recorder.background_thread != 0);
-}
-
 static tenure_status search_before_exit(host_request *request) {
     if (!rotation.was_searched_before_exit && host_has_other_threads()) {
         search_at_end(request->occasion);

@@ -232,6 +232,7 @@ void search_at_end(search_occasion occasion) {
         if (search_is_pending()) {
             rotate(END_NONE);
         }
+        occasion.is_awaited = true;
         search_now(occasion);
     }
 }
@@ -245,8 +246,9 @@ static bool may_be_due(int64_t now_ns) {
 static void rotate_unless_busy(bool is_safepoint) {
     if (lock_try(&rotation.lock, LOCK_ROTATION)) {
         if (!rotation.has_ended && is_recording_this_process()) {
-            run_on_own_stack((rotation_order){
-                .only_if_due = true, .occasion = {HOST_STACK_POINTER(), is_safepoint, false}});
+            run_on_own_stack(
+                (rotation_order){.only_if_due = true,
+                                 .occasion = {HOST_STACK_POINTER(), .is_safepoint = is_safepoint}});
         }
         lock_release(&rotation.lock);
     }

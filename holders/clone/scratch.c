@@ -1,6 +1,7 @@
 #include "holders/clone/scratch.h"
 
 #include "base/chance.h"
+#include "platform/memory_limit.h"
 #include "platform/os.h"
 
 enum { FIRST_LIST_SIZE = 64 << 10 };
@@ -12,13 +13,21 @@ static void *or_end(void *mapped) {
     return mapped;
 }
 
+void keep_commit_reserve(size_t wanted) {
+    if (room_to_commit() < wanted + COMMIT_RESERVE) {
+        os_exit(CLONE_NEAR_COMMIT_LIMIT);
+    }
+}
+
 void *scratch_map(size_t size) {
+    keep_commit_reserve(size);
     return or_end(os_map_sparse(size ? size : 1));
 }
 
 void *scratch_grow(void *items, size_t *size) {
     size_t before = *size;
     *size = before ? 2 * before : FIRST_LIST_SIZE;
+    keep_commit_reserve(before);
     return before ? or_end(os_remap(items, before, *size)) : scratch_map(*size);
 }
 
@@ -49,6 +58,18 @@ bool address_set_add(address_set *set, uintptr_t address) {
     *words = *words ? *words : scratch_map(WORDS_IN_A_REGION * sizeof **words);
     (*words)[address / WORD_SPAN % WORDS_IN_A_REGION] |= UINT64_C(1) << address / 8 % 64;
     return true;
+}
+
+void address_set_visit(const address_set *set, void (*visit)(void *context, uintptr_t address),
+                       void *context) {
+    for (size_t region = 0; set->regions && region < REGIONS; region++) {
+        for (size_t word = 0; set->regions[region] && word < WORDS_IN_A_REGION; word++) {
+            for (uint64_t left = set->regions[region][word]; left; left &= left - 1) {
+                visit(context, (region << REGION_BITS) + word * WORD_SPAN +
+                                   (size_t)__builtin_ctzll(left) * 8);
+            }
+        }
+    }
 }
 
 /* Maps */

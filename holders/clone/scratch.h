@@ -9,7 +9,22 @@
 #include "base/address_range.h"
 #include "base/sort.h"
 
-enum { CLONE_OUT_OF_MEMORY = 3 }; /* its exit status */
+/* The clone's exit statuses, when it gives up. */
+typedef enum clone_ending {
+    CLONE_GOES_ON = 0,
+    CLONE_OUT_OF_MEMORY = 3,
+    CLONE_NEAR_GROUP_LIMIT,
+    CLONE_NEAR_COMMIT_LIMIT,
+    CLONE_TOO_LARGE,
+    CLONE_TOO_SLOW,
+    CLONE_ENDINGS
+} clone_ending;
+
+/* What is left for the host, where the kernel does not overcommit. */
+enum { COMMIT_RESERVE = 128 << 20 };
+
+/* Ends the clone unless it can map that many bytes more. */
+void keep_commit_reserve(size_t wanted);
 
 /* Zeroed. Only the pages that are touched cost memory. */
 void *scratch_map(size_t size);
@@ -46,6 +61,10 @@ typedef struct address_set {
 
 bool address_set_has(const address_set *set, uintptr_t address);
 bool address_set_add(address_set *set, uintptr_t address); /* false if it was there */
+
+/* In order, and each rounded down to eight. */
+void address_set_visit(const address_set *set, void (*visit)(void *context, uintptr_t address),
+                       void *context);
 
 /* From keys other than 0 to numbers. */
 typedef struct number_map {

@@ -1,9 +1,15 @@
-load("//tests:rules.bzl", "DIST", "tenure_test")
+load("//tests:rules.bzl", "CLI", "DIST", "tenure_test")
 
 tenure_test(
     name = "tracer_test",
     tags = ["unsanitized"],
     deps = ["//tests/support:recording"],
+)
+
+tenure_test(
+    name = "limits_test",
+    data = CLI + ["//tests/programs:cramped"],
+    tags = ["unsanitized"],
 )
 
 tenure_test(

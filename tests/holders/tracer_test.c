@@ -1,6 +1,9 @@
 /* The search through an embedder's own heap. */
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <tenure_paths.h>
@@ -16,7 +19,7 @@ typedef struct cell {
 static cell cells[100];
 static size_t cell_count;
 static cell *registry;
-static enum { BEHAVE, CRASH, HANG, GIVE_UP, EXHAUST } conduct;
+static enum { BEHAVE, CRASH, HANG, GIVE_UP, EXHAUST, SWELL } conduct;
 
 #define MAKER(name)                                                                 \
     SITE cell *name(tenure_heap *heap, const char *type, cell *first, cell *rest) { \
@@ -42,6 +45,10 @@ static void list_roots(void *context, tenure_search *search) {
     }
     if (conduct == EXHAUST) {
         setrlimit(RLIMIT_AS, &(struct rlimit){0});
+    }
+    while (conduct == SWELL) {
+        (void)mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     }
     tenure_search_root(search, "registry", registry);
     tenure_search_root(search, NULL, NULL);
@@ -95,7 +102,8 @@ static void a_search_that_fails_costs_that_one_answer(void **state) {
     const char *causes[] = {[CRASH] = "it crashed",
                             [HANG] = "deadline",
                             [GIVE_UP] = "being sorted",
-                            [EXHAUST] = "too little free memory"};
+                            [EXHAUST] = "too little free memory",
+                            [SWELL] = "more than half as much memory"};
     for (size_t each = CRASH; each < COUNT(causes); each++) {
         build_heap((tenure_options){.search_seconds = each == HANG ? 0.05 : 0}, false);
         conduct = each;
@@ -122,6 +130,35 @@ static void the_host_runs_on_during_a_search_and_a_second_one_must_wait(void **s
     assert_int_equal(tenure_find_paths(), TENURE_OK);
     assert_int_equal(tenure_find_paths(), TENURE_BUSY);
     assert_true(waitpid(-1, NULL, WNOHANG) < 0);
+}
+
+static void *find_paths(void *unused) {
+    tenure_find_paths();
+    return unused;
+}
+
+static void the_clone_outlives_its_thread_but_not_its_host(void **state) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t host = fork();
+    if (host == 0) {
+        build_heap((tenure_options){.search_seconds = 3600}, false);
+        conduct = HANG;
+        pthread_t thread;
+        pthread_create(&thread, NULL, find_paths, NULL);
+        pthread_join(thread, NULL);
+        if (geteuid() == 0 && setuid(65534) != 0) {
+            _exit(1);
+        }
+        usleep(50000);
+        raise(waitpid(-1, NULL, WNOHANG | __WALL) == 0 ? SIGKILL : SIGTERM);
+    }
+    int status = 0;
+    assert_int_equal(waitpid(host, &status, 0), host);
+    assert_int_equal(WTERMSIG(status), SIGKILL);
+    alarm(60);
+    assert_true(waitpid(-1, &status, __WALL) > 0 && WIFEXITED(status));
+    alarm(0);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 static void a_request_waits_for_the_runtime_s_safe_point(void **state) {
@@ -157,6 +194,7 @@ int main(void) {
         RECORDING_TEST(a_search_that_fails_costs_that_one_answer),
         RECORDING_TEST(the_latest_search_that_succeeded_counts),
         RECORDING_TEST(the_host_runs_on_during_a_search_and_a_second_one_must_wait),
+        RECORDING_TEST(the_clone_outlives_its_thread_but_not_its_host),
         RECORDING_TEST(a_request_waits_for_the_runtime_s_safe_point),
         RECORDING_TEST(the_stop_searches_if_the_options_ask),
         RECORDING_TEST(misuse_gives_a_status),

@@ -23,6 +23,12 @@ exports_files(glob(["*.c", "*.cc"]))
 ]]
 
 test_program(
+    name = "cramped",
+    src = "cramped.c",
+    deps = ["//:tenure"],
+)
+
+test_program(
     name = "containers",
     src = "containers.cc",
 )
