@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In every release, glibc has reserved its secondary arenas in aligned heaps of this size. */
+/* glibc reserves its secondary arenas in aligned heaps of this size, unless on huge pages. */
 enum { HEAP_RESERVATION = 64 << 20 };
 
 /* The range includes the part that is only reserved. */

@@ -1,4 +1,6 @@
 /* The roots of a heap whose pointers can be anywhere: the process's own memory, by what it is. */
+#include <tenure_host.h>
+
 #include "core/recorder.h"
 #include "holders/search.h"
 #include "platform/text_file.h"
@@ -114,6 +116,23 @@ void tenure_search_exclude_threads(tenure_search *search, const char *name_prefi
         const seen_thread *seen = thread_snapshot_find(search->host->snapshot, thread->os_id);
         if (seen && after_prefix(seen->name, name_prefix)) {
             exclude(search, stack_of(search->host, thread));
+        }
+    }
+}
+
+void tenure_search_module_locals(tenure_search *search, const void *in_module,
+                                 const void *own_local,
+                                 void (*visit)(void *context, const void *start, size_t size),
+                                 void *context) {
+    address_range own = libc_own_module_locals(in_module, own_local);
+    if (!own.start) {
+        tenure_search_give_up(search, "the allocator's thread-local data was not found");
+    }
+    for (size_t i = 0; own.start && i < search->host->threads.count; i++) {
+        const libc_thread *thread = &search->host->threads.items[i];
+        if (thread->os_id) {
+            uintptr_t distance = thread->descriptor.start - pthread_self();
+            visit(context, (const void *)(own.start + distance), own.end - own.start);
         }
     }
 }

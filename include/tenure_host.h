@@ -3,7 +3,7 @@
 #ifndef TENURE_HOST_H
 #define TENURE_HOST_H
 
-#include "tenure.h"
+#include "tenure_paths.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,6 +18,17 @@ TENURE_API void tenure_record_unmapping(const void *start, size_t size);
 /* Hook. The same for the heap "thread-stack": pthread_create has just made a stack, and filled
  * in the pthread_t at `thread`. tenure finds out by itself when that stack is gone. */
 TENURE_API void tenure_record_thread(const void *thread, size_t stack_size, const void *caller);
+
+/* Hook. For a heap without a tracer: the cause that reports give. The text must last. */
+TENURE_API void tenure_heap_set_search_obstacle(tenure_heap *heap, const char *cause);
+
+/* For list_roots, where an allocator has a cache for each thread. Visits each live thread's copy of
+ * one module's thread-local data. `own_local` is any of it in the calling thread, and the module
+ * must have been loaded with the program. */
+TENURE_API void
+tenure_search_module_locals(tenure_search *search, const void *in_module, const void *own_local,
+                            void (*visit)(void *context, const void *start, size_t size),
+                            void *context);
 
 /* Hook. Begins sampling where tenure_start is not yet safe: in a malloc that runs before the
  * constructors. Until tenure_start, stacks have one frame and nothing is written. */

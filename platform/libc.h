@@ -26,9 +26,9 @@ static inline bool share_a_module(const void *first, const void *second) {
     return range_contains(module_range_at(first), (uintptr_t)second);
 }
 
-/* Points a library's calls of an imported function elsewhere. `library` is from dlopen. Returns
- * where they went before, or NULL if nothing was changed. */
-void *libc_swap_import(void *library, const char *name, void *replacement);
+/* Points a library's calls of an imported function elsewhere. Returns where they went before, or
+ * NULL if nothing was changed. */
+void *libc_swap_import(const void *in_library, const char *name, void *replacement);
 
 /* The module's own function of that name, or NULL. */
 void *libc_exported_function(const void *in_module, const char *name);
@@ -74,6 +74,10 @@ typedef struct libc_thread {
     address_range descriptor;    /* what is still in use of it */
     address_range whole;         /* all three, and the guard */
 } libc_thread;
+
+/* The calling thread's thread-local data of a module that was loaded with the program, given
+ * any of that data. Every thread has its own at the same distance from its descriptor. */
+address_range libc_own_module_locals(const void *in_module, const void *own_local);
 
 /* Calls dlsym, so call it in the host, before the next function is called in a clone. */
 void libc_prepare_thread_list(void);

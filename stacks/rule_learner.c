@@ -171,7 +171,8 @@ static int refuse(void) {
 
 /* It also tries mincore, for a way to check addresses that we never use. A filter may kill for it.
  */
-static void initialize(const rule_learner *learner, void *library) {
+static void initialize(const rule_learner *learner) {
+    const void *library = (const void *)learner->set_caching_policy;
     void *usual = process_has_inherited_filter()
                       ? libc_swap_import(library, "mincore", (void *)refuse)
                       : NULL;
@@ -209,7 +210,7 @@ rule_learner *rule_learner_load(void) {
     rule_learner *learner = loaded.machine ? malloc(sizeof *learner) : NULL;
     if (learner) {
         *learner = loaded;
-        initialize(learner, library);
+        initialize(learner);
     }
     return learner;
 }

@@ -8,4 +8,7 @@ const char *arenas_lock(void);
 void arenas_unlock(void);
 
 /* While they are locked. NULL if an arena has joined the ring since, and may be half changed. */
-const malloc_arena *arenas_first(void);
+const arena_head *arenas_first(void);
+
+const arena_body *arena_body_of(const arena_head *arena);
+const fast_bins *arena_fast_bins(const arena_head *arena); /* NULL if this glibc has none */

@@ -1,140 +1,162 @@
 #include "allocators/glibc/heap_walk.h"
 
+#include "allocators/glibc/arenas.h"
 #include "base/rounding.h"
+#include "holders/clone/written_memory.h"
 #include "platform/os.h"
 
-#define DAMAGED "glibc's heap does not add up: it may be damaged"
+#define DAMAGED "glibc's heap does not add up: it may be damaged, or laid out in an unknown way"
+#define HAS_GAPS "glibc's heap has gaps: the program calls sbrk"
 
 typedef struct heap_walk {
     block_index *index;
     tenure_search *search;
-    SCRATCH_LIST(const thread_cache *) caches; /* and the host's blocks of the same size */
 } heap_walk;
 
-/* Returns where it stopped: at `top` or at a fencepost. NULL for a size that cannot be. */
-static const malloc_chunk *walk_chunks(heap_walk *walk, address_range range,
-                                       const malloc_chunk *top) {
-    range.start = round_up(range.start, CHUNK_STEP);
-    chunk_region *region = block_index_add_region(walk->index, range);
-    region->range.end = range.start;
+/* Returns where it stopped: at `top` or at a fencepost. NULL for a size that cannot be, or a flag
+ * of those `forbidden`. Notes the chunks in `region`, unless that is NULL. */
+static const malloc_chunk *walk_chunks(address_range range, const malloc_chunk *top,
+                                       size_t forbidden, chunk_region *region) {
     const malloc_chunk *each = (const malloc_chunk *)range.start;
     while (each != top && chunk_size(each) >= SMALLEST_CHUNK) {
         size_t size = chunk_size(each);
-        if (size % CHUNK_STEP != 0 || (each->size_and_flags & IS_MAPPED) ||
+        if (size % CHUNK_STEP != 0 || (each->size_and_flags & forbidden) ||
             size > range.end - (uintptr_t)each - CHUNK_HEADER) {
             return NULL;
         }
-        const malloc_chunk *next = (const malloc_chunk *)((uintptr_t)each + size);
-        bool is_in_use = next->size_and_flags & BEFORE_IS_IN_USE;
-        region_note_chunk(region, each, is_in_use);
-        if (is_in_use && size == sizeof(thread_cache) + CHUNK_HEADER) {
-            SCRATCH_APPEND(walk->caches) = (const thread_cache *)&each->link;
+        const malloc_chunk *next = (const malloc_chunk *)chunk_end(each);
+        if (region) {
+            region_note_chunk(region, each, next->size_and_flags & BEFORE_IS_IN_USE);
         }
         each = next;
     }
     return each;
 }
 
-static const char *walk_main_arena(heap_walk *walk, const malloc_arena *arena) {
-    const char *has_gaps = "glibc's heap has gaps: the program calls sbrk, or brk has failed";
-    if (arena->flags & IS_NOT_CONTIGUOUS) {
-        return has_gaps;
+static const malloc_chunk *index_chunks(heap_walk *walk, address_range range,
+                                        const malloc_chunk *top) {
+    range.start = round_up(range.start, CHUNK_STEP);
+    chunk_region *region = block_index_add_region(walk->index, range);
+    region->range.end = range.start;
+    return walk_chunks(range, top, IS_MAPPED, region);
+}
+
+/* On huge pages, or once brk has failed, the main arena is in mappings that nothing lists. Each is
+ * a run of chunks from the start of a page to the top chunk, or to fenceposts at the end of one. */
+
+typedef struct segment_scan {
+    heap_walk *walk;
+    written_memory memory;
+    const malloc_chunk *top;
+    address_range mapping;
+    uintptr_t next; /* past the last segment */
+    size_t bytes;
+} segment_scan;
+
+/* 0 if no segment starts there. */
+static uintptr_t end_of_segment(const segment_scan *scan, const malloc_chunk *first) {
+    if (first->size_before != 0 || (first->size_and_flags & CHUNK_FLAGS) != BEFORE_IS_IN_USE) {
+        return 0;
     }
-    uintptr_t end = (uintptr_t)arena->top + chunk_size(arena->top);
-    address_range heap = {end - arena->system_bytes, end};
+    const malloc_chunk *last = walk_chunks((address_range){(uintptr_t)first, scan->mapping.end},
+                                           scan->top, IS_MAPPED | IS_IN_OTHER_ARENA, NULL);
+    if (!last || last == scan->top) {
+        return last ? chunk_end(last) : 0;
+    }
+    uintptr_t end = round_up((uintptr_t)last + CHUNK_HEADER, os_page_size());
+    bool is_fenced = end - (uintptr_t)last <= CHUNK_HEADER + SMALLEST_CHUNK &&
+                     chunk_size((const malloc_chunk *)(end - CHUNK_HEADER)) == CHUNK_HEADER;
+    return is_fenced ? end : 0;
+}
+
+static void look_for_segments(void *context, address_range range) {
+    segment_scan *scan = context;
+    for (uintptr_t page = range.start; page < range.end; page += os_page_size()) {
+        uintptr_t end = page < scan->next ? 0 : end_of_segment(scan, (const malloc_chunk *)page);
+        if (end) {
+            tenure_search_exclude(scan->walk->search, (const void *)page, end - page);
+            index_chunks(scan->walk, (address_range){page, end}, scan->top);
+            scan->bytes += end - page;
+            scan->next = end;
+        }
+    }
+}
+
+static const char *walk_segments(heap_walk *walk, const arena_body *body) {
+    segment_scan scan = {.walk = walk, .top = body->top};
+    written_memory_read(&scan.memory);
+    for (size_t i = 0; i < scan.memory.count; i++) {
+        scan.mapping = scan.memory.items[i].range;
+        written_memory_visit(&scan.memory, scan.mapping, look_for_segments, &scan);
+    }
+    return scan.bytes == body->system_bytes
+               ? NULL
+               : "glibc's main heap is in pieces, as on huge pages or once brk has failed, and "
+                 "they do not add up";
+}
+
+static const char *walk_main_arena(heap_walk *walk, const arena_head *arena) {
+    const arena_body *body = arena_body_of(arena);
+    tenure_search_exclude(walk->search, arena, (uintptr_t)(body + 1) - (uintptr_t)arena);
+    if ((arena->flags & IS_NOT_CONTIGUOUS) || body->system_bytes == 0) {
+        return walk_segments(walk, body);
+    }
+    if (!os_is_readable((uintptr_t)body->top)) {
+        return DAMAGED;
+    }
+    address_range heap = {chunk_end(body->top) - body->system_bytes, chunk_end(body->top)};
     if (!os_is_readable(heap.start)) {
         return DAMAGED;
     }
-    tenure_search_exclude(walk->search, arena, sizeof *arena);
-    tenure_search_exclude(walk->search, (const void *)heap.start, arena->system_bytes);
-    const malloc_chunk *last = walk_chunks(walk, heap, arena->top);
-    return last == arena->top                         ? NULL
-           : last && chunk_size(last) == CHUNK_HEADER ? has_gaps
-                                                      : DAMAGED;
+    tenure_search_exclude(walk->search, (const void *)heap.start, body->system_bytes);
+    const malloc_chunk *last = index_chunks(walk, heap, body->top);
+    return last == body->top ? NULL : last && chunk_size(last) == CHUNK_HEADER ? HAS_GAPS : DAMAGED;
 }
 
-static const char *walk_other_arena(heap_walk *walk, const malloc_arena *arena) {
-    const heap_header *newest =
-        (const heap_header *)((uintptr_t)arena->top & ~((uintptr_t)HEAP_RESERVATION - 1));
-    size_t total = 0;
-    for (const heap_header *heap = newest; heap; heap = heap->older) {
-        if (!os_is_readable((uintptr_t)heap) || heap->arena != arena ||
-            heap->size < ARCH_MIN_PAGE_SIZE || heap->size > HEAP_RESERVATION ||
-            (total += heap->size) > arena->system_bytes) {
-            return DAMAGED;
-        }
-        tenure_search_exclude(walk->search, heap, HEAP_RESERVATION);
-        address_range range = {heap->older ? (uintptr_t)(heap + 1) : (uintptr_t)(arena + 1),
-                               (uintptr_t)heap + heap->size};
-        const malloc_chunk *last = walk_chunks(walk, range, arena->top);
-        if (heap == newest ? last != arena->top : range.end - (uintptr_t)last > SMALLEST_CHUNK) {
-            return DAMAGED;
-        }
-    }
-    return total == arena->system_bytes ? NULL : DAMAGED;
-}
-
-/* Chunks in the fast bins and in the threads' caches are free, but look as if they were in use. */
-
-static const malloc_chunk *chunk_of_bin(const block_index *index, uintptr_t address, size_t bin) {
-    const malloc_chunk *found = block_index_find(index, address);
-    bool fits = found && (uintptr_t)found == address &&
-                chunk_size(found) == SMALLEST_CHUNK + bin * CHUNK_STEP;
-    return fits ? found : NULL;
-}
-
-static const char *free_fast_bins(block_index *index, const malloc_arena *arena) {
-    for (size_t bin = 0; bin < FAST_BINS; bin++) {
-        for (uintptr_t next = arena->fast_bins[bin]; next;) {
-            const malloc_chunk *cached = chunk_of_bin(index, next, bin);
-            if (!cached) {
-                return DAMAGED;
-            }
-            block_index_mark_free(index, cached);
-            next = chunk_link(cached);
+/* Whatever its alignment, it is the arena's, and ends where the top chunk does. */
+static const heap_header *newest_heap(const arena_head *arena) {
+    const malloc_chunk *top = arena_body_of(arena)->top;
+    for (uintptr_t alignment = os_page_size(); os_is_readable((uintptr_t)top) && alignment;
+         alignment *= 2) {
+        const heap_header *heap = (const heap_header *)((uintptr_t)top & -alignment);
+        if (os_is_readable((uintptr_t)heap) && heap->arena == arena &&
+            (uintptr_t)heap + heap->size == chunk_end(top)) {
+            return heap;
         }
     }
     return NULL;
 }
 
-/* A cache is known by its lists, which no other data imitates. Its thread may be half-way through
- * changing one, and the count is then off by one. */
-static bool is_cache_list(const block_index *index, const thread_cache *cache, size_t bin) {
-    size_t length = 0;
-    for (uintptr_t next = cache->heads[bin]; next; length++) {
-        const malloc_chunk *cached = chunk_of_bin(index, next - CHUNK_HEADER, bin);
-        if (!cached || !cached->cache_key || length > cache->counts[bin]) {
-            return false;
+static const char *walk_other_arena(heap_walk *walk, const arena_head *arena) {
+    const arena_body *body = arena_body_of(arena);
+    const heap_header *newest = newest_heap(arena);
+    size_t header_size = (uintptr_t)arena % os_page_size();
+    size_t total = 0;
+    for (const heap_header *heap = newest; heap; heap = heap->older) {
+        if (!os_is_readable((uintptr_t)heap) || heap->arena != arena ||
+            heap->size < os_page_size() ||
+            !os_is_readable((uintptr_t)heap + heap->size - sizeof(uintptr_t)) ||
+            (total += heap->size) > body->system_bytes) {
+            return DAMAGED;
         }
-        next = chunk_link(cached);
-    }
-    return length + 1 >= cache->counts[bin];
-}
-
-static void free_cache(block_index *index, const thread_cache *cache) {
-    for (size_t bin = 0; bin < CACHE_BINS; bin++) {
-        for (uintptr_t next = is_cache_list(index, cache, bin) ? cache->heads[bin] : 0; next;) {
-            const malloc_chunk *cached = (const malloc_chunk *)(next - CHUNK_HEADER);
-            block_index_mark_free(index, cached);
-            next = chunk_link(cached);
+        tenure_search_exclude(walk->search, heap, heap->size);
+        address_range range = {heap->older ? (uintptr_t)heap + header_size : (uintptr_t)(body + 1),
+                               (uintptr_t)heap + heap->size};
+        const malloc_chunk *last = index_chunks(walk, range, body->top);
+        if (heap == newest ? last != body->top : range.end - (uintptr_t)last > SMALLEST_CHUNK) {
+            return DAMAGED;
         }
     }
+    return total == body->system_bytes ? NULL : DAMAGED;
 }
 
-const char *walk_arenas(block_index *index, const malloc_arena *main_arena, tenure_search *search) {
-    heap_walk walk = {.index = index, .search = search};
+const char *walk_arenas(block_index *index, const arena_head *main_arena, tenure_search *search) {
+    heap_walk walk = {index, search};
     const char *fault = walk_main_arena(&walk, main_arena);
-    for (const malloc_arena *each = main_arena->next; !fault && each != main_arena;
-         each = each->next) {
+    for (const arena_head *each = arena_body_of(main_arena)->next; !fault && each != main_arena;
+         each = arena_body_of(each)->next) {
         fault = walk_other_arena(&walk, each);
     }
     block_index_sort(index);
-    const malloc_arena *each = main_arena;
-    do {
-        fault = fault ? fault : free_fast_bins(index, each);
-    } while ((each = each->next) != main_arena);
-    for (size_t i = 0; !fault && i < walk.caches.count; i++) {
-        free_cache(index, walk.caches.items[i]);
-    }
     return fault;
 }

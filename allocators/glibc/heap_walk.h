@@ -7,4 +7,4 @@
 
 /* Indexes their chunks, and keeps their memory from being taken for roots. Returns NULL, or what is
  * wrong. */
-const char *walk_arenas(block_index *index, const malloc_arena *main_arena, tenure_search *search);
+const char *walk_arenas(block_index *index, const arena_head *main_arena, tenure_search *search);

@@ -3,7 +3,6 @@
 #include <malloc.h>
 
 #include "holders/clone/written_memory.h"
-#include "platform/os.h"
 
 typedef struct block_scan {
     const block_index *index;
@@ -12,9 +11,11 @@ typedef struct block_scan {
     uintptr_t next; /* past the last one */
 } block_scan;
 
+/* Since 2.43, the size leaves out the last 16 bytes, and the word before marks huge pages. */
 static bool is_mapped_header(const malloc_chunk *header) {
-    return header->size_before == 0 && header->size_and_flags % os_page_size() == IS_MAPPED &&
-           chunk_size(header) > 0 && os_is_readable((uintptr_t)header + chunk_size(header) - 8);
+    return header->size_before <= 1 && (header->size_and_flags & CHUNK_FLAGS) == IS_MAPPED &&
+           chunk_size(header) > 0 && mapping_end(header) - chunk_end(header) <= CHUNK_HEADER &&
+           os_is_readable(mapping_end(header) - sizeof(uintptr_t));
 }
 
 static void look_at_pages(void *context, address_range range) {
@@ -23,8 +24,8 @@ static void look_at_pages(void *context, address_range range) {
         const malloc_chunk *header = (const malloc_chunk *)page;
         if (is_mapped_header(header) && !block_index_find(scan->index, page)) {
             SCRATCH_APPEND(scan->found) = header;
-            scan->bytes += chunk_size(header);
-            page = scan->next = page + chunk_size(header);
+            scan->bytes += mapping_end(header) - page;
+            page = scan->next = mapping_end(header);
         } else {
             page += os_page_size();
         }
@@ -45,8 +46,9 @@ void add_mapped_blocks(block_index *index, tenure_search *search) {
         return;
     }
     for (size_t i = 0; i < scan.found.count; i++) {
-        block_index_add_mapped(index, scan.found.items[i]);
-        tenure_search_exclude(search, scan.found.items[i], chunk_size(scan.found.items[i]));
+        const malloc_chunk *mapped = scan.found.items[i];
+        block_index_add_mapped(index, mapped);
+        tenure_search_exclude(search, mapped, mapping_end(mapped) - (uintptr_t)mapped);
     }
     block_index_sort(index);
 }

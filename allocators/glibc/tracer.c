@@ -1,6 +1,7 @@
 /* Lets the search through glibc's heap. */
 #include "allocators/allocator.h"
 #include "allocators/glibc/arenas.h"
+#include "allocators/glibc/caches.h"
 #include "allocators/glibc/heap_walk.h"
 #include "allocators/glibc/mapped_blocks.h"
 #include "platform/libc.h"
@@ -20,9 +21,10 @@ static void thaw(void *unused) {
 
 static void list_roots(void *unused, tenure_search *search) {
     (void)unused;
-    const malloc_arena *first = arenas_first();
+    const arena_head *first = arenas_first();
     const char *fault = first ? walk_arenas(&blocks, first, search)
                               : "a thread made a new arena at that very moment";
+    fault = fault ? fault : free_cached_chunks(&blocks, first, search);
     if (fault) {
         tenure_search_give_up(search, fault);
         return;
@@ -38,8 +40,8 @@ static size_t measure(void *unused, const void *block, const char **type) {
     (void)unused;
     (void)type;
     const malloc_chunk *header = (const malloc_chunk *)((const char *)block - CHUNK_HEADER);
-    return chunk_size(header) -
-           (header->size_and_flags & IS_MAPPED ? CHUNK_HEADER : sizeof(size_t));
+    return header->size_and_flags & IS_MAPPED ? mapping_end(header) - (uintptr_t)block
+                                              : chunk_size(header) - sizeof(size_t);
 }
 
 static void list_references(void *unused, tenure_search *search, const void *block) {

@@ -105,9 +105,9 @@ static void **slot_in(const struct link_map *module, ElfW(Sxword) tag, const cha
     return slot;
 }
 
-void *libc_swap_import(void *library, const char *name, void *replacement) {
-    struct link_map *module = NULL;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &module) != 0) {
+void *libc_swap_import(const void *in_library, const char *name, void *replacement) {
+    const struct link_map *module = libc_module_at(in_library).link_map;
+    if (!module) {
         return NULL;
     }
     void **slot = slot_in(module, DT_JMPREL, name) ?: slot_in(module, DT_RELA, name);

@@ -24,11 +24,6 @@ static inline const void *libc_own_address(void) {
     return gnu_get_libc_version();
 }
 
-/* To add a release, compare threads.c and allocators/glibc/layout.h with its source. */
-static inline bool is_tested_glibc(void) {
-    return strcmp(gnu_get_libc_version(), "2.36") == 0;
-}
-
 static inline bool libc_is_single_threaded(void) {
     return __libc_single_threaded;
 }

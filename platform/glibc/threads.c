@@ -4,8 +4,7 @@
 #include <ucontext.h>
 
 #include "base/rounding.h"
-#include "platform/libc.h"
-#include "platform/os.h"
+#include "platform/code_object.h"
 
 extern void *__libc_stack_end; /* NOLINT: glibc's name */
 
@@ -15,34 +14,94 @@ typedef struct list_link {
     const struct list_link *next, *before;
 } list_link;
 
-/* What glibc tells debuggers. */
+/* What glibc tells debuggers. The lists' heads were variables until 2.33, and are now fields. */
+enum { LINK, OS_ID, SIZE, OWN_FIELD, GIVEN_FIELD, EXPORTED, OWN = EXPORTED, GIVEN, CACHED, FACTS };
+
+static const char *const fact_names[FACTS] = {
+    [LINK] = "_thread_db_pthread_list",
+    [OS_ID] = "_thread_db_pthread_tid",
+    [SIZE] = "_thread_db_sizeof_pthread",
+    [OWN_FIELD] = "_thread_db_rtld_global__dl_stack_used",
+    [GIVEN_FIELD] = "_thread_db_rtld_global__dl_stack_user",
+    [OWN] = "stack_used",
+    [GIVEN] = "__stack_user",
+    [CACHED] = "stack_cache",
+};
+
 static struct {
     bool is_known;
-    const list_link *own_stacks, *given_stacks;
+    const list_link *own_stacks, *given_stacks, *cached_stacks;
     size_t link_at, os_id_at, descriptor_size;
     size_t locals_size; /* with the descriptor, which follows them */
-    uintptr_t exit;     /* not an interposed one */
+    address_range exit; /* not an interposed one */
 } layout;
 
+typedef struct fact_scan {
+    code_object library;
+    elf_file file;
+    const void *facts[FACTS];
+} fact_scan;
+
+static void note_fact(void *context, const Elf64_Sym *symbol) {
+    fact_scan *scan = context;
+    char name[64];
+    elf_read_name(&scan->file, symbol->st_name, name, sizeof name);
+    for (size_t i = 0; i < FACTS; i++) {
+        if (strcmp(name, fact_names[i]) == 0) {
+            scan->facts[i] = (const void *)(scan->library.bias + symbol->st_value);
+        }
+    }
+}
+
+/* libc exports them. Before 2.34 they were in libpthread's symbol table, for debuggers. */
+static void find_facts(fact_scan *scan) {
+    const void *in_library = dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
+    if (share_a_module(in_library, libc_own_address())) {
+        for (size_t i = 0; i < EXPORTED; i++) {
+            scan->facts[i] = dlsym(RTLD_DEFAULT, fact_names[i]);
+        }
+    } else if (code_object_find((uintptr_t)in_library, &scan->library) &&
+               elf_open(&scan->file, scan->library.loader_name,
+                        (elf_build){.id = scan->library.build})) {
+        elf_list_symbols(&scan->file, STT_OBJECT, note_fact, scan);
+        elf_close(&scan->file);
+    }
+}
+
+/* A field is described by its bits, its count and its offset. */
+static size_t offset_of(const uint32_t *field) {
+    return field[2];
+}
+
+static const void *list_head(const void *field, const void *variable) {
+    const char *loader = field ? dlsym(RTLD_DEFAULT, "_rtld_global") : NULL;
+    return loader ? loader + offset_of(field) : variable;
+}
+
+static address_range range_of_exit(void) {
+    const void *function = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "exit");
+    const ElfW(Sym) *symbol = NULL;
+    dladdr1(function, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT);
+    return range_at(function, symbol ? symbol->st_size : 0);
+}
+
 void libc_prepare_thread_list(void) {
-    enum { OFFSET = 2 }; /* a field is described by its bits, its count and its offset */
-    const char *const *loader = dlsym(RTLD_DEFAULT, "__nptl_rtld_global");
-    const uint32_t *own = dlsym(RTLD_DEFAULT, "_thread_db_rtld_global__dl_stack_used");
-    const uint32_t *given = dlsym(RTLD_DEFAULT, "_thread_db_rtld_global__dl_stack_user");
-    const uint32_t *link = dlsym(RTLD_DEFAULT, "_thread_db_pthread_list");
-    const uint32_t *os_id = dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid");
-    const uint32_t *size = dlsym(RTLD_DEFAULT, "_thread_db_sizeof_pthread");
+    fact_scan scan = {0};
+    find_facts(&scan);
+    const void *const *facts = scan.facts;
     void (*measure_locals)(size_t *, size_t *) = dlsym(RTLD_DEFAULT, "_dl_get_tls_static_info");
-    layout.exit = (uintptr_t)dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "exit");
-    layout.is_known = loader && own && given && link && os_id && size && measure_locals;
+    layout.exit = range_of_exit();
+    layout.own_stacks = list_head(facts[OWN_FIELD], facts[OWN]);
+    layout.given_stacks = list_head(facts[GIVEN_FIELD], facts[GIVEN]);
+    layout.is_known = layout.own_stacks && layout.given_stacks && facts[LINK] && facts[OS_ID] &&
+                      facts[SIZE] && measure_locals;
     if (layout.is_known) {
         size_t alignment = 0;
         measure_locals(&layout.locals_size, &alignment);
-        layout.own_stacks = (const list_link *)(*loader + own[OFFSET]);
-        layout.given_stacks = (const list_link *)(*loader + given[OFFSET]);
-        layout.link_at = link[OFFSET];
-        layout.os_id_at = os_id[OFFSET];
-        layout.descriptor_size = *size;
+        layout.cached_stacks = facts[CACHED] ? facts[CACHED] : layout.given_stacks + 1;
+        layout.link_at = offset_of(facts[LINK]);
+        layout.os_id_at = offset_of(facts[OS_ID]);
+        layout.descriptor_size = *(const uint32_t *)facts[SIZE];
     }
 }
 
@@ -101,10 +160,42 @@ static bool visit_list(const list_link *head, bool is_cached, libc_thread_visito
     return true;
 }
 
+static void note_if_own(void *is_listed, libc_thread thread) {
+    *(bool *)is_listed |= range_contains(thread.descriptor, pthread_self());
+}
+
+/* The head of the cached stacks has no description, and counts only if it leads round descriptors.
+ * If not, those stacks pass for mapped memory, which can only hide a leak. */
 bool libc_list_threads(libc_thread_visitor *visit, void *context) {
-    return layout.is_known && visit_list(layout.given_stacks, false, visit, context) &&
-           visit_list(layout.own_stacks, false, visit, context) &&
-           (!is_tested_glibc() || visit_list(layout.given_stacks + 1, true, visit, context));
+    bool is_listed = false;
+    if (!layout.is_known || !visit_list(layout.given_stacks, false, note_if_own, &is_listed) ||
+        !visit_list(layout.own_stacks, false, note_if_own, &is_listed) || !is_listed) {
+        return false;
+    }
+    visit_list(layout.given_stacks, false, visit, context);
+    visit_list(layout.own_stacks, false, visit, context);
+    if (layout.cached_stacks != layout.own_stacks &&
+        visit_list(layout.cached_stacks, true, note_if_own, &is_listed)) {
+        visit_list(layout.cached_stacks, true, visit, context);
+    }
+    return true;
+}
+
+address_range libc_own_module_locals(const void *in_module, const void *own_local) {
+    code_object module = {0};
+    code_object_find((uintptr_t)in_module, &module);
+    size_t size = 0;
+    for (size_t i = 0; i < module.segment_count; i++) {
+        size += module.segments[i].p_type == PT_TLS ? module.segments[i].p_memsz : 0;
+    }
+    address_range vector = module_locals_of(pthread_self());
+    uintptr_t start = 0;
+    for (const uintptr_t *pair = (const uintptr_t *)vector.start; (uintptr_t)pair < vector.end;
+         pair += 2) {
+        start = *pair > start && *pair <= (uintptr_t)own_local ? *pair : start;
+    }
+    return (uintptr_t)own_local - start < size ? (address_range){start, start + size}
+                                               : (address_range){0};
 }
 
 /* Its first word points at itself. */
@@ -137,10 +228,9 @@ uintptr_t libc_main_frames_end(void) {
 __attribute__((no_sanitize_address)) uintptr_t
 libc_start_of_frames_before_exit(address_range stack) {
     /* exit is one call, to a function that begins by saving the registers that it must keep. */
-    enum { EXIT_SIZE = 32 };
     for (const uintptr_t *word = (const uintptr_t *)stack.start + ARCH_CALLEE_SAVED_REGISTERS;
-         is_tested_glibc() && (uintptr_t)word < stack.end; word++) {
-        if (*word - layout.exit - 1 < EXIT_SIZE - 1) {
+         (uintptr_t)word < stack.end; word++) {
+        if (range_contains(layout.exit, *word - 1)) {
             return (uintptr_t)(word - ARCH_CALLEE_SAVED_REGISTERS);
         }
     }
