@@ -8,11 +8,10 @@ tenure_library(
 
 tenure_library(
     name = "allocators",
-    srcs = glob(["**/*.c"]) + glob(["glibc/*.h"]),
+    srcs = glob(["**/*.c"]) + glob(["*/*.h"]),
     hdrs = ["allocator.h"],
     visibility = ["//adapters/malloc:__pkg__"],
     deps = [
-        ":arena_shape",
         "//holders/clone",
         "//include:tenure",
     ],

@@ -1,19 +1,24 @@
 #include "allocators/allocator.h"
 
-static const allocator *const known[] = {&glibc_allocator};
+#include <stdio.h>
+#include <string.h>
+#include <tenure_host.h>
 
-static const char *refuse_search(void *unused) {
-    (void)unused;
-    return "the program's malloc is not glibc's";
-}
+#include "platform/libc.h"
 
-tenure_tracer tracer_for_malloc(const void *malloc_function) {
+static const allocator *const known[] = {&glibc_allocator, &jemalloc_allocator};
+
+void set_tracer_for_malloc(tenure_heap *heap, const void *malloc_function) {
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
         if (known[i]->serves(malloc_function)) {
-            return known[i]->tracer;
+            tenure_heap_set_tracer(heap, &known[i]->tracer);
+            return;
         }
     }
-    tenure_tracer refusing = known[0]->tracer; /* whose other functions are never reached */
-    refusing.freeze = refuse_search;
-    return refusing;
+    static char obstacle[160];
+    const struct link_map *module = libc_module_at(malloc_function).link_map;
+    snprintf(obstacle, sizeof obstacle,
+             "malloc comes from %.64s, and tenure can search only glibc's and jemalloc's",
+             module ? basename(module->l_name) : "no library");
+    tenure_heap_set_search_obstacle(heap, obstacle);
 }

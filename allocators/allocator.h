@@ -8,7 +8,7 @@ typedef struct allocator {
     tenure_tracer tracer;
 } allocator;
 
-extern const allocator glibc_allocator;
+extern const allocator glibc_allocator, jemalloc_allocator;
 
-/* For an unknown allocator, this is a tracer that refuses every search and says why. */
-tenure_tracer tracer_for_malloc(const void *malloc_function);
+/* For an unknown allocator, the heap says why it has none. */
+void set_tracer_for_malloc(tenure_heap *heap, const void *malloc_function);

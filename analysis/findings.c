@@ -28,6 +28,21 @@ bool size_is_major(const process_findings *findings, double bytes) {
     return bytes >= MAJOR_SHARE * recorded_bytes(findings->peak);
 }
 
+const char *obstacle_to_any_search(const process_findings *findings) {
+    const tenure_heap_total *largest = NULL;
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const tenure_heap_total *heap = &findings->heaps.items[i];
+        if (heap->is_mapped || heap->allocated_bytes == 0) {
+            continue;
+        }
+        if (!heap->search_obstacle) {
+            return NULL;
+        }
+        largest = largest && largest->live_bytes >= heap->live_bytes ? largest : heap;
+    }
+    return largest ? largest->search_obstacle : NULL;
+}
+
 bool has_risen(const process_findings *findings, const site *each) {
     double rise = each->verdict.rise;
     return rise >= fmin(RISE_THAT_ALWAYS_MATTERS, findings->smallest_visible_leak) ||

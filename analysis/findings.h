@@ -98,6 +98,9 @@ static inline const tenure_heap_total *heap_of(const process_findings *findings,
 bool size_matters(const process_findings *findings, double bytes);
 bool size_is_major(const process_findings *findings, double bytes);
 
+/* If it is known that no heap can be searched, why the largest cannot; else NULL. */
+const char *obstacle_to_any_search(const process_findings *findings);
+
 /* Whether the site is unknown, and rose by an amount that matters. */
 bool has_risen(const process_findings *findings, const site *each);
 

@@ -1,5 +1,4 @@
 #include "analysis/grouping.h"
-#include "analysis/shape.h"
 
 #include <math.h>
 #include <stdint.h>

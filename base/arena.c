@@ -37,6 +37,11 @@ static char *add_slab(arena *memory, size_t size) {
     return (char *)(slab + 1);
 }
 
+address_range arena_next_slab(const arena *memory, address_range slab) {
+    const arena_slab *next = slab.start ? ((const arena_slab *)slab.start)->next : memory->slabs;
+    return range_at(next, next ? next->size : 0);
+}
+
 static void *carve(arena *memory, size_t size) {
     if (size > SLAB_SIZE / 4) {
         return add_slab(memory, round_up(size + sizeof(arena_slab), os_page_size()));

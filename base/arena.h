@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/address_range.h"
+
 enum { ARENA_CLASSES = 128 };
 
 typedef struct arena {
@@ -32,6 +34,9 @@ void arena_free_string(arena *memory, char *text);
 
 /* Frees everything. Safe in a forked child, whatever the parent's threads were doing. */
 void arena_clear(arena *memory);
+
+/* The mapping that follows `slab`, or the first for an empty range. Empty after the last. */
+address_range arena_next_slab(const arena *memory, address_range slab);
 
 /* A growing array. Set `memory` and `item_size`, and zero the rest. */
 typedef struct arena_array {

@@ -5,6 +5,7 @@
 #include "base/chance.h"
 #include "base/rounding.h"
 #include "core/recorder.h"
+#include "holders/driver.h"
 #include "writer/keys.h"
 
 #define NOT_AN_ARRAY UINT64_C(0x80000000)
@@ -34,7 +35,8 @@ static bool add_heap(void *context, const tenure_heap *heap) {
                   .is_collected = options->collected,
                   .collections = heap->collections_finished,
                   .has_own_policy = heap->has_own_policy,
-                  .is_mapped = heap->is_mapped},
+                  .is_mapped = heap->is_mapped,
+                  .search_obstacle = search_obstacle(heap)},
         .lies_in_mappings = heap->lies_in_mappings,
         .reports_all = !reports_only_survivors(heap),
     };

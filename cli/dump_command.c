@@ -105,7 +105,7 @@ static bool check_search(const char *path) {
     const tenure_heap_total *heap = NULL;
     for (size_t i = 0; chunk && (heap = tenure_chunk_heap_total(chunk, i)); i++) {
         if (heap->search && heap->search->problem) {
-            complain("the search of the heap %s failed: %s", heap->name, heap->search->problem);
+            complain("who holds the heap %s is unknown: %s", heap->name, heap->search->problem);
         }
         has_answer |= heap->search && !heap->search->problem && heap->allocated_bytes > 0;
     }

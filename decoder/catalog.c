@@ -111,9 +111,13 @@ void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *
     }
 }
 
+const char *catalog_keep_text(catalog *names, const char *text) {
+    return text ? keep(names, text) : NULL;
+}
+
 const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record) {
     tenure_heap_search *search = own(&names->owned, NEW(tenure_heap_search));
-    *search = (tenure_heap_search){.problem = record->problem ? keep(names, record->problem) : NULL,
+    *search = (tenure_heap_search){.problem = catalog_keep_text(names, record->problem),
                                    .time_s = (double)record->time / 1e9,
                                    .pause_s = (double)record->pause / 1e9,
                                    .duration_s = (double)record->duration / 1e9,

@@ -36,6 +36,7 @@ const tenure_trace *catalog_note_trace(catalog *names, raw_chunk *chunk,
 const tenure_trace *catalog_note_waiting_trace(catalog *names, raw_chunk *chunk,
                                                const wait_total_record *record);
 void catalog_note_global(catalog *names, raw_chunk *chunk, const global_record *record);
+const char *catalog_keep_text(catalog *names, const char *text); /* which may be NULL */
 const tenure_heap_search *catalog_keep_search(catalog *names, const search_record *record);
 
 const char *catalog_class_name(catalog *names, raw_chunk *chunk, uint64_t key);

@@ -57,6 +57,7 @@ static bool take_heap(event_reader *in, const any_record *record) {
         .has_own_policy = heap->has_own_policy != 0,
         .is_mapped = heap->is_mapped != 0,
         .reserved_bytes = heap->reserved_bytes,
+        .search_obstacle = catalog_keep_text(in->names, heap->search_obstacle),
     };
     return in->heap_keys.count <= MAX_DECODED_HEAPS;
 }

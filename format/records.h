@@ -126,6 +126,7 @@ typedef struct heap_total_record {
     uint64_t untested_bytes, tested_until; /* the birth of the oldest of those, or the time */
     uint64_t used_bytes, committed_bytes, is_collected, collections, has_own_policy;
     uint64_t is_mapped, reserved_bytes;
+    const char *search_obstacle;
 } heap_total_record;
 
 typedef struct search_record {

@@ -7,13 +7,23 @@
 #include "sampler/sampler.h"
 #include "sampler/view.h"
 
+#define NO_PATHS "the process runs with --no-paths"
+
 static holder_search current;
 
 typedef struct search_order {
     const search_occasion *occasion;
     address_range own_memory;
+    const arena *own_arena;
     thread_snapshot snapshot;
 } search_order;
+
+const char *search_obstacle(const tenure_heap *heap) {
+    if (heap->tracer.list_roots || heap->is_mapped) {
+        return recorder.settings.options.paths == TENURE_PATHS_NEVER ? NO_PATHS : NULL;
+    }
+    return heap->search_obstacle ? heap->search_obstacle : "its runtime does not list references";
+}
 
 bool search_needs_safepoint(void) {
     bool is_needed = false;
@@ -53,6 +63,13 @@ static void add_thread(void *context, libc_thread thread) {
     SCRATCH_APPEND(host->threads) = thread;
 }
 
+/* In jemalloc, the start of a mapping is also that of a block. */
+static void add_own_arena(host_image *host, const arena *memory) {
+    for (address_range slab = {0}; (slab = arena_next_slab(memory, slab)).start;) {
+        SCRATCH_APPEND(host->own_memory) = slab;
+    }
+}
+
 static void search_heaps(void *context) {
     const search_order *order = context;
     search_answer *answer = current.clone.answer;
@@ -67,6 +84,8 @@ static void search_heaps(void *context) {
     for (int number = 0; number < SAMPLER_TABLES; number++) {
         SCRATCH_APPEND(host.own_memory) = sampler_table_memory(number);
     }
+    add_own_arena(&host, sampler_arena());
+    add_own_arena(&host, order->own_arena);
     for (int id = 0; heap_with_id(id); id++) {
         const tenure_heap *heap = heap_with_id(id);
         if (!answer->outcomes[id].is_done) {
@@ -85,7 +104,7 @@ static void search_heaps(void *context) {
 static const char *freeze(const tenure_heap *heap, const search_occasion *occasion) {
     const tenure_tracer *tracer = &heap->tracer;
     if (!tracer->list_roots) {
-        return "its runtime does not list references";
+        return search_obstacle(heap);
     }
     if (tracer->needs_safepoint && !occasion->is_safepoint) {
         return "its runtime was not at a safe point";
@@ -121,7 +140,7 @@ static void clone_with_heaps_frozen(void *order) {
 static const char *reason_not_to_search(const search_occasion *occasion) {
     search_clone *clone = &current.clone;
     if (recorder.settings.options.paths == TENURE_PATHS_NEVER) {
-        return "the process runs with --no-paths";
+        return NO_PATHS;
     }
     if (host_has_installed_filter() || process_own_seccomp_filters() != recorder.seccomp_filters) {
         return "the process has installed a seccomp filter, which might kill it for a clone";
@@ -133,7 +152,8 @@ static const char *reason_not_to_search(const search_occasion *occasion) {
     return harm || clone->answer ? harm : "there is no memory for the answer";
 }
 
-void search_begin(const search_occasion *occasion, address_range own_memory) {
+void search_begin(const search_occasion *occasion, address_range own_memory,
+                  const arena *own_arena) {
     assert(lock_is_held(LOCK_ROTATION));
     current = (holder_search){.is_pending = true, .time_ns = recorder_age_ns()};
     if ((current.clone.problem = reason_not_to_search(occasion))) {
@@ -141,6 +161,7 @@ void search_begin(const search_occasion *occasion, address_range own_memory) {
     }
     search_order order = {occasion,
                           own_memory,
+                          own_arena,
                           {.own_id = os_thread_id(),
                            .stack_pointer = occasion->stack_pointer,
                            .is_exiting = occasion->is_exit}};

@@ -23,11 +23,15 @@ typedef struct search_occasion {
 
 /* Call with signals blocked, on a stack in `own_memory`, which is no root. Returns once the clone
  * is made. The search is then pending until it is forgotten. */
-void search_begin(const search_occasion *occasion, address_range own_memory);
+void search_begin(const search_occasion *occasion, address_range own_memory,
+                  const arena *own_arena);
 bool search_is_pending(void);
 void search_await(void);
 const holder_search *search_result(void); /* NULL unless a pending search has ended */
 void search_forget(void);
+
+/* Why no search of the heap can succeed, as far as is known without one; else NULL. */
+const char *search_obstacle(const tenure_heap *heap);
 
 bool search_needs_safepoint(void);
 bool host_has_other_threads(void); /* this one needs no lock */

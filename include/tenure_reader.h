@@ -271,6 +271,7 @@ typedef struct tenure_heap_total {
     uint64_t untested_bytes; /* not reported, since they have not been through a collection yet */
     double tested_until_s;   /* samples that were born before this are reported */
     const tenure_heap_search *search; /* NULL unless this chunk has one */
+    const char *search_obstacle;      /* NULL, or why no search of it can succeed */
 } tenure_heap_total;
 
 /* Since the start of the recording. */

@@ -91,7 +91,7 @@ static bool has_request(request_kind kind) {
 }
 
 static void begin_search(void *occasion) {
-    search_begin(occasion, range_at(&rotation, sizeof rotation));
+    search_begin(occasion, range_at(&rotation, sizeof rotation), &rotation.checkpointer.memory);
 }
 
 static void search_if_requested(search_occasion *occasion) {

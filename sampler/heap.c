@@ -2,6 +2,7 @@
 #include "sampler/heap.h"
 
 #include <string.h>
+#include <tenure_host.h>
 
 #include "options/settings.h"
 #include "sampler/state.h"
@@ -94,6 +95,12 @@ tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tra
     heap->tracer = tracer ? *tracer : (tenure_tracer){0};
     sampler_unlock();
     return TENURE_OK;
+}
+
+void tenure_heap_set_search_obstacle(tenure_heap *heap, const char *cause) {
+    if (is_usable(heap)) {
+        heap->search_obstacle = cause;
+    }
 }
 
 /* Collections */

@@ -25,7 +25,8 @@ struct tenure_heap {
     _Atomic bool lies_in_mappings; /* of the heap "mmap" */
     char name[64];
     tenure_heap_options options;
-    tenure_tracer tracer; /* all zero if it has none */
+    tenure_tracer tracer;                /* all zero if it has none */
+    const char *_Atomic search_obstacle; /* why it has none, if its owner has said */
     _Atomic uint64_t used_bytes, committed_bytes;
     _Atomic double allocated_bytes; /* in this recording */
 

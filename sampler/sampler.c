@@ -88,6 +88,10 @@ address_range sampler_table_memory(int number) {
     return tables[number];
 }
 
+const arena *sampler_arena(void) {
+    return &sampler.memory;
+}
+
 static interval_control *control_for(sample_kind kind) {
     return kind == SAMPLE_OBJECT ? &sampler.control : &sampler.mapping_control;
 }

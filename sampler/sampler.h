@@ -56,3 +56,4 @@ void sampler_note_chunk_cost(double cost_ns, int64_t until_next_ns);
 /* The tables of fixed size, which are all that holds the samples' addresses. */
 enum { SAMPLER_TABLES = 3 };
 address_range sampler_table_memory(int number);
+const arena *sampler_arena(void); /* which holds the addresses of mappings */

@@ -44,8 +44,7 @@ void set_up_adapter(void) {
         if (malloc_heap && !tenure_is_silenced()) {
             hook_allocator_extensions();
         }
-        tenure_tracer tracer = tracer_for_malloc(next.malloc);
-        tenure_heap_set_tracer(malloc_heap, &tracer);
+        set_tracer_for_malloc(malloc_heap, next.malloc);
         errno = saved_errno;
     }
 }

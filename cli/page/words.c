@@ -121,8 +121,10 @@ static void add_searches(json_t *sentences, const process_findings *findings) {
         }
     }
     if (!has_one) {
-        json_array_append_new(sentences, json_string("Who holds the memory is not known: no heap "
-                                                     "was searched with success."));
+        const char *obstacle = obstacle_to_any_search(findings);
+        json_array_append_new(
+            sentences, json_sprintf("Who holds the memory is unknown: %s.",
+                                    obstacle ? obstacle : "no heap was searched with success"));
     }
 }
 

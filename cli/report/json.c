@@ -133,6 +133,7 @@ static json_t *heaps_json(const process_findings *findings) {
         SET("used_bytes", whole_if(has_usage, (double)heap->used_bytes));
         SET("committed_bytes", whole_if(has_usage, (double)heap->committed_bytes));
         SET("reserved_bytes", whole_if(heap->is_mapped, (double)heap->reserved_bytes));
+        SET("search_obstacle", text_or_null(heap->search_obstacle));
         SET("search", is_tenure ? search_json(findings->searches[i]) : json_null());
         json_array_append_new(listed, object);
     }

@@ -210,6 +210,9 @@ static void put_age_of_search(const process_findings *findings, row_marks marks,
                        : oldest_s;
     }
     const tenure_chunk_info *last = findings->last;
+    const char *obstacle = obstacle_to_any_search(findings);
+    bool is_running = findings->process->end == TENURE_END_RUNNING;
+    bool is_growing = findings->growth_rate > 0 && findings->sites.items->part == PART_LIVE;
     if (isfinite(oldest_s) && last->has_search && last->end != TENURE_END_NONE &&
         last->time_s - oldest_s < 1) {
         fputs(marks.has_reach ? "Held and lost are as at the end.\n" : "", out);
@@ -217,11 +220,16 @@ static void put_age_of_search(const process_findings *findings, row_marks marks,
         fprintf(out, "Held and lost are as at %s, %s %s checkpoint.\n",
                 duration_phrase(oldest_s).text, duration_phrase(fabs(last->time_s - oldest_s)).text,
                 oldest_s > last->time_s ? "after this" : "before the last");
-    } else if (!was_tried && findings->process->end == TENURE_END_RUNNING) {
+    } else if (was_tried || !(is_running || is_growing)) {
+        return;
+    } else if (obstacle) {
+        char *sentence = format_string("Who holds it is unknown: %s.", obstacle);
+        put_paragraph(out, 0, 0, sentence, STYLE_PLAIN);
+        free(sentence);
+    } else if (is_running) {
         fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
                 findings->process->pid);
-    } else if (!was_tried && findings->growth_rate > 0 &&
-               findings->sites.items->part == PART_LIVE) {
+    } else {
         fputs("Who holds it is not known: that takes an exit, or 'tenure dump PID --paths' while "
               "it runs.\n",
               out);

@@ -30,11 +30,12 @@ static void warn_of_searches(warning_list *warnings, const process_findings *fin
         const char *heap = findings->heaps.items[i].name;
         heap_reach search = findings->searches[i];
         if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
-            add_warning(
-                warnings,
-                format_string(
-                    "%s: who holds the heap %s is unknown, since the search for paths failed: %s",
-                    findings->process->command, heap, search.latest->problem));
+            add_warning(warnings, format_string("%s: who holds the heap %s is unknown%s: %s",
+                                                findings->process->command, heap,
+                                                findings->heaps.items[i].search_obstacle
+                                                    ? ""
+                                                    : ", since the search for paths failed",
+                                                search.latest->problem));
         } else if (search.used && search.used->misses_memory &&
                    !findings->heaps.items[i].is_collected) {
             add_warning(warnings,

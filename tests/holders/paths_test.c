@@ -153,21 +153,6 @@ static void a_heap_that_cannot_be_trusted_is_unknown_and_says_why(void **state) 
     assert_unknown(record("", "not_inherited"), "MADV_DONTFORK");
     assert_unknown(record("", "wiped"), "MADV_WIPEONFORK");
     assert_unknown(record("--search-deadline 1ms", "ten_million_links"), "within the deadline");
-    printed =
-        run("rm -r recording; LD_PRELOAD=libjemalloc.so.2 $TENURE run -o recording " SHAPES "lists")
-            .err;
-    assert_unknown(only_process_in("recording"), "malloc is not glibc's");
-}
-
-static void an_untested_glibc_is_not_walked(void **state) {
-    /* The name is found by its address too, so this one changes the text in place. */
-    output_of(
-        "echo '#include <gnu/libc-version.h>\n#include <sys/mman.h>\n"
-        "__attribute__((constructor)) void age(void) { char *v = (char *)gnu_get_libc_version(); "
-        "mprotect((void *)((long)v & -4096), 8192, PROT_READ | PROT_WRITE); v[2] = 57; }' | cc -x "
-        "c -shared -fPIC -o newer.so -");
-    printed = run("LD_PRELOAD=./newer.so $TENURE run -o recording " SHAPES "lists").err;
-    assert_unknown(only_process_in("recording"), "glibc 2.36 only");
 }
 
 static void only_the_reporting_form_searches_at_exit_by_default(void **state) {
@@ -216,7 +201,6 @@ int main(void) {
         TEST(beside_other_threads_the_search_comes_before_the_exit_handlers),
         TEST(a_short_run_of_one_size_keeps_its_sites_apart),
         TEST(a_stale_pointer_into_a_list_is_not_taken_for_its_root),
-        TEST(an_untested_glibc_is_not_walked),
         TEST(only_the_reporting_form_searches_at_exit_by_default),
         TEST(a_busy_host_is_searched_on_request_and_never_notices),
         TEST(no_paths_forbids_a_request_too),

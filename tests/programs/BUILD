@@ -10,6 +10,7 @@ exports_files(glob(["*.c", "*.cc"]))
 ) for name in [
     "comings",
     "footprints",
+    "heaps",
     "launcher",
     "loading",
     "own_malloc",
@@ -53,6 +54,7 @@ test_program(
     name = name + ".so",
     src = name + ".c",
 ) for name in [
+    "broken_query",
     "early_library",
     "layered_allocator",
     "sized_allocator",

@@ -9,7 +9,7 @@ static void check_redis(int value_size, int reading_us, const char *site_name) {
     const char *used = output_of(
         "ln -s $(command -v redis-check-rdb) redis-server\n" /* one program, as in Debian */
         "%s DRIVEN_CLOCK_READING_US=%d $TENURE run --no-report -o recording --interval 32k "
-        "--rotate 100ms --seed 1 -- ./redis-server --port 0 --unixsocket socket --save '' "
+        "--rotate 100ms --seed 1 --paths -- ./redis-server --port 0 --unixsocket socket --save '' "
         ">/dev/null & server=$!; trap 'jobs -pr | xargs -r kill -KILL' EXIT\n"
         "until redis-cli -s socket ping >/dev/null; do kill -0 $server || exit; sleep 0.1; done\n"
         "for round in {1..30}; do\n"
@@ -24,6 +24,7 @@ static void check_redis(int value_size, int reading_us, const char *site_name) {
            number_of(process, "live_bytes"), used);
     assert_near(number_of(process, "live_bytes"), strtod(used, NULL), 0.15);
     assert_string_equal(string_of(site_in(process, site_name), "verdict"), "growing");
+    assert_held(site_in(process, site_name), "global", "server");
     assert_lacks(string_of(item_of(process, "sites", 0), "site"), "alloc");
     assert_null(site_or_null(process, "zmalloc"));
 }
