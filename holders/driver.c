@@ -79,6 +79,8 @@ static void search_heaps(void *context) {
     host.knows_threads = libc_list_threads(add_thread, &host);
     answer->misses_memory = host.memory.has_wiped_parts;
     SCRATCH_APPEND(host.own_memory) = order->own_memory;
+    SCRATCH_APPEND(host.own_memory) =
+        range_at(host.memory.items, host.memory.count * sizeof *host.memory.items);
     SCRATCH_APPEND(host.own_memory) = range_at(&recorder, sizeof recorder);
     SCRATCH_APPEND(host.own_memory) = range_at(answer, answer->mapped_size);
     for (int number = 0; number < SAMPLER_TABLES; number++) {

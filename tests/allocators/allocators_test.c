@@ -18,25 +18,27 @@ static json_t *record(const char *environment, const char *options, const char *
     return only_process_in("--all recording");
 }
 
-static void assert_all(json_t *process, const char *name) {
-    double live = 0;
-    double found = 0;
+static double bytes_of(json_t *process, const char *name, const char *field) {
+    double sum = 0;
     for (size_t i = 0; i < size_of(process, "sites"); i++) {
         json_t *site = item_of(process, "sites", i);
-        if (strcmp(string_of(site, "site"), name) == 0) {
-            live += number_of(site, "live_bytes");
-            found += number_of(site, text("%s_bytes", name));
-        }
+        sum += strcmp(string_of(site, "site"), name) == 0 ? number_of(site, field) : 0;
     }
-    assert_true(live > 1e7);
-    assert_between(found, live, live);
+    return sum;
 }
 
+static void assert_all_held_is_found(json_t *process) {
+    double live = bytes_of(process, "held", "live_bytes");
+    assert_held(site_in(process, "held"), "global", "g_kept");
+    assert_between(bytes_of(process, "held", "held_bytes"), live, live);
+}
+
+/* A stray word may hold a block or two. One misread cache would hold 1,400 bytes. */
 static void assert_right(const char *environment, const char *variant) {
     json_t *process = record(environment, "", variant);
-    assert_all(process, "held");
-    assert_all(process, "lost");
-    assert_held(site_in(process, "held"), "global", "g_kept");
+    assert_all_held_is_found(process);
+    assert_between(bytes_of(process, "lost", "held_bytes"), 0, 600);
+    assert_near(bytes_of(process, "lost", "lost_bytes"), 11861360, 0.03);
 }
 
 static void assert_unknown(json_t *process, const char *cause) {
@@ -48,6 +50,7 @@ static void assert_unknown(json_t *process, const char *cause) {
 static void glibc_is_searched_however_it_is_set_up(void **state) {
     assert_right("", "");
     assert_right("", "blocked_break");
+    assert_right("GLIBC_TUNABLES=glibc.malloc.hugetlb=1", "");
     assert_right("GLIBC_TUNABLES=glibc.malloc.hugetlb=2", "");
     assert_right("GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1", "");
 }
@@ -62,7 +65,7 @@ static void jemalloc_is_searched_however_it_is_set_up(void **state) {
     assert_right(JEMALLOC, "cache_off");
     assert_right(JEMALLOC "MALLOC_CONF=background_thread:true,narenas:1", "");
     assert_right(JEMALLOC "MALLOC_CONF=dirty_decay_ms:0,muzzy_decay_ms:-1", "");
-    assert_all(record(JEMALLOC "MALLOC_CONF=san_guard_small:1", "", ""), "held");
+    assert_all_held_is_found(record(JEMALLOC "MALLOC_CONF=san_guard_small:1", "", ""));
 }
 
 static void a_query_that_faults_or_blocks_costs_only_the_search(void **state) {

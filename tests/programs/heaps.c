@@ -27,9 +27,9 @@ static bool is_variant(const char *name) {
     return strcmp(variant, name) == 0;
 }
 
-/* Without the stale pointers of its last use. Larger blocks get untouched memory. */
+/* Without the stale pointers of its last use. In a large block, only a free list has left any. */
 static void **cleared(void *block, size_t size) {
-    memset(block, 0, size < UNMAPPED ? size : 0);
+    memset(block, 0, size < UNMAPPED ? size : 4 * sizeof(void *));
     __asm__ volatile("" : "+r"(block)); /* no tail call */
     return block;
 }
