@@ -34,7 +34,7 @@ def _system_libraries_impl(ctx):
     lines.append('cc_library(name = "lua_headers", hdrs = glob(["lua/*.h"]), includes = ["lua"])')
     ctx.file("BUILD", "\n".join(lines) + "\n")
 
-_system_libraries = repository_rule(
+system_libraries = repository_rule(
     implementation = _system_libraries_impl,
     environ = ["PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR"],
     local = True,
@@ -42,4 +42,4 @@ _system_libraries = repository_rule(
 )
 
 def tenure_dependencies():
-    _system_libraries(name = "tenure_system")
+    system_libraries(name = "tenure_system")

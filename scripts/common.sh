@@ -5,9 +5,10 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 "$project/bazel/check_platform.sh" || exit
 
-build_packages=(bazel-bootstrap gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
+build_packages=(gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
     libxxhash-dev libdw-dev libiberty-dev libjansson-dev libgc-dev liblua5.4-dev libprotobuf-c-dev
     protobuf-c-compiler zlib1g-dev liblzma-dev libzstd-dev python3)
+command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq xz-utils
     libdebuginfod1 libtcmalloc-minimal4 libmimalloc2.0)
@@ -110,4 +111,9 @@ stop_bazel() {
 
 build() {
     project_bazel build --ui_event_filters=-info --show_result=0 "$@" >&2
+}
+
+# The programs in tests/hosts/, on one line.
+host_names() {
+    basename -a "$project"/tests/hosts/*.c* | sed -n '/_test\.c$/!s/\..*//p' | xargs
 }

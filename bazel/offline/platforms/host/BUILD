@@ -1,0 +1,3 @@
+load(":constraints.bzl", "HOST_CONSTRAINTS")
+
+platform(name = "host", constraint_values = HOST_CONSTRAINTS, visibility = ["//visibility:public"])
