@@ -19,12 +19,15 @@ static void find_segments(code_object *object) {
     }
 }
 
-static void find_build_id(code_object *object) {
-    for (size_t i = 0; i < object->segment_count && !object->build.bytes; i++) {
+static void read_segments(code_object *object) {
+    for (size_t i = 0; i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];
-        uintptr_t notes = object->bias + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE && code_object_can_read(object, notes, segment->p_filesz)) {
-            object->build = elf_find_build_id((const uint8_t *)notes, segment);
+        uintptr_t start = object->bias + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME) {
+            object->eh_frame_header = (const uint8_t *)start;
+        } else if (segment->p_type == PT_NOTE && !object->build.bytes &&
+                   code_object_can_read(object, start, segment->p_filesz)) {
+            object->build = elf_find_build_id((const uint8_t *)start, segment);
         }
     }
 }
@@ -49,11 +52,10 @@ bool code_object_find(uintptr_t address, code_object *object) {
         .start = found.range.start,
         .end = found.range.end,
         .bias = found.link_map->l_addr,
-        .eh_frame_header = found.eh_frame_header,
         .loader_name = found.link_map->l_name,
     };
     find_segments(object);
-    find_build_id(object);
+    read_segments(object);
     object->tag = tag_of(object);
     return true;
 }

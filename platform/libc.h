@@ -12,11 +12,13 @@
 typedef struct loaded_module {
     address_range range;
     const struct link_map *link_map;
-    const uint8_t *eh_frame_header;
 } loaded_module;
 
 /* The program or library that holds the address, or all zero. */
 loaded_module libc_module_at(const void *address);
+
+/* How that is done before glibc 2.35: by a walk of the loader's list. */
+loaded_module libc_listed_module_at(const void *address);
 
 static inline address_range module_range_at(const void *address) {
     return libc_module_at(address).range;

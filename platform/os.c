@@ -18,6 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "platform/glibc/newer.h"
 #include "platform/system_calls.h"
 
 enum { KERNEL_SIGSET_SIZE = sizeof(uint64_t) };
@@ -106,7 +107,11 @@ bool os_word_equals(const uint32_t *address, uint32_t expected) {
 
 static int64_t read_clock(clockid_t clock) {
     struct timespec now = {0};
-    clock_gettime(clock, &now);
+    if (libc_can_read_clock()) {
+        clock_gettime(clock, &now);
+    } else {
+        SYSTEM_CALL(clock_gettime, clock, (long)&now);
+    }
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
@@ -384,6 +389,8 @@ int os_list_folder(const char *path, void (*visit)(void *context, const char *na
 }
 
 const char *os_error_text(int error) {
-    const char *text = strerrordesc_np(-error);
+    const char *text = newer_error_text                          ? newer_error_text(-error)
+                       : error < 0 && -error < older_error_count ? older_error_texts[-error]
+                                                                 : NULL;
     return text ? text : "Unknown error";
 }

@@ -9,7 +9,6 @@ tenure_heap *malloc_heap;
 /* clang-format off */
 #define STAND_INS(X) \
     X(void, free, (void *block), (block)) \
-    X(void *, calloc, (size_t count, size_t size), (count, size)) \
     X(void *, realloc, (void *block, size_t size), (block, size)) \
     X(void *, memalign, (size_t alignment, size_t size), (alignment, size)) \
     X(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size)) \
@@ -29,7 +28,31 @@ tenure_heap *malloc_heap;
 #define POINT_AT_STAND_IN(type, name, parameters, arguments) .name = first_##name,
 
 STAND_INS(DEFINE_STAND_IN)
-next_functions next = {STAND_INS(POINT_AT_STAND_IN)};
+
+static _Atomic int look_ups_under_way;
+
+/* Before glibc 2.34, dlsym calls calloc, and does without if that fails. */
+static void *first_calloc(size_t count, size_t size) {
+    if (look_ups_under_way > 0) {
+        return NULL;
+    }
+    set_up_adapter();
+    return next.calloc(count, size);
+}
+
+next_functions next = {.calloc = first_calloc, STAND_INS(POINT_AT_STAND_IN)};
+
+static int fail_as_missing(void) {
+    errno = ENOSYS;
+    return -1;
+}
+
+void *find_next(const char *name) {
+    look_ups_under_way++;
+    void *found = dlsym(RTLD_NEXT, name);
+    look_ups_under_way--;
+    return found ? found : (void *)fail_as_missing;
+}
 
 static void *reallocate_nothing(size_t size) {
     return next.realloc(NULL, size);

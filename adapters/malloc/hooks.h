@@ -21,9 +21,10 @@
 
 int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
 
+/* calloc comes last of all: an old dlsym calls it, and the next allocator would call the hooks. */
 /* clang-format off */
 #define MEMORY_HOOKS(X) \
-    X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) X(posix_memalign) \
+    X(free) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) X(posix_memalign) \
     X(valloc) X(pvalloc) X(malloc_usable_size) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) \
     X(pthread_create) X(thrd_create)
 
@@ -36,7 +37,7 @@ int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but 
     X(execvp) X(execl) X(execle) X(execlp) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
     X(dlopen) X(unshare) X(setns) X(chroot) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
-    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset)
+    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset) X(calloc)
 
 /* These are not replaced, but must be the next library's too. */
 #define TRY_LOCKS(X) X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)
@@ -76,8 +77,9 @@ typedef struct next_functions {
 extern __attribute__((visibility("hidden"))) next_functions next;
 extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
 
-/* libc has them all, and a look-up that succeeds does not allocate. */
-#define FIND_NEXT(name) (*(void **)&next.name = dlsym(RTLD_NEXT, #name))
+/* For a function that this libc is too old to have, it returns one that fails. */
+void *find_next(const char *name);
+#define FIND_NEXT(name) (*(void **)&next.name = find_next(#name))
 
 /* For what an allocator may call before the adapter is set up. */
 #define NEXT(name) (__builtin_expect(!next.name, 0) ? (void)FIND_NEXT(name) : (void)0, next.name)

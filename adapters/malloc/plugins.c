@@ -24,6 +24,7 @@ __attribute__((noinline)) static void redirect_once(const void *caller) {
     if (malloc_heap && !tenure_is_silenced() && !share_a_module(tenure_last_error(), caller) &&
         !share_a_module(&next, caller) && !atomic_flag_test_and_set(&has_begun)) {
         MEMORY_HOOKS(REDIRECT)
+        REDIRECT(calloc)
         NEW_FORMS(REDIRECT_OPERATOR)
         DELETE_FORMS(REDIRECT_OPERATOR)
     }

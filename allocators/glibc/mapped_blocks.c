@@ -41,8 +41,9 @@ void add_mapped_blocks(block_index *index, tenure_search *search) {
     if (scan.found.count == 0) {
         return;
     }
-    struct mallinfo2 totals = mallinfo2();
-    if (totals.hblks != scan.found.count || totals.hblkhd != scan.bytes) {
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* mallinfo2 came with glibc 2.33 */
+    struct mallinfo totals = mallinfo();
+    if (totals.hblks != (int)scan.found.count || totals.hblkhd != (int)scan.bytes) {
         return;
     }
     for (size_t i = 0; i < scan.found.count; i++) {

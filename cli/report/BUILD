@@ -9,5 +9,8 @@ tenure_library(
         "//cli/export:__pkg__",
         "//cli/page:__pkg__",
     ],
-    deps = ["//cli/view"],
+    deps = [
+        "//cli/view",
+        "//platform",
+    ],
 )

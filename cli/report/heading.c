@@ -7,6 +7,7 @@
 #include "cli/report/sentences.h"
 #include "cli/terminal/line_writer.h"
 #include "cli/view/jvm.h"
+#include "platform/libc.h"
 
 enum { MOST_HEAPS = 4, LEAST_RESERVED_SHOWN = 1 << 30, INDENT = 2 };
 
@@ -26,7 +27,7 @@ static char *ending_of(const report *subject, const process_findings *findings) 
     if (process->end == TENURE_END_CUT && observed->pid == process->pid) {
         double ran_s = (double)(observed->unix_ns - process->start_unix_ns) / 1e9;
         bool was_killed = WIFSIGNALED(observed->wait_status);
-        const char *signal = was_killed ? sigabbrev_np(WTERMSIG(observed->wait_status)) : "";
+        const char *signal = was_killed ? libc_signal_name(WTERMSIG(observed->wait_status)) : "";
         return format_string(" ran %s and %s%s; the last checkpoint is %s before the end",
                              duration_phrase(ran_s).text,
                              was_killed ? "was killed by SIG" : "exited", signal ? signal : "RT",

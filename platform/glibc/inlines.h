@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/single_threaded.h>
+
+#include "platform/glibc/newer.h"
 
 /* The first keys' values lie in the thread's descriptor, and setting any other may allocate. */
 enum { LIBC_KEYS_WITHOUT_MALLOC = 32 };
@@ -24,8 +25,14 @@ static inline const void *libc_own_address(void) {
     return gnu_get_libc_version();
 }
 
+/* False also where that is not known. */
 static inline bool libc_is_single_threaded(void) {
-    return __libc_single_threaded;
+    return &newer_single_threaded && newer_single_threaded;
+}
+
+/* Such as "KILL", or NULL. */
+static inline const char *libc_signal_name(int signal) {
+    return newer_signal_name ? newer_signal_name(signal) : older_signal_names[signal];
 }
 
 static inline bool libc_mutex_is_plain(const pthread_mutex_t *mutex) {

@@ -1,5 +1,8 @@
+#include <dlfcn.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
+#include "platform/libc.h"
 #include "platform/lock.h"
 #include "platform/process.h"
 #include "tests/support/harness.h"
@@ -53,12 +56,28 @@ static void a_reused_process_id_is_another_process(void **state) {
     assert_false(process_is_running(self));
 }
 
+static void the_loader_s_list_gives_what_a_newer_glibc_would(void **state) {
+    void *plugin = dlopen("libresolv.so.2", RTLD_NOW);
+    const void *in_plugin = dlsym(plugin, "ns_get16");
+    const void *addresses[] = {&shared_count, libc_own_address(), in_plugin,
+                               (const void *)getauxval(AT_SYSINFO_EHDR)};
+    for (size_t i = 0; i < COUNT(addresses); i++) {
+        loaded_module listed = libc_listed_module_at(addresses[i]);
+        assert_true(range_contains(listed.range, (uintptr_t)addresses[i]));
+        assert_ptr_equal(listed.link_map, libc_module_at(addresses[i]).link_map);
+    }
+    assert_null(libc_listed_module_at(&plugin).link_map);
+    dlclose(plugin);
+    assert_ptr_equal(libc_listed_module_at(in_plugin).link_map, libc_module_at(in_plugin).link_map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stuck_lock_is_given_up_until_its_release),
         cmocka_unit_test(a_lock_excludes_other_threads),
         cmocka_unit_test(unmapped_memory_can_be_probed),
         cmocka_unit_test(a_reused_process_id_is_another_process),
+        cmocka_unit_test(the_loader_s_list_gives_what_a_newer_glibc_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

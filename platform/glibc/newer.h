@@ -1,0 +1,33 @@
+/* What glibc gained after 2.28, the oldest release that tenure runs on. The addresses of the weak
+ * ones are NULL where it lacks them. They have names of their own, since old headers lack them too.
+ */
+#pragma once
+
+#include <errno.h>
+#include <link.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+/* 2.32, which also took the three tables out of the headers. */
+extern char newer_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+extern const char *newer_error_text(int) __asm__("strerrordesc_np") __attribute__((weak));
+extern const char *newer_signal_name(int) __asm__("sigabbrev_np") __attribute__((weak));
+extern const char *const older_error_texts[] __asm__("sys_errlist") __attribute__((weak));
+extern const int older_error_count __asm__("sys_nerr") __attribute__((weak));
+extern const char *const older_signal_names[] __asm__("sys_sigabbrev") __attribute__((weak));
+
+/* Before 2.31, clock_gettime crashes until libc's constructor has run, which sets these two. */
+static inline bool libc_can_read_clock(void) {
+    return newer_error_text || environ || (program_invocation_name && *program_invocation_name);
+}
+
+/* 2.35 */
+typedef struct found_object {
+    uint64_t flags;
+    uintptr_t start, end;
+    const struct link_map *link_map;
+    uint64_t rest[8];
+} found_object;
+
+extern int newer_find_object(const void *, found_object *) __asm__("_dl_find_object")
+    __attribute__((weak));
