@@ -73,20 +73,26 @@ def _static_library_impl(ctx):
         for library in linker_input.libraries
         for object in library.pic_objects or library.objects
     ]
+    compiler = ctx.attr._toolchain[cc_common.CcToolchainInfo].compiler_executable
     ctx.actions.run_shell(
         inputs = objects,
         outputs = [ctx.outputs.out],
         command = """
-            archive=$1 && shift && merged=${archive%.a}.o &&
-            ld -r -o "$merged" "$@" && objcopy --localize-hidden "$merged" &&
+            cc=$1 && archive=$2 && shift 2 && merged=${archive%.a}.o &&
+            "$("$cc" -print-prog-name=ld)" -r -o "$merged" "$@" &&
+            "$("$cc" -print-prog-name=objcopy)" --localize-hidden "$merged" &&
             ar qcsD "$archive" "$merged" && rm "$merged"
         """,
-        arguments = [ctx.outputs.out.path] + [object.path for object in objects],
+        arguments = [compiler, ctx.outputs.out.path] + [object.path for object in objects],
         use_default_shell_env = True,
     )
 
 static_library = rule(
     doc = "An archive of one object whose internal names cannot clash with the program's.",
     implementation = _static_library_impl,
-    attrs = {"library": attr.label(providers = [CcInfo]), "out": attr.output()},
+    attrs = {
+        "library": attr.label(providers = [CcInfo]),
+        "out": attr.output(),
+        "_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+    },
 )

@@ -51,7 +51,7 @@ static uint32_t name_of(tenure_search *search, const libc_thread *thread) {
 __attribute__((no_sanitize_address)) static bool is_inner_stack(address_range in_use) {
     uintptr_t bottom = recorder.rules.coroutine_bottom;
     for (uintptr_t word = in_use.start; word < in_use.end; word += sizeof word) {
-        if (bottom && *(const uintptr_t *)word == bottom) {
+        if (bottom && arch_without_signature(*(const uintptr_t *)word) == bottom) {
             return true;
         }
     }

@@ -40,7 +40,8 @@ def from_template(name, template = None, **values):
         # As a tool, the command would be compiled a second time.
         srcs = [template, "//cli:tenure", "command_help.py", "completion.py", "fill_template.py", "man_page.py"],
         outs = [name],
-        cmd = "python3 -B $(location fill_template.py) $(location //cli:tenure) $(location %s) %s >$@" % (
+        # A cross-build cannot run its own, and names another.
+        cmd = "python3 -B $(location fill_template.py) $${NATIVE_TENURE:-$(location //cli:tenure)} $(location %s) %s >$@" % (
             template,
             " ".join(["'%s=%s'" % pair for pair in values.items()]),
         ),

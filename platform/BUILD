@@ -2,14 +2,18 @@ load("//bazel:rules.bzl", "checked_library", "tenure_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
-OS = ["os.c"] + glob(["x86_64/*.c"])
+exports_files(["glibc/tarball/stat_calls.c"])
+
+OS = ["os.c"] + glob(["aarch64/*.c", "x86_64/*.c"])
 
 # The part below base/, whose arena maps memory.
 tenure_library(
     name = "os",
     srcs = OS,
     hdrs = [
+        "aarch64/arch.h",
         "arch.h",
+        "glibc/newer.h",
         "os.h",
         "preloading.h",
         "system_calls.h",
@@ -19,7 +23,7 @@ tenure_library(
 
 tenure_library(
     name = "platform",
-    srcs = glob(["**/*.c"], exclude = OS + ["lock.c"]),
+    srcs = glob(["**/*.c"], exclude = OS + ["lock.c", "glibc/tarball/*"]),
     hdrs = glob(["**/*.h"], exclude = ["lock.h"]),
     deps = ["//base"],
 )

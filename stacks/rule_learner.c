@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <libunwind.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -11,6 +12,7 @@
 #include "platform/libc.h"
 #include "platform/os.h"
 #include "platform/process.h"
+#include "stacks/signing_marks.h"
 
 struct rule_learner {
     unw_addr_space_t machine;
@@ -34,6 +36,7 @@ typedef struct simulated_step {
     const code_object *object;
     uintptr_t address;
     uintptr_t function_start;
+    address_range unread_instructions;
     bool has_unwind_data;
     int reads;
     int word_count;
@@ -79,6 +82,7 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
     /* An aligned word that starts inside a segment lies within one of its pages. */
     if (code_object_can_read(current->object, address, address % sizeof *value ? 8 : 1)) {
         __builtin_memcpy(value, (const void *)address, sizeof *value);
+        *value = without_signing_marks(&current->unread_instructions, address, *value);
         return 0;
     }
     /* A word is fetched once for each of its bytes, and must be the same each time. */
@@ -94,6 +98,15 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
     }
     *value = marker(REGISTER_MARKERS + word);
     return 0;
+}
+
+/* libunwind's description of a function begins with two ranges of instructions: those that it
+ * shares with other functions, and its own. */
+static void note_instructions(simulated_step *current, const address_range *ranges) {
+    if (ranges &&
+        code_object_can_read(current->object, ranges[1].start, ranges[1].end - ranges[1].start)) {
+        current->unread_instructions = ranges[1];
+    }
 }
 
 static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
@@ -117,6 +130,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
                                                   needs_unwind_data, context) == 0) {
             current->has_unwind_data = true;
             current->function_start = procedure->start_ip;
+            note_instructions(current, needs_unwind_data ? procedure->unwind_info : NULL);
             return 0;
         }
     }
@@ -155,7 +169,8 @@ static void *open_libunwind(void) {
 static void initialize_without_pipe(const rule_learner *learner) {
     struct rlimit usual;
     uint64_t mask = os_block_signals();
-    bool lowered = libc_is_single_threaded() && getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
+    bool is_alone = libc_is_single_threaded() || process_own_thread_count() == 1;
+    bool lowered = is_alone && getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
                    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}) == 0;
     learner->set_caching_policy(learner->machine, UNW_CACHE_NONE);
     if (lowered) {
@@ -265,38 +280,65 @@ static saved_value read_saved(const rule_learner *learner, unw_cursor_t *cursor,
                : saved_at(SAVED_AT_BASE, place.u.addr, marker(register_numbers[rule->base]));
 }
 
-static void read_step(const simulated_step *current, unw_cursor_t *cursor, unwind_rule *rule) {
+static void read_step(const simulated_step *current, unw_cursor_t *cursor, bool found_caller,
+                      unwind_rule *rule) {
     const rule_learner *learner = current->learner;
-    unw_save_loc_t return_place = place_of(learner, cursor, ARCH_UNWIND_PC);
+    unw_save_loc_t return_place = place_of(learner, cursor, ARCH_UNWIND_RETURN);
     unw_word_t cfa = 0;
     if (return_place.type == UNW_SLT_NONE) {
-        rule->kind = RULE_END_OF_STACK;
+        rule->kind =
+            found_caller ? RULE_UNSUPPORTED /* libunwind has guessed */ : RULE_END_OF_STACK;
         return;
     }
-    if (return_place.type != UNW_SLT_MEMORY ||
+    if ((return_place.type != UNW_SLT_MEMORY && !ARCH_HAS_LINK_REGISTER) ||
         learner->get_reg(cursor, register_numbers[FRAME_SP], &cfa) != 0 ||
         !read_cfa(current, cfa, rule)) {
         rule->kind = RULE_UNSUPPORTED;
         return;
     }
-    rule->return_address = read_saved(learner, cursor, ARCH_UNWIND_PC, cfa, rule);
+    rule->return_address = read_saved(learner, cursor, ARCH_UNWIND_RETURN, cfa, rule);
     rule->frame_pointer = read_saved(learner, cursor, register_numbers[FRAME_FP], cfa, rule);
-    rule->extra = read_saved(learner, cursor, register_numbers[FRAME_EXTRA], cfa, rule);
+    if (!ARCH_HAS_LINK_REGISTER) { /* which a call overwrites */
+        rule->extra = read_saved(learner, cursor, register_numbers[FRAME_EXTRA], cfa, rule);
+    }
     rule->is_signal_frame = learner->is_signal_frame(cursor) > 0;
+}
+
+static bool returns_from_signal(const code_object *object, uintptr_t code) {
+    const uint64_t known = ARCH_SIGNAL_RETURN_CODE;
+    return known && code_object_can_read(object, code, sizeof known) &&
+           memcmp((const void *)code, &known, sizeof known) == 0;
+}
+
+static unwind_rule signal_rule(void) {
+    static const unw_word_t places[FRAME_REGISTERS + 1] = ARCH_SIGNAL_PLACES;
+    return (unwind_rule){
+        .kind = RULE_CFA_IS_LOADED,
+        .base = FRAME_SP,
+        .cfa_offset = (int32_t)places[FRAME_SP],
+        .frame_pointer = saved_at(SAVED_AT_BASE, places[FRAME_FP], 0),
+        .extra = saved_at(SAVED_AT_BASE, places[FRAME_EXTRA], 0),
+        .return_address = saved_at(SAVED_AT_BASE, places[FRAME_REGISTERS], 0),
+        .is_signal_frame = true,
+    };
 }
 
 unwind_rule rule_learner_learn(const rule_learner *learner, const code_object *object,
                                uintptr_t address) {
+    if (returns_from_signal(object, address + 1)) {
+        return signal_rule();
+    }
     simulated_step current = {.learner = learner, .object = object, .address = address};
     unw_cursor_t cursor;
-    bool stepped = learner->init_remote(&cursor, learner->machine, &current) == 0 &&
-                   learner->step(&cursor) >= 0;
+    int outcome = learner->init_remote(&cursor, learner->machine, &current) == 0
+                      ? learner->step(&cursor)
+                      : -UNW_EUNSPEC;
     if (!current.has_unwind_data) {
         return (unwind_rule){.kind = RULE_NO_UNWIND_DATA};
     }
     unwind_rule rule = {.function_start = (uint32_t)(current.function_start - object->bias)};
-    if (stepped) {
-        read_step(&current, &cursor, &rule);
+    if (outcome >= 0) {
+        read_step(&current, &cursor, outcome > 0, &rule);
     }
     return rule;
 }

@@ -25,7 +25,8 @@ typedef struct saved_value {
 typedef struct unwind_rule {
     uint32_t function_start; /* an address in the file; 0 if unknown */
     int32_t cfa_offset;
-    saved_value return_address, frame_pointer, extra;
+    saved_value return_address; /* if unchanged, it is in the extra register */
+    saved_value frame_pointer, extra;
     uint8_t kind; /* a rule_kind */
     uint8_t base; /* a frame_register */
     bool is_signal_frame;

@@ -10,6 +10,7 @@ typedef struct frame_cursor {
     const located_code *code; /* what holds it; empty for generated code */
     rule_cache *rules;
     int rule_place;
+    bool is_guessed; /* reached by a frame pointer */
 } frame_cursor;
 
 typedef struct stack_walk {
@@ -85,6 +86,18 @@ static const unwind_rule *guess_rule(stack_walk *walk, uintptr_t stack_pointer) 
                : NULL;
 }
 
+/* After a guess, the stack pointer may be too low. But a function that saves the frame pointer next
+ * to its return address then points it there. */
+IN_THE_LOOP void correct_cfa(stack_walk *walk, const unwind_rule *rule, uintptr_t *cfa) {
+    uintptr_t record = 0;
+    if (rule->frame_pointer.kind == SAVED_AT_CFA &&
+        rule->return_address.offset == rule->frame_pointer.offset + 1 &&
+        stack_memory_read(&walk->memory, walk->saved_at[FRAME_FP], &record)) {
+        uintptr_t corrected = record - (uintptr_t)(rule->frame_pointer.offset * 8L);
+        *cfa = corrected - *cfa < LARGEST_GUESSED_FRAME ? corrected : *cfa;
+    }
+}
+
 IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
     const unwind_rule *rule = &walk->rule;
     if (rule->kind < RULE_CFA_IS_SUM && !(rule = guess_rule(walk, frame->stack_pointer))) {
@@ -99,17 +112,23 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
     if (rule->kind == RULE_CFA_IS_LOADED && !stack_memory_read(&walk->memory, cfa, &cfa)) {
         return false;
     }
-    /* A signal handler may run on another stack. */
-    if (cfa <= frame->stack_pointer && !rule->is_signal_frame) {
+    if (ARCH_FRAME_POINTER_FLOATS && frame->is_guessed) {
+        correct_cfa(walk, rule, &cfa);
+    }
+    frame->is_guessed = rule == &frame_pointer_rule;
+    /* A signal handler may run on another stack, and a function that it interrupts may use none. */
+    bool is_leaf = ARCH_HAS_LINK_REGISTER && rule->return_address.kind == SAVED_UNCHANGED;
+    if (cfa + is_leaf <= frame->stack_pointer && !rule->is_signal_frame) {
         return false;
     }
     /* The usual kind by a branch, since the next frame waits for this. */
     uintptr_t return_place = rule->return_address.kind == SAVED_AT_CFA
                                  ? cfa + (uintptr_t)(rule->return_address.offset * 8L)
-                                 : place_of(rule->return_address, 0, cfa, base);
+                                 : place_of(rule->return_address, saved_at[FRAME_EXTRA], cfa, base);
     if (!stack_memory_read(&walk->memory, return_place, &frame->pc)) {
         return false;
     }
+    frame->pc = arch_without_signature(frame->pc);
     saved_at[FRAME_FP] = place_of(rule->frame_pointer, saved_at[FRAME_FP], cfa, base);
     saved_at[FRAME_EXTRA] = place_of(rule->extra, saved_at[FRAME_EXTRA], cfa, base);
     frame->stack_pointer = cfa;

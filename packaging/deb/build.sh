@@ -24,7 +24,7 @@ move() {
 follow_debian_s_layout() {
     # shellcheck disable=SC2016 # pkg-config's variable
     sed -i -e 's|^prefix=.*|prefix=/usr|' -e 's| -Wl,-rpath,${libdir}||' $usr/lib/pkgconfig/*.pc
-    move $usr/lib/pkgconfig $usr/lib/x86_64-linux-gnu
+    move $usr/lib/pkgconfig "$usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
     move $usr/share/zsh/site-functions/_tenure $usr/share/zsh/vendor-completions
     rmdir $usr/share/zsh/site-functions
 
@@ -63,4 +63,4 @@ strip --strip-unneeded --remove-section=.comment "${binaries[@]}"
 strip --strip-debug --remove-section=.comment --enable-deterministic-archives $usr/lib/*.a
 write_control_files
 dpkg-deb --root-owner-group --build $root "$output" >/dev/null
-echo "$output/tenure_${version}_amd64.deb"
+echo "$output/tenure_${version}_$(dpkg --print-architecture).deb"

@@ -32,8 +32,9 @@ static struct {
     bool is_known;
     const list_link *own_stacks, *given_stacks, *cached_stacks;
     size_t link_at, os_id_at, descriptor_size;
-    size_t locals_size; /* with the descriptor, which follows them */
-    address_range exit; /* not an interposed one */
+    size_t mark_at, marked; /* a descriptor's word at the first offset points at the second */
+    size_t locals_size;     /* with the descriptor, if that follows them */
+    address_range exit;     /* not an interposed one */
 } layout;
 
 typedef struct fact_scan {
@@ -85,6 +86,20 @@ static address_range range_of_exit(void) {
     return range_at(function, symbol ? symbol->st_size : 0);
 }
 
+/* A descriptor that follows the thread-local data begins with a pointer to itself. The other kind
+ * has one to its first keys' values, just past them. */
+static void find_mark(void) {
+    enum { VALUES_SIZE = LIBC_KEYS_WITHOUT_MALLOC * 2 * sizeof(uintptr_t) };
+    uintptr_t own = pthread_self();
+    for (size_t at = VALUES_SIZE; ARCH_LOCALS_FOLLOW_THREAD && at < layout.descriptor_size;
+         at += sizeof own) {
+        if (*(const uintptr_t *)(own + at) == own + at - VALUES_SIZE) {
+            layout.mark_at = at;
+            layout.marked = at - VALUES_SIZE;
+        }
+    }
+}
+
 void libc_prepare_thread_list(void) {
     fact_scan scan = {0};
     find_facts(&scan);
@@ -102,47 +117,63 @@ void libc_prepare_thread_list(void) {
         layout.link_at = offset_of(facts[LINK]);
         layout.os_id_at = offset_of(facts[OS_ID]);
         layout.descriptor_size = *(const uint32_t *)facts[SIZE];
+        find_mark();
     }
 }
 
-/* The descriptor lies at the top of a block whose start and size are two of its words. The main
+/* A thread's descriptor and its thread-local data, in either order. */
+static address_range data_of(uintptr_t descriptor) {
+    uintptr_t end = descriptor + layout.descriptor_size;
+    return ARCH_LOCALS_FOLLOW_THREAD ? (address_range){descriptor, end + layout.locals_size}
+                                     : (address_range){end - layout.locals_size, end};
+}
+
+/* They lie at the top of a block whose start and size are two of the descriptor's words. The main
  * thread has none, and its id and a pointer to itself must not pass for them. */
-static address_range block_around(address_range descriptor) {
+static address_range block_around(address_range descriptor, address_range data) {
     const uintptr_t implausible_size = (uintptr_t)1 << 36;
     for (const uintptr_t *word = (const uintptr_t *)descriptor.end - 2;
          (uintptr_t)word >= descriptor.start; word--) {
         uintptr_t end = word[0] + word[1];
-        if (word[0] >= os_page_size() && word[0] < descriptor.end - layout.locals_size &&
-            end - descriptor.end < os_page_size() && word[1] >= os_page_size() &&
-            word[1] < implausible_size) {
+        if (word[0] >= os_page_size() && word[0] < data.start && end - data.end < os_page_size() &&
+            word[1] >= os_page_size() && word[1] < implausible_size) {
             return (address_range){word[0], end};
         }
     }
     return (address_range){0};
 }
 
-/* The descriptor's second word points at a vector of pairs, just past the one with its length. */
+/* The word that points at a thread's vector of thread-local blocks. */
+static uintptr_t vector_place(uintptr_t descriptor) {
+    return descriptor + (ARCH_LOCALS_FOLLOW_THREAD ? layout.descriptor_size : sizeof(uintptr_t));
+}
+
+/* It has pairs, and begins just past the one with its length. */
 static address_range module_locals_of(uintptr_t descriptor) {
     enum { PAIR = 2 * sizeof(uintptr_t), MAX_MODULES = 1 << 16 };
-    uintptr_t vector = ((const uintptr_t *)descriptor)[1];
+    uintptr_t vector = *(const uintptr_t *)vector_place(descriptor);
     size_t length = os_is_readable(vector - PAIR) ? *(const size_t *)(vector - PAIR) : 0;
     return (address_range){vector, vector + (length < MAX_MODULES ? length + 1 : 0) * PAIR};
 }
 
 static libc_thread describe(uintptr_t start, bool is_cached) {
     address_range descriptor = {start, start + layout.descriptor_size};
-    address_range block = block_around(descriptor);
-    uintptr_t locals = descriptor.end - layout.locals_size;
+    address_range data = data_of(start);
+    address_range block = block_around(descriptor, data);
+    address_range vector = {vector_place(start), vector_place(start) + sizeof(uintptr_t)};
     int os_id = *(const int *)(start + layout.os_id_at);
     return (libc_thread){
         .os_id = os_id > 0 ? os_id : 0,
         .is_cached = is_cached,
         .module_locals = module_locals_of(start),
-        .stack = {block.start, block.start ? locals : 0},
-        .locals = {locals, start},
-        /* A cached one keeps only its vector of thread-local blocks, in its second word. */
-        .descriptor = {start, is_cached ? start + 2 * sizeof(uintptr_t) : descriptor.end},
-        .whole = block.start ? block : (address_range){locals, descriptor.end},
+        .stack = {block.start, block.start ? data.start : 0},
+        .locals = ARCH_LOCALS_FOLLOW_THREAD ? (address_range){vector.end, data.end}
+                                            : (address_range){data.start, start},
+        /* A cached one keeps only its vector. */
+        .descriptor =
+            is_cached ? vector
+                      : (address_range){start, ARCH_LOCALS_FOLLOW_THREAD ? vector.end : data.end},
+        .whole = block.start ? block : data,
     };
 }
 
@@ -152,7 +183,8 @@ static bool visit_list(const list_link *head, bool is_cached, libc_thread_visito
     for (const list_link *link = head->next; link != head; link = link->next) {
         uintptr_t descriptor = (uintptr_t)link - layout.link_at;
         if (count++ == MAX_THREADS || !os_is_readable(descriptor) ||
-            *(const uintptr_t *)descriptor != descriptor) {
+            !os_is_readable(vector_place(descriptor)) ||
+            *(const uintptr_t *)(descriptor + layout.mark_at) != descriptor + layout.marked) {
             return false;
         }
         visit(context, describe(descriptor, is_cached));
@@ -198,14 +230,15 @@ address_range libc_own_module_locals(const void *in_module, const void *own_loca
                                                : (address_range){0};
 }
 
-/* Its first word points at itself. */
 bool libc_is_thread_descriptor(uintptr_t address) {
-    return os_word_equals((const uint32_t *)address, (uint32_t)address);
+    return os_word_equals((const uint32_t *)(address + layout.mark_at),
+                          (uint32_t)(address + layout.marked));
 }
 
-/* The descriptor lies in the stack's highest page, except for the main thread. */
+/* A thread's data ends in its stack's highest page, except for the main thread. */
 uintptr_t libc_stack_start(uintptr_t descriptor, size_t stack_size) {
-    return round_up(descriptor + 1, os_page_size()) - stack_size / os_page_size() * os_page_size();
+    return round_up(data_of(descriptor).end, os_page_size()) -
+           stack_size / os_page_size() * os_page_size();
 }
 
 uintptr_t libc_own_stack_top(void) {
@@ -228,10 +261,10 @@ uintptr_t libc_main_frames_end(void) {
 __attribute__((no_sanitize_address)) uintptr_t
 libc_start_of_frames_before_exit(address_range stack) {
     /* exit is one call, to a function that begins by saving the registers that it must keep. */
-    for (const uintptr_t *word = (const uintptr_t *)stack.start + ARCH_CALLEE_SAVED_REGISTERS;
+    for (const uintptr_t *word = (const uintptr_t *)stack.start + ARCH_REGISTERS_BELOW_RETURN;
          (uintptr_t)word < stack.end; word++) {
-        if (range_contains(layout.exit, *word - 1)) {
-            return (uintptr_t)(word - ARCH_CALLEE_SAVED_REGISTERS);
+        if (range_contains(layout.exit, arch_without_signature(*word) - 1)) {
+            return (uintptr_t)(word - ARCH_REGISTERS_BELOW_RETURN);
         }
     }
     return stack.start;

@@ -1,5 +1,7 @@
 #include "platform/arch.h"
 
+#ifdef __x86_64__
+
 /* A sanitizer's calls between these lines would overwrite the registers that are already set. */
 __attribute__((no_sanitize("thread", "address", "undefined"))) long
 arch_system_call(long number, const long arguments[6]) {
@@ -33,3 +35,5 @@ __asm__(".pushsection .text\n"
         "    .cfi_endproc\n"
         ".size arch_call_on_stack, . - arch_call_on_stack\n"
         ".popsection");
+
+#endif

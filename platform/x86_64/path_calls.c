@@ -3,6 +3,8 @@
 #include "platform/os.h"
 #include "platform/system_calls.h"
 
+#ifdef __x86_64__
+
 int os_access(const char *path, int mode) {
     /* The call goes by the real user, so it has no answer for a set-uid process. */
     return SYSTEM_CALL(getuid, 0) == SYSTEM_CALL(geteuid, 0)
@@ -39,3 +41,5 @@ long os_read_link(const char *path, char target[OS_PATH_MAX]) {
     target[length > 0 ? length : 0] = '\0';
     return length;
 }
+
+#endif

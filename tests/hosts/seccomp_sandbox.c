@@ -11,6 +11,8 @@ static struct sock_filter own_calls[] = {LOAD(nr),
                                          ALLOW(write),
                                          ALLOW(exit_group),
                                          ALLOW(clock_nanosleep),
+                                         ALLOW(nanosleep),
+                                         ALLOW(rt_sigprocmask),
                                          ALLOW(clone),
                                          ALLOW(set_robust_list),
                                          ALLOW(wait4),
@@ -86,7 +88,11 @@ static void by_libseccomp(void) {
 
 /* As a launcher does: the filter is meant for the program that it starts. */
 static void before_exec(void) {
+#ifdef SYS_mkdir
     kill_for(SYS_mkdir);
+#else
+    kill_for(SYS_mkdirat);
+#endif
     CHECK(execl("/proc/self/exe", "seccomp_sandbox", "launched", NULL) == 0);
 }
 

@@ -13,18 +13,18 @@ static outcome run_on(const char *system, const char *processor, const char *lib
 static void another_platform_is_refused_at_once(void **state) {
     clone_source();
     const char *check = "clone/bazel/check_platform.sh";
-    assert_int_equal(run_on("Linux", "x86_64", "echo glibc 2.35", check).status, 0);
-    assert_int_equal(run_on("Linux", "x86_64", "echo glibc 2.41", check).status, 0);
-    assert_refused(run_on("Linux", "x86_64", "echo glibc 2.34", check), 1, "with glibc 2.34");
-    assert_refused(run_on("Linux", "x86_64", "echo glibc 2.28", check), 1, "with glibc 2.28");
+    assert_int_equal(run_on("Linux", "x86_64", "echo glibc 2.28", check).status, 0);
+    assert_int_equal(run_on("Linux", "aarch64", "echo glibc 2.41", check).status, 0);
+    assert_refused(run_on("Linux", "x86_64", "echo glibc 2.27", check), 1, "with glibc 2.27");
+    assert_refused(run_on("Linux", "x86_64", "echo glibc 2.9", check), 1, "with glibc 2.9");
     assert_refused(run_on("Linux", "x86_64", "false", "clone/scripts/demo"), 1, "another C");
     assert_refused(run_on("Darwin", "x86_64", "false", "clone/scripts/test"), 1, "Darwin");
     assert_refused(
-        run_on("Linux", "aarch64", "echo glibc 2.36", "clone/scripts/install --prefix p"), 1,
-        "this is Linux on aarch64");
-    outcome built = run_on("Linux", "x86_64", "echo glibc 2.31",
+        run_on("Linux", "riscv64", "echo glibc 2.36", "clone/scripts/install --prefix p"), 1,
+        "this is Linux on riscv64");
+    outcome built = run_on("Linux", "x86_64", "echo glibc 2.17",
                            IN_SCRATCH "cd clone && bazel --batch build //:dist_tree");
-    assert_contains(built.err, "tenure needs Linux on x86-64 with glibc 2.35 or later");
+    assert_contains(built.err, "tenure needs Linux on x86-64 or aarch64, with glibc 2.28 or later");
     assert_int_not_equal(built.status, 0);
 }
 

@@ -174,7 +174,11 @@ static void start_and_await(void *(*body)(void *), const char *call) {
     }
 }
 
+#ifdef __aarch64__
+#define IN_PAUSE "73 " /* ppoll */
+#else
 #define IN_PAUSE "34 "
+#endif
 
 static void *wait_with_locals(void *unused) {
     pthread_setname_np(pthread_self(), "keeper");
@@ -226,10 +230,17 @@ static void exit_from_a_function(void) {
 
 __attribute__((always_inline)) static inline void wait_with(node *head) {
     /* Wipes the traces that the calls above have left, and waits with the list in one register. */
+#ifdef __aarch64__
+    register node *kept __asm__("x19") = head;
+    __asm__ volatile("sub x0, sp, 32768; 1: str xzr, [x0], 8; cmp sp, x0; b.ne 1b;"
+                     "2: mov x0, 0; mov x1, 0; mov x2, 0; mov x3, 0; mov x4, 0; mov x5, 0;"
+                     "mov x8, 73; svc 0; b 2b" ::"r"(kept));
+#else
     __asm__ volatile("lea -32768(%%rsp), %%rdi; mov $32768, %%ecx; xor %%eax, %%eax; rep stosb;"
                      "xor %%esi, %%esi; xor %%edx, %%edx; xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor "
                      "%%r10d, %%r10d;"
                      "1: mov $34, %%eax; syscall; jmp 1b" ::"b"(head));
+#endif
 }
 
 static void *wait_with_register(void *unused) {

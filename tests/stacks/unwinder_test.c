@@ -148,22 +148,49 @@ static void on_a_coroutine(void **state) {
     assert_same_frames(1);
 }
 
-/* Both call their first argument. One has no unwind data but a frame pointer, as generated code
- * does. The other's data says that its frame lies at its second argument. */
+/* All call their first argument. One has no unwind data but a frame pointer, as generated code
+ * does. The second's data says that its frame lies at its second argument. */
 void call_with_frame_pointer(void (*function)(void));
 void call_with_wrong_rule(void (*function)(void), uintptr_t frame);
+void call_with_signed_return(void (*function)(void));
 
+#ifdef __aarch64__
+__asm__(".text; .balign 4\n"
+        "call_with_frame_pointer: stp x29, x30, [sp, -48]!; mov x29, sp; blr x0\n"
+        "ldp x29, x30, [sp], 48; ret\n"
+        "call_with_wrong_rule: .cfi_startproc; stp x29, x30, [sp, -16]!; mov x29, x1\n"
+        ".cfi_def_cfa x29, 16; .cfi_offset x30, -8; blr x0; ldp x29, x30, [sp], 16; ret\n"
+        ".cfi_endproc\n"
+        "call_with_signed_return: .cfi_startproc; hint 25; .cfi_escape 0x2d\n"
+        "str x30, [sp, -368]!; .cfi_def_cfa_offset 368; str x30, [sp, 8]; .cfi_offset x30, -360\n"
+        "blr x0; ldr x30, [sp]; add sp, sp, 368; hint 29; ret; .cfi_endproc\n");
+#else
 __asm__(".text\n"
         "call_with_frame_pointer: push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret\n"
         "call_with_wrong_rule: .cfi_startproc; push %rbp; mov %rsi, %rbp; .cfi_def_cfa %rbp, 16\n"
-        "call *%rdi; pop %rbp; ret; .cfi_endproc\n");
+        "call *%rdi; pop %rbp; ret; .cfi_endproc\n"
+        "call_with_signed_return: .cfi_startproc; .cfi_escape 0x2d; sub $5768, %rsp\n"
+        ".cfi_def_cfa_offset 5776; call *%rdi; add $5768, %rsp; ret; .cfi_endproc\n");
+#endif
+
+static void *volatile keep_frame_pointer; /* on aarch64, the walk goes on from it */
 
 FRAME void take_ours(void) {
     unwind_stack(&rules, &modules, &known, (uintptr_t)__builtin_return_address(0), &ours);
     NO_TAIL_CALL();
 }
 
+/* One operand in its unwind data has the same byte as the mark of signing. */
+static void through_a_function_that_signs_its_return_address(void **state) {
+    take_ours();
+    uint32_t depth = ours.depth;
+    call_with_signed_return(take_ours);
+    assert_false(ours.is_cut);
+    assert_int_equal(ours.depth, depth + 1);
+}
+
 static void through_code_without_unwind_data(void **state) {
+    keep_frame_pointer = __builtin_frame_address(0);
     take_ours();
     uint32_t depth = ours.depth;
     call_with_frame_pointer(take_ours);
@@ -191,6 +218,7 @@ int main(void) {
         cmocka_unit_test(through_a_signal_handler_on_either_stack),
         cmocka_unit_test(on_another_thread),
         cmocka_unit_test(on_a_coroutine),
+        cmocka_unit_test(through_a_function_that_signs_its_return_address),
         cmocka_unit_test(through_code_without_unwind_data),
         cmocka_unit_test(wrong_unwind_data_cuts_the_stack_and_does_not_fault),
     };
