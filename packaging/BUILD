@@ -5,10 +5,17 @@ package(default_visibility = [
     "//tests/package:__pkg__",
 ])
 
-exports_files([
-    "copyright",
-    "tarball.sh",
-])
+exports_files(["copyright"])
+
+filegroup(
+    name = "tarball_files",
+    srcs = [
+        "carried.txt",
+        "lower_glibc.py",
+        "tarball.sh",
+        "//platform:glibc/tarball/stat_calls.c",
+    ],
+)
 
 filegroup(
     name = "abi_files",

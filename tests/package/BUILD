@@ -40,7 +40,7 @@ tenure_test(
     name = "packages_test",
     data = INSTALL + [
         "//packaging:deb_files",
-        "//packaging:tarball.sh",
+        "//packaging:tarball_files",
         "//tests:recordings/format-1.jfr",
         "//tests/programs:collected.c",
         "//tests/programs:lua_host.c",

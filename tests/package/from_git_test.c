@@ -9,7 +9,8 @@ static void a_clone_installs_and_packages_with_clang(void **state) {
     output_of("chmod -R u+w cache && rm -r clone cache && mv 'my tools' moved");
     assert_contains(output_of("readelf -p .comment moved/lib/libtenure.so.0"), "clang");
     assert_finds_a_leak("moved/bin/tenure");
-    output_of("dpkg-deb --extract out/*.deb deb && tar -xf out/*.tar.gz && diff -r tenure-* moved");
+    output_of("dpkg-deb --extract out/*.deb deb && tar -xf out/*.tar.gz && mv tenure-* unpacked");
+    assert_finds_a_leak("unpacked/bin/tenure");
     assert_finds_a_leak("deb/usr/bin/tenure");
 }
 
