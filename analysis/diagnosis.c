@@ -212,6 +212,12 @@ void diagnose(process_findings *findings, const process_tally *tally,
     findings->is_loss_notable =
         findings->lost_bytes > (process_growth(findings) > 0 ? NOTABLE_LOST_SHARE * resident : 0);
     findings->was_fully_searched = was_fully_searched(findings);
+    const tenure_process *process = findings->process;
+    findings->lacks_deleted_chunks = !findings->could_be_judged && process->deleted_chunks > 0 &&
+                                     tally->start_s == 0 && tally->line.span_s >= SHORTEST_SPAN_S &&
+                                     process->chunk_count + process->deleted_chunks >= FEWEST_PICKS;
+    findings->was_abridged =
+        tally->line.abridged_interval > 0 || findings->last->abridged_interval > 0;
     findings->saw_shutdown = saw_shutdown(findings);
     findings->growth_cause = cause_of_growth(findings);
     findings->unjoined_stacks = unjoined_stacks(findings);

@@ -55,9 +55,11 @@ typedef struct process_findings {
     LIST(site) sites;     /* the growing ones by rate, and then the others by live bytes */
 
     bool could_be_judged;
-    double judged_from_s; /* the rise that a verdict tests runs from here to `span_end` */
-    double idle_s;        /* after `span_end`, and so not judged */
-    double interval;      /* for estimate_range */
+    bool lacks_deleted_chunks; /* it could not, but had written enough */
+    bool was_abridged;         /* the disk cap has left it fewer samples to judge by */
+    double judged_from_s;      /* the rise that a verdict tests runs from here to `span_end` */
+    double idle_s;             /* after `span_end`, and so not judged */
+    double interval;           /* for estimate_range */
     double smallest_visible_leak;
 
     conclusion conclusion;

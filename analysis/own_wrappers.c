@@ -219,7 +219,8 @@ static void learn_from(wrapper_filter *filter, tenure_reader *reader,
                        const tenure_chunk_info *info) {
     tenure_chunk *chunk = tenure_chunk_open(reader, info);
     use_list uses = chunk ? read_uses(chunk, info->time_s) : (use_list){0};
-    double interval = info->time_s > 0 ? info->interval_integral / info->time_s : 0;
+    double interval = fmax(info->abridged_interval,
+                           info->time_s > 0 ? info->interval_integral / info->time_s : 0);
     for (int layer = 0; layer < MOST_LAYERS && uses.count > 0; layer++) {
         if (!learn_layer(filter, uses, interval)) {
             break;

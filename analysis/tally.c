@@ -130,7 +130,8 @@ static chunk_point point_of(const tenure_chunk_info *info, const tenure_chunk_in
                          info->tested_until_s - start_s,
                          chunk_allocated_bytes(info) - (base ? chunk_allocated_bytes(base) : 0),
                          cpu_seconds_at(info),
-                         (double)info->resident_bytes};
+                         (double)info->resident_bytes,
+                         info->abridged_interval};
 }
 
 static run_ending ending_at(const tenure_chunk_info *info) {

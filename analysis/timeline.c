@@ -106,9 +106,13 @@ static void pick_chunks(const run_history *run, size_t last, timeline *line) {
         }
         if (line->count == 0 || line->chunk[line->count - 1] != at) {
             line->chunk[line->count] = at;
-            line->time_s[line->count] = chunks[at].time_s;
-            line->thinned_to[line->count++] = strongest_thinning_after(run, chunks[at].time_s);
+            line->time_s[line->count++] = chunks[at].time_s;
+            line->abridged_interval = fmax(line->abridged_interval, chunks[at].abridged_interval);
         }
+    }
+    for (int pick = 0; pick < line->count; pick++) {
+        line->thinned_to[pick] =
+            fmax(line->abridged_interval, strongest_thinning_after(run, line->time_s[pick]));
     }
 }
 
@@ -123,7 +127,7 @@ int pick_nearest(const timeline *line, double time_s) {
 }
 
 /* Over the time that chunks `first` to `last` cover, as if later thinnings had been in force. */
-static double mean_interval(const run_history *run, size_t first, size_t last) {
+static double mean_interval(const run_history *run, double least, size_t first, size_t last) {
     chunk_point before = first > 0 ? run->chunks[first - 1] : (chunk_point){0};
     double from_s = before.time_s;
     double integral = 0;
@@ -131,7 +135,7 @@ static double mean_interval(const run_history *run, size_t first, size_t last) {
         const chunk_point *chunk = &run->chunks[i];
         double thinned = strongest_thinning_after(run, (before.time_s + chunk->time_s) / 2);
         integral += fmax(chunk->interval_integral - before.interval_integral,
-                         thinned * (chunk->time_s - before.time_s));
+                         fmax(least, thinned) * (chunk->time_s - before.time_s));
     }
     return before.time_s > from_s ? integral / (before.time_s - from_s) : 0;
 }
@@ -143,13 +147,16 @@ static timeline timeline_until(const run_history *run, size_t last) {
     line.can_be_judged = line.count >= FEWEST_PICKS && line.span_s >= SHORTEST_SPAN_S;
     for (baseline each = 0; each < BASELINES; each++) {
         int from = pick_nearest(&line, baseline_fractions[each] * line.span_s);
-        line.windows[each] = (window){from, mean_interval(run, 0, line.chunk[from]),
-                                      mean_interval(run, line.chunk[from] + 1, last)};
+        line.windows[each] =
+            (window){from, mean_interval(run, line.abridged_interval, 0, line.chunk[from]),
+                     mean_interval(run, line.abridged_interval, line.chunk[from] + 1, last)};
     }
     const window *middle = &line.windows[FROM_MIDDLE];
     line.interval = fmax(middle->earlier_interval, middle->own_interval);
     if (!line.can_be_judged) { /* the span may then be a sliver of the run */
-        line.interval = fmax(line.interval, mean_interval(run, 0, run->chunk_count - 1));
+        size_t final = run->chunk_count - 1;
+        line.interval =
+            fmax(line.interval, mean_interval(run, run->chunks[final].abridged_interval, 0, final));
     }
     return line;
 }

@@ -22,6 +22,7 @@ typedef struct chunk_point {
     double untested_bytes, tested_until_s;
     double allocated_bytes, cpu_s; /* since the start; NaN if unknown */
     double resident_bytes;
+    double abridged_interval;
 } chunk_point;
 
 typedef enum run_ending {
@@ -48,7 +49,8 @@ typedef struct timeline {
     int count;
     size_t chunk[MAX_PICKS]; /* the picks' places in the history; the last ends the span */
     double time_s[MAX_PICKS];
-    double thinned_to[MAX_PICKS]; /* the strongest thinning after each pick; 0 if there is none */
+    double abridged_interval;     /* the largest of any pick, to which all are thinned */
+    double thinned_to[MAX_PICKS]; /* that, or a stronger thinning after the pick; 0 for neither */
     double span_s;
     double idle_s;  /* after the span, in which the process did next to nothing */
     bool is_asleep; /* in that time it did not even serve a trickle */

@@ -179,7 +179,8 @@ static bool weigh_last_chunk(tenure_reader *reader, const tenure_process *proces
         *weights = (process_weights){
             .chunk = info,
             .base = by == BY_LIVE ? NULL : tenure_process_chunk(process, range.first - 1),
-            .interval = fmax(info->interval, info->interval_integral / info->time_s)};
+            .interval = fmax(fmax(info->interval, info->abridged_interval),
+                             info->interval_integral / info->time_s)};
         weighing scale = {chosen, by, weights, NULL, 1};
         if (by == BY_WAIT && !info->locks) {
             return false;

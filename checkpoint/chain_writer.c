@@ -25,7 +25,16 @@ static uint64_t write_reference(const chain_writer *chains, chain_link link, uin
     return key;
 }
 
-static void write_holder(const chain_writer *chains, const chain_holder *holder, uint64_t key) {
+/* After those that hold it. */
+static void write_holder(const chain_writer *chains, uint32_t number) {
+    chain_holder *holder = &chains->answer->holders[number];
+    uint64_t key = chains->holder_keys + number;
+    if (!number || holder->is_written) {
+        return;
+    }
+    holder->is_written = true;
+    write_holder(chains, holder->link.holder);
+    abridgement_want_stack(chains->plan, holder->stack_id);
     if (holder->type) {
         write_class(chains->writer, holder_type_key(key),
                     answer_text(chains->answer, holder->type));
@@ -43,7 +52,13 @@ static void write_holder(const chain_writer *chains, const chain_holder *holder,
                                        .is_cut = holder->is_cut});
 }
 
-static void write_root(const chain_writer *chains, const chain_root *root, uint64_t key) {
+static void write_root(const chain_writer *chains, uint32_t number) {
+    chain_root *root = &chains->answer->roots[number];
+    uint64_t key = chains->root_keys + number;
+    if (!number || root->is_written) {
+        return;
+    }
+    root->is_written = true;
     const char *path = answer_text(chains->answer, root->module_path);
     const char *name = answer_text(chains->answer, root->name);
     char place[OS_PATH_MAX];
@@ -65,8 +80,9 @@ static void write_root(const chain_writer *chains, const chain_root *root, uint6
                                         .kind = 1 + root->kind});
 }
 
-chain_writer chain_writer_begin(const holder_search *search, chunk_writer *writer) {
-    chain_writer chains = {search, search ? search->clone.answer : NULL, writer, 0, 0};
+chain_writer chain_writer_begin(const holder_search *search, abridgement *plan,
+                                chunk_writer *writer) {
+    chain_writer chains = {search, search ? search->clone.answer : NULL, plan, writer, 0, 0};
     const search_answer *answer = chains.answer;
     if (!answer) {
         return chains;
@@ -77,11 +93,12 @@ chain_writer chain_writer_begin(const holder_search *search, chunk_writer *write
         chunk_write_constant(writer, TYPE_ROOT_TYPE, 1 + kind,
                              &(text_record){root_kind_names[kind]});
     }
+    /* This may be the second try at the chunk. */
     for (uint32_t number = 1; number <= answer->finished_roots; number++) {
-        write_root(&chains, &answer->roots[number], chains.root_keys + number);
+        answer->roots[number].is_written = false;
     }
     for (uint32_t number = 1; number <= answer->finished_holders; number++) {
-        write_holder(&chains, &answer->holders[number], chains.holder_keys + number);
+        answer->holders[number].is_written = false;
     }
     return chains;
 }
@@ -91,15 +108,24 @@ static bool has_succeeded(const chain_writer *chains, uint16_t heap_id) {
            !chains->answer->outcomes[heap_id].problem;
 }
 
-written_chain chain_writer_add_sample(const chain_writer *chains, const sample *live, size_t slot) {
-    written_chain written = {.object = live->key};
+sample_reach chain_writer_reach(const chain_writer *chains, const sample *live, size_t slot) {
     if (!has_succeeded(chains, live->details.stack->heap_id) ||
         chains->answer->samples[slot].born_ns != live->details.born_ns) {
+        return REACH_NOT_SEARCHED;
+    }
+    sample_reach reach = chains->answer->samples[slot].reach;
+    return reach == REACH_LOST && chains->answer->misses_memory ? REACH_UNSURE : reach;
+}
+
+written_chain chain_writer_add_sample(const chain_writer *chains, const sample *live, size_t slot) {
+    sample_reach reach = chain_writer_reach(chains, live, slot);
+    written_chain written = {.object = live->key, .reach = sample_reach_names[reach]};
+    if (reach == REACH_NOT_SEARCHED) {
         return written;
     }
     const sample_chain *chain = &chains->answer->samples[slot];
-    bool is_doubtful = chain->reach == REACH_LOST && chains->answer->misses_memory;
-    written.reach = sample_reach_names[is_doubtful ? REACH_UNSURE : chain->reach];
+    write_root(chains, chain->root);
+    write_holder(chains, chain->link.holder);
     written.root = chain->root ? chains->root_keys + chain->root : 0;
     if (chain->link.holder) {
         /* Other readers would reuse the object of the chunk before, which has no referrer. */

@@ -17,6 +17,7 @@ void checkpointer_reset(checkpointer *self, size_t memory_limit) {
     self->heaps = ARENA_ARRAY(&self->memory, heap_view);
     residence_init(&self->residence, &self->memory);
     self->waits = (wait_counts){0};
+    self->abridged = (abridgement){0};
     usage_meter_start(&self->meter, ALL_METRICS, false);
     self->blobs = (stack_blobs){.memory = &self->memory, .functions = {.memory = &self->memory}};
 }
@@ -52,6 +53,13 @@ static uint64_t collections_survived(const heap_view *heap, const sample *live) 
     return heap->total.collections > born_in ? heap->total.collections - born_in : 0;
 }
 
+/* An object of a collected heap may have to survive a collection first. */
+static bool is_reportable(void *self, const sample *live) {
+    const heap_view *heap = heap_of(self, live);
+    return live->details.kind != SAMPLE_OBJECT || heap->reports_all ||
+           collections_survived(heap, live) > 0;
+}
+
 /* The sample's size becomes its resident bytes. */
 static bool count_mapping(checkpointer *self, sample_copy *copy) {
     sample *live = &copy->copy;
@@ -78,7 +86,7 @@ static bool count_sample(checkpointer *self, sample_copy *copy, uint64_t time) {
         return count_mapping(self, copy);
     }
     heap_view *heap = heap_of(self, live);
-    bool is_reported = heap->reports_all || collections_survived(heap, live) > 0;
+    bool is_reported = is_reportable(self, live);
     live->details.stack->live_samples++;
     *(is_reported ? &heap->live_bytes : &heap->untested_bytes) += sample_weight(&live->details);
     if (!is_reported) {
@@ -129,6 +137,28 @@ static uint64_t elements_of(const sample_details *details) {
     return details->kind == SAMPLE_OBJECT ? NOT_AN_ARRAY : pages < INT32_MAX ? pages : INT32_MAX;
 }
 
+/* Counts the sample, and returns whether the chunk has room for it. */
+static bool takes_sample(checkpointer *self, sample_copy *copy, uint64_t time) {
+    sample_details *details = &copy->copy.details;
+    uint64_t sampled_size = details->size; /* which for a mapping is not what it is reported with */
+    if (!count_sample(self, copy, time)) {
+        return false;
+    }
+    bool is_lost = chain_writer_reach(&self->chains, &copy->copy, copy->slot) == REACH_LOST;
+    self->lost_bytes += is_lost ? sample_weight(details) : 0;
+    roster_use(&self->view.threads, details->thread_id);
+    return abridgement_keeps_sample(&self->abridged, details, sampled_size, is_lost);
+}
+
+static double allocated_bytes(const checkpointer *self) {
+    double bytes = 0;
+    for (size_t id = 0; id < self->heaps.count; id++) {
+        const heap_view *heap = arena_array_at(&self->heaps, id);
+        bytes += heap->total.is_mapped ? 0 : (double)heap->total.allocated_bytes;
+    }
+    return bytes;
+}
+
 static void write_samples(checkpointer *self, chunk_writer *writer, snapshot_record *summary) {
     for (sample_batch batch = {0}; view_next_samples(&self->view, &batch);) {
         sample_copy *copies = batch.samples;
@@ -137,7 +167,7 @@ static void write_samples(checkpointer *self, chunk_writer *writer, snapshot_rec
         size_t count = 0;
         for (size_t i = 0; i < batch.count; i++) {
             elements[count] = elements_of(&copies[i].copy.details);
-            if (count_sample(self, &copies[i], summary->time)) {
+            if (takes_sample(self, &copies[i], summary->time)) {
                 chains[count] =
                     chain_writer_add_sample(&self->chains, &copies[i].copy, copies[i].slot);
                 copies[count++] = copies[i];
@@ -267,23 +297,30 @@ bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_w
     }
     self->heaps.count = 0;
     view_open(view, now_ns, add_heap, self);
+    abridgement_plan(&self->abridged, view, facts->wanted_size, allocated_bytes(self),
+                     is_reportable, self);
+    self->abridged.keeps_all_lost = facts->keeps_all_lost;
     *summary = (snapshot_record){.time = (uint64_t)view->time_ns,
                                  .tested_until = (uint64_t)view->time_ns,
                                  .end = process_end_names[facts->end],
+                                 .abridged_interval = self->abridged.interval,
+                                 .earlier_chunks = facts->written_chunks,
                                  .failed_chunks = facts->failed_chunks,
                                  .dropped_snapshots = dropped_snapshots,
                                  .has_search = facts->search != NULL};
-    self->chains = chain_writer_begin(facts->search, writer);
+    self->lost_bytes = 0;
+    self->chains = chain_writer_begin(facts->search, &self->abridged, writer);
     residence_begin(&self->residence, view, recorder.sees_whole_process);
     write_samples(self, writer, summary);
     write_memory(self, facts, writer, summary);
-    stack_blobs_write(&self->blobs, view, writer);
+    stack_blobs_write(&self->blobs, &self->abridged, view, writer);
     if (view->has_failed) {
         return false;
     }
     write_process(self, facts, writer, summary->time);
     write_threads(view, writer);
-    function_table_write(&self->blobs.functions, view, writer);
+    function_table_write(&self->blobs.functions, abridgement_is_whole(&self->abridged), view,
+                         writer);
     write_modules(view, writer);
     summary->lost_stacks = self->blobs.lost;
     write_heaps(self, writer, summary);

@@ -22,6 +22,8 @@ typedef struct checkpointer {
     arena_array heaps; /* of heap_view, by id */
     wait_counts waits;
     usage_meter meter;
+    abridgement abridged;
+    double lost_bytes;   /* in the latest chunk */
     chain_writer chains; /* this and the next are for the chunk being written */
     residence_tally residence;
 } checkpointer;
@@ -30,7 +32,9 @@ typedef struct checkpointer {
 typedef struct checkpoint_facts {
     process_record process;
     process_end end;
-    uint64_t failed_chunks;
+    uint64_t written_chunks, failed_chunks;
+    uint64_t wanted_size;
+    bool keeps_all_lost;         /* samples, whatever the size: a gate will measure them */
     uint64_t inherited_bytes;    /* that were live at the fork */
     const holder_search *search; /* one that has just ended, or NULL */
 } checkpoint_facts;

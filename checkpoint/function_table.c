@@ -17,7 +17,7 @@ typedef struct function {
     uint32_t address; /* of the first frame seen in it: a symbol must cover this */
     uint32_t frames;
     uint64_t id;
-    bool was_looked_up;
+    bool was_looked_up, is_wanted;
     char *name; /* NULL if it has no symbol */
     UT_hash_handle hh;
 } function;
@@ -156,20 +156,36 @@ static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t mo
                                           .descriptor = DESCRIPTOR_KEY});
 }
 
-void function_table_write(function_table *table, sample_view *view, chunk_writer *writer) {
+void function_table_want(function_table *table, const stack *written) {
+    for (uint32_t i = 0; written->blob && i < written->depth; i++) {
+        function *wanted = find(table, &written->frames[i]);
+        if (wanted) {
+            wanted->is_wanted = true;
+        }
+    }
+}
+
+void function_table_write(function_table *table, bool writes_all, sample_view *view,
+                          chunk_writer *writer) {
     name_new_functions(table, view);
 
     write_class(writer, module_key(UNKNOWN_MODULE_ID), "unknown");
     write_method(writer, UNKNOWN_FUNCTION_ID, UNKNOWN_MODULE_ID);
     for (const function *each = table->functions; each; each = each->hh.next) {
         bool has_module = roster_use(&view->modules, each->place.module_id) != NULL;
-        write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID);
+        if (writes_all || each->is_wanted) {
+            write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID);
+        }
     }
 
     chunk_write_constant(writer, TYPE_SYMBOL, DESCRIPTOR_KEY, &(text_record){"()V"});
     chunk_write_constant(writer, TYPE_SYMBOL, function_key(UNKNOWN_FUNCTION_ID),
                          &(text_record){"unknown"});
-    for (const function *each = table->functions; each; each = each->hh.next) {
+    for (function *each = table->functions; each; each = each->hh.next) {
+        if (!writes_all && !each->is_wanted) {
+            continue;
+        }
+        each->is_wanted = false;
         char address[sizeof "0xffffffff"];
         if (!each->name) {
             snprintf(address, sizeof address, "0x%x", each->place.start);

@@ -15,5 +15,9 @@ typedef struct function_table {
 bool function_table_retain(function_table *table, const stack_frame *frame, uint64_t *function_id);
 void function_table_release(function_table *table, const stack_frame *frame);
 
-/* Names the functions that are new, and writes them all. */
-void function_table_write(function_table *table, sample_view *view, chunk_writer *writer);
+/* For a chunk that leaves some stacks out. */
+void function_table_want(function_table *table, const stack *written);
+
+/* Names the functions that are new, and writes them all, or else those that were wanted. */
+void function_table_write(function_table *table, bool writes_all, sample_view *view,
+                          chunk_writer *writer);

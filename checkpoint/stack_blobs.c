@@ -12,6 +12,7 @@ typedef struct stack_blob {
 
 typedef struct stack_writing {
     stack_blobs *blobs;
+    abridgement *plan;
     chunk_writer *writer;
     uint64_t time;
 } stack_writing;
@@ -55,8 +56,10 @@ static stack_blob *serialize(stack_blobs *blobs, const stack *owner) {
     return blob;
 }
 
-static void write_blob(const stack_writing *writing, stack *owner) {
-    owner->blob = owner->blob ? owner->blob : serialize(writing->blobs, owner);
+static void write_blob(const stack_writing *writing, const stack *owner) {
+    if (!abridgement_is_whole(writing->plan)) {
+        function_table_want(&writing->blobs->functions, owner);
+    }
     if (owner->blob) {
         chunk_write_encoded_constant(writing->writer, TYPE_STACK_TRACE, owner->id,
                                      owner->blob->bytes, owner->blob->size);
@@ -98,23 +101,36 @@ static void write_total(const stack_writing *writing, const struct viewed_stack 
 
 static void write_batch(void *context, const stack_batch *batch) {
     const stack_writing *writing = context;
+    bool is_kept[STACKS_PER_BATCH];
     for (size_t i = 0; i < batch->count; i++) {
-        write_blob(writing, batch->stacks[i].owner);
+        /* A stack that is left out gets its blob too, while its functions can still be named. */
+        stack *owner = batch->stacks[i].owner;
+        owner->blob = owner->blob ? owner->blob : serialize(writing->blobs, owner);
+        is_kept[i] = abridgement_keeps_stack(writing->plan, &batch->stacks[i]);
+        if (is_kept[i]) {
+            write_blob(writing, owner);
+        }
     }
     for (size_t i = 0; i < batch->count; i++) {
-        write_total(writing, &batch->stacks[i]);
+        if (is_kept[i]) {
+            write_total(writing, &batch->stacks[i]);
+        }
     }
     for (size_t i = 0; i < batch->parts.count; i++) {
         const viewed_part *copy = arena_array_at(&batch->parts, i);
-        chunk_write_event(writing->writer, EVENT_THREAD_TOTAL,
-                          &(thread_total_record){writing->time, copy->stack_id, copy->part.name,
-                                                 (uint64_t)copy->part.os_id,
-                                                 rounded(copy->part.amount),
-                                                 rounded(copy->part.count)});
+        if (!is_kept[copy->place]) {
+            continue;
+        }
+        chunk_write_event(
+            writing->writer, EVENT_THREAD_TOTAL,
+            &(thread_total_record){writing->time, batch->stacks[copy->place].owner->id,
+                                   copy->part.name, (uint64_t)copy->part.os_id,
+                                   rounded(copy->part.amount), rounded(copy->part.count)});
     }
 }
 
-void stack_blobs_write(stack_blobs *blobs, sample_view *view, chunk_writer *writer) {
-    stack_writing writing = {blobs, writer, (uint64_t)view->time_ns};
+void stack_blobs_write(stack_blobs *blobs, abridgement *plan, sample_view *view,
+                       chunk_writer *writer) {
+    stack_writing writing = {blobs, plan, writer, (uint64_t)view->time_ns};
     view_visit_stacks(view, blobs->memory, write_batch, free_blob, &writing);
 }

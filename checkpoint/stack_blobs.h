@@ -1,6 +1,7 @@
 /* A stack is serialized once, into a blob that all its samples share and that each chunk copies. */
 #pragma once
 
+#include "checkpoint/abridgement.h"
 #include "checkpoint/function_table.h"
 
 typedef struct stack_blobs {
@@ -11,4 +12,5 @@ typedef struct stack_blobs {
 } stack_blobs;
 
 /* Writes the view's stacks with their totals, and frees the blobs of those that it evicts. */
-void stack_blobs_write(stack_blobs *blobs, sample_view *view, chunk_writer *writer);
+void stack_blobs_write(stack_blobs *blobs, abridgement *plan, sample_view *view,
+                       chunk_writer *writer);

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -6,11 +7,13 @@
 #include "cli/dump/recorded_process.h"
 #include "cli/report/gate.h"
 #include "cli/report/report.h"
+#include "cli/report/review.h"
 #include "cli/run/launch.h"
 #include "cli/run/program_obstacle.h"
 #include "cli/terminal/arguments.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/write_obstacle.h"
+#include "format/run_id.h"
 #include "options/settings.h"
 #include "platform/escape_cause.h"
 #include "writer/escapes.h"
@@ -62,6 +65,7 @@ typedef struct run_call {
     string_list entries; /* for TENURE_OPTIONS, from the flags */
     bool reports, wants_help, skips_boehm, is_default_folder;
     recordable recordable;
+    uint64_t run_id;
     settings checked; /* its directory is empty until one is named */
     report_options options;
     gate limits;
@@ -153,6 +157,7 @@ static bool prepare_recording(const run_call *call, const char *inherited) {
         free(no_room);
     }
     list_recording(folder);
+    setenv(RUN_VARIABLE, make_phrase("%" PRIu64, call->run_id).text, 1);
     char *options = options_for_program(call, inherited, folder);
     bool is_prepared =
         prepare_environment(options, !call->skips_boehm, !call->checked.leaves_out_children);
@@ -168,7 +173,7 @@ static void remove_unused_folder(const run_call *call) {
 
 /* What a static program starts may be recorded, and must not pass for the whole. */
 static void note_own_escape(const run_call *call, const char *program) {
-    recording_folder folder = {0};
+    recording_folder folder = {.run_id = call->run_id};
     if (call->recordable == RECORDABLE_CHILDREN &&
         os_absolute_path(call->checked.directory, folder.root) == 0) {
         escapes_note(&folder, program, escape_wordings[ESCAPE_STATIC].name);
@@ -197,7 +202,7 @@ static void explain_empty_recording(const char *folder, const char *program,
 /* Returns the status that the gate asks for. */
 static int report_on(const char *folder, const char *program, const run_call *call) {
     const report_options *options = &call->options;
-    view_options plain = {0};
+    view_options plain = {.run_id = call->run_id};
     view source = view_open(folder, &plain);
     report subject;
     report_open(&subject, &source, options);
@@ -222,14 +227,25 @@ static int report_on(const char *folder, const char *program, const run_call *ca
 static int record_and_report(run_call *call, char **program) {
     observed_end *observed = &call->options.observed;
     call->options.started_after_unix_ns = os_wall_ns();
-    int failure = supervise(program, &observed->pid, &observed->wait_status);
+    review evicted = {.recording = call->checked.directory,
+                      .run_id = call->run_id,
+                      .limits = &call->limits,
+                      .options = &call->options};
+    if (gate_is_set(&call->limits)) {
+        review_open(&evicted);
+    }
+    int failure = supervise(program, (chore){review_arrivals, &evicted}, &observed->pid,
+                            &observed->wait_status);
     if (failure) {
+        review_close(&evicted);
         return failure;
     }
     observed->unix_ns = os_wall_ns();
     remove_unused_folder(call);
     note_own_escape(call, program[0]);
+    review_arrivals(&evicted);
     int status = report_on(call->checked.directory, program[0], call);
+    review_close(&evicted);
     return observed->wait_status == 0 ? status : exit_like(observed->wait_status);
 }
 
@@ -260,6 +276,8 @@ static int carry_out(run_call *call, int argc, char **argv) {
     if (call->recordable == RECORDABLE_NOTHING) {
         return exec_program(program);
     }
+    uint64_t outer = parse_run_id(getenv(RUN_VARIABLE));
+    call->run_id = call->reports || outer == NO_RUN ? new_run_id(outer) : outer;
     char *folder = call->checked.directory;
     call->is_default_folder = !folder[0];
     if (call->is_default_folder) {

@@ -1,6 +1,7 @@
 #include "decoder/chunk_listing.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include "decoder/mapped_file.h"
 #include "format/escapes.h"
 #include "format/layout.h"
+#include "platform/os.h"
 #include "platform/text_file.h"
 
 enum { MAX_FAULTS_IN_A_FILE = 100 };
@@ -76,7 +78,9 @@ static void add_file(tenure_reader *reader, const char *path) {
         }
         raw_chunk_free(&chunk);
         if (!fault) {
-            APPEND(reader->chunks) = found;
+            if (found.run_id == UNKNOWN_RUN || reader_wants_run(reader, found.run_id)) {
+                APPEND(reader->chunks) = found;
+            }
             offset += found.info.size;
         } else if (++faults < MAX_FAULTS_IN_A_FILE) {
             note_problem(reader, path, offset, fault);
@@ -87,6 +91,22 @@ static void add_file(tenure_reader *reader, const char *path) {
         }
     }
     unmap_file(&file);
+}
+
+static void add_deletions(tenure_reader *reader, const char *path) {
+    int file = os_open(path, O_RDONLY);
+    if (file < 0) {
+        note_system_error(reader, path, -file);
+        return;
+    }
+    deletion_log log;
+    deletion_log_read(&log, file);
+    os_close(file);
+    for (size_t i = 0; i < log.count; i++) {
+        if (reader_wants_run(reader, log.runs[i].run_id)) {
+            deletions_add(&reader->deleted, log.runs[i]);
+        }
+    }
 }
 
 static bool has_chunk_suffix(const char *name) {
@@ -102,6 +122,16 @@ static int compare_names(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* Going by its mark, so that not even a damaged chunk of another run counts. */
+static bool is_folder_of_other_run(const tenure_reader *reader, FTS *walk) {
+    uint64_t run_id = 0;
+    const FTSENT *entry = reader->run_id ? fts_children(walk, FTS_NAMEONLY) : NULL;
+    while (entry && !parse_run_mark_name(entry->fts_name, &run_id)) {
+        entry = entry->fts_link;
+    }
+    return entry && !reader_wants_run(reader, run_id);
+}
+
 void list_chunks(tenure_reader *reader, const char *path) {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
                          compare_names);
@@ -111,6 +141,9 @@ void list_chunks(tenure_reader *reader, const char *path) {
     }
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool is_named = entry->fts_level == FTS_ROOTLEVEL;
+        if (entry->fts_info == FTS_D && is_folder_of_other_run(reader, walk)) {
+            fts_set(walk, entry, FTS_SKIP);
+        }
         if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP) {
             continue;
         }
@@ -130,6 +163,8 @@ void list_chunks(tenure_reader *reader, const char *path) {
             }
         } else if (!entry->fts_errno && (is_named || has_chunk_suffix(entry->fts_name))) {
             add_file(reader, entry->fts_path);
+        } else if (entry->fts_info == FTS_F && after_prefix(entry->fts_name, DELETION_LOG_PREFIX)) {
+            add_deletions(reader, entry->fts_path);
         }
     }
     fts_close(walk);

@@ -30,6 +30,7 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->untested_bytes = snapshot->untested_bytes;
     info->tested_until_s = (double)snapshot->tested_until / 1e9;
     info->interval = snapshot->interval;
+    info->abridged_interval = snapshot->abridged_interval;
     info->interval_integral = snapshot->interval_integral;
     info->dropped_samples = snapshot->dropped_samples;
     info->cut_stacks = snapshot->cut_stacks;
@@ -120,18 +121,22 @@ const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *
         return "was written by a newer tenure: upgrade this one to read it";
     }
     if (events.failed || !process.command || !process.boot_id || !snapshot.end ||
-        !is_amount(snapshot.interval) || !is_amount(snapshot.interval_integral)) {
+        !is_amount(snapshot.interval) || !is_amount(snapshot.interval_integral) ||
+        !is_amount(snapshot.abridged_interval)) {
         return "is damaged: its events make no sense";
     }
     take_snapshot(&found->info, &snapshot);
     found->owner.start_unix_ns =
         (int64_t)((uint64_t)chunk->start_unix_ns - (uint64_t)chunk->start_ticks);
+    found->earlier_chunks = snapshot.earlier_chunks;
+    found->run_id = process.run_id;
     found->owner.pid = process.pid;
     found->owner.start_ticks = process.start_ticks;
     snprintf(found->owner.boot_id, sizeof found->owner.boot_id, "%s", process.boot_id);
     found->process = (tenure_process){.is_tenure = true,
                                       .pid = (int)process.pid,
                                       .command = keep(owner, process.command),
+
                                       .can_unwind = process.can_unwind != 0};
     return NULL;
 }

@@ -17,7 +17,8 @@ typedef struct found_chunk {
     const tenure_usage_snapshot *snapshots;
     size_t snapshot_count;
     double allocated_bytes; /* since the start, in all heaps but mapped ones */
-    uint64_t group_ticks;   /* the time of a JVM's latest samples */
+    uint64_t earlier_chunks, run_id;
+    uint64_t group_ticks; /* the time of a JVM's latest samples */
     process_key owner;
     tenure_process process;
 } found_chunk;

@@ -1,9 +1,12 @@
 /* Sorts a recording's chunks into processes. */
 #include "decoder/reader.h"
 
+#include <libgen.h>
 #include <string.h>
 
 #include "decoder/chunk_listing.h"
+#include "format/layout.h"
+#include "format/running_mark.h"
 #include "platform/process.h"
 
 static int compare_owners(const process_key *a, const process_key *b) {
@@ -31,13 +34,28 @@ static void drop_repeats(tenure_reader *reader) {
     reader->chunks.count = kept;
 }
 
+/* Only beside a chunk that is where its process wrote it: others may have been copied there. */
+static bool is_marked_running(const found_chunk *last) {
+    char *path = realpath(last->info.system_path, NULL);
+    const char *folder = path ? dirname(path) : "";
+    process_folder_label label;
+    bool is_marked = path && parse_process_folder_name(strrchr(folder, '/') + 1, &label) &&
+                     (uint64_t)label.process.pid == last->owner.pid &&
+                     label.process.start_ticks == last->owner.start_ticks &&
+                     running_mark_in(folder) == MARK_HELD;
+    free(path);
+    return is_marked;
+}
+
 static tenure_end end_after(const found_chunk *last, const char *boot_id) {
     if (last->info.end != TENURE_END_NONE) {
         return last->info.end;
     }
     process_identity process = {(int)last->owner.pid, last->owner.start_ticks};
-    bool is_here = last->process.is_tenure && strcmp(last->owner.boot_id, boot_id) == 0;
-    return is_here && process_is_running(process) ? TENURE_END_RUNNING : TENURE_END_CUT;
+    const char *its_boot = last->owner.boot_id;
+    bool may_be_here = !*its_boot || !*boot_id || strcmp(its_boot, boot_id) == 0;
+    bool is_running = (may_be_here && process_is_running(process)) || is_marked_running(last);
+    return last->process.is_tenure && is_running ? TENURE_END_RUNNING : TENURE_END_CUT;
 }
 
 static void group_processes(tenure_reader *reader) {
@@ -54,6 +72,8 @@ static void group_processes(tenure_reader *reader) {
                                   .names.shared = &reader->interned};
         process.public.start_unix_ns = chunks[first].owner.start_unix_ns;
         process.public.chunk_count = end - first;
+        uint64_t written = chunks[end - 1].earlier_chunks + 1;
+        process.public.deleted_chunks = written > end - first ? written - (end - first) : 0;
         process.public.end = end_after(&chunks[end - 1], boot_id);
         APPEND(reader->processes) = process;
     }
@@ -66,7 +86,12 @@ static void group_processes(tenure_reader *reader) {
 }
 
 tenure_reader *tenure_reader_open(const char *path) {
+    return reader_open_run(path, 0);
+}
+
+tenure_reader *reader_open_run(const char *path, uint64_t run_id) {
     tenure_reader *reader = NEW(tenure_reader);
+    reader->run_id = run_id;
     list_chunks(reader, path);
     if (reader->chunks.count == 0 && reader->problems.count == 0) {
         note_problem(reader, path, 0, "holds no chunks (files that end in .jfr or .jfr.gz)");
@@ -93,6 +118,10 @@ void tenure_reader_close(tenure_reader *reader) {
     dictionary_free(&reader->interned);
     free_owned(&reader->owned);
     free(reader);
+}
+
+deletions reader_deletions(const tenure_reader *reader) {
+    return reader->deleted;
 }
 
 const char *tenure_reader_problem(const tenure_reader *reader, size_t index) {

@@ -6,17 +6,27 @@
  *     PID-START-N/              a process; N counts its execs, and its restarts of the recording
  *     PID-START-N/TIME-LIVE.jfr a chunk: microseconds since the start, and live KiB
  *     PID-START-N/TIME-LIVE-paths.jfr   one with the answer of a search
+ *     PID-START-N/TIME-LIVE-lostKIB-paths.jfr   one whose search found lost memory
+ *     PID-START-N/.running      see running_mark.h
+ *     PID-START-N/.run-ID       names the `tenure run` that the process belongs to
+ *     .deleted-UID              see deletion_log.h
+ *     .review-ID/               takes what the cap evicts of that run, while its gate is waiting
  *     user-UID/                 the same again, for processes that gave up their privileges
  *
  * A recorded process keeps the ledger mapped, which shows its folder in /proc/PID/maps. */
 #pragma once
 
 #include "base/phrases.h"
+#include "format/run_id.h"
 #include "platform/os.h"
 #include "platform/process.h"
 
 #define LEDGER_PREFIX ".tenure-"
 #define USER_FOLDER_PREFIX "user-"
+#define DELETION_LOG_PREFIX ".deleted-"
+#define RUN_MARK_PREFIX ".run-"
+#define REVIEW_FOLDER_PREFIX ".review-"
+#define RUNNING_MARK_NAME ".running"
 #define CHUNK_SUFFIX ".jfr"
 #define PARTIAL_CHUNK_NAME "partial"
 
@@ -31,11 +41,15 @@ typedef struct chunk_label {
     uint64_t time_us;
     uint64_t live_kib;
     bool has_search;
+    uint64_t lost_kib; /* rounded up */
 } chunk_label;
 
 typedef enum request_kind { REQUEST_CHUNK, REQUEST_PATHS } request_kind;
 
 file_name ledger_name(uint32_t user);
+file_name deletion_log_name(uint32_t user);
+file_name run_mark_name(uint64_t run_id);
+file_name review_folder_name(uint64_t run_id);
 file_name user_folder_name(uint32_t user);
 file_name request_name(process_identity process, request_kind kind);
 file_name process_folder_name(process_folder_label label);
@@ -43,8 +57,13 @@ file_name chunk_name(chunk_label label);
 
 /* These accept only what the functions above produce. */
 bool parse_process_folder_name(const char *name, process_folder_label *label);
+bool parse_run_mark_name(const char *name, uint64_t *run_id);
 bool parse_chunk_name(const char *name, chunk_label *label);
 bool parse_user_folder_name(const char *name, uint32_t *user);
+
+/* For a file in the root, where others may be able to write: it must be no link, of either kind.
+ * Makes it if it is missing. Returns its descriptor, or a negated errno. */
+int open_shared_file(const char *path, int flags);
 
 /* Where a process's ledger is now, by its file of mappings in /proc. `folder` is empty if it has
  * none. Returns 0 or a negated errno. */

@@ -81,7 +81,7 @@ typedef struct root_record {
 typedef struct process_record {
     uint64_t time, format_version, pid, start_ticks;
     const char *boot_id, *command;
-    uint64_t program, can_unwind;
+    uint64_t program, can_unwind, run_id;
 } process_record;
 
 typedef struct snapshot_record {
@@ -92,7 +92,8 @@ typedef struct snapshot_record {
     uint64_t untested_bytes, tested_until; /* of the heap that has the most */
     double interval, interval_integral;
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
-    uint64_t has_search;
+    uint64_t has_search, earlier_chunks;
+    double abridged_interval;
 } snapshot_record;
 
 typedef struct sample_record {

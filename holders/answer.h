@@ -26,6 +26,7 @@ typedef struct chain_holder {
     uint32_t type;
     uint16_t heap_id;
     bool is_cut; /* the objects that are skipped after it are not like it */
+    bool is_written;
     chain_link link;
 } chain_holder;
 
@@ -34,6 +35,7 @@ typedef struct chain_root {
     uint32_t name;
     uint32_t module_path, build_id; /* for a global, like the next */
     uint64_t address;               /* in the module's file */
+    bool is_written;
 } chain_root;
 
 typedef struct sample_chain {

@@ -49,8 +49,9 @@ typedef struct tenure_process {
     const char *command;
     int64_t start_unix_ns; /* of its recording */
     tenure_end end;
-    bool can_unwind;    /* else libunwind was missing, and stacks have one frame */
-    size_t chunk_count; /* at least 1 */
+    bool can_unwind;         /* else libunwind was missing, and stacks have one frame */
+    size_t chunk_count;      /* at least 1 */
+    uint64_t deleted_chunks; /* written before the last of those, but not here */
 } tenure_process;
 
 /* The parts of the resident memory, in bytes, as they were measured and estimated: they need not
@@ -97,6 +98,10 @@ typedef struct tenure_chunk_info {
     uint64_t cut_stacks;     /* samples whose outermost frames are missing */
     uint64_t failed_chunks;
     const tenure_lock_counts *locks; /* NULL unless locks have been profiled */
+
+    /* To fit the disk cap, this chunk alone was thinned to that interval, but for some lost
+     * samples; else 0. Before comparing chunks, thin all to the largest: see tenure_thinning. */
+    double abridged_interval;
 } tenure_chunk_info;
 
 typedef struct tenure_usage_snapshot {

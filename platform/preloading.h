@@ -6,6 +6,10 @@
 
 #define SETTINGS_VARIABLE "TENURE_OPTIONS"
 
+/* The number by which `tenure run` knows its own processes. It is no entry of the above, which an
+ * older library in the program would refuse. */
+#define RUN_VARIABLE "TENURE_RUN"
+
 /* With the option no-children: the id of the one process that is recorded. */
 #define ONLY_PROCESS_VARIABLE "TENURE_ONLY_PID"
 

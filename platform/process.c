@@ -157,6 +157,12 @@ int64_t process_own_run_delay_ns(void) {
     return text[0] ? (int64_t)number_after_spaces(text, 1) : 0;
 }
 
+uint64_t process_own_pid_namespace(void) {
+    char target[OS_PATH_MAX];
+    const char *number = os_read_link("/proc/self/ns/pid", target) > 0 ? strchr(target, '[') : NULL;
+    return number ? strtoull(number + 1, NULL, 10) : 0;
+}
+
 void process_boot_id(char id[BOOT_ID_SIZE]) {
     os_read_text("/proc/sys/kernel/random/boot_id", id, BOOT_ID_SIZE);
 }

@@ -26,6 +26,7 @@ process_memory process_own_memory(void);
 unsigned process_own_thread_count(void);
 unsigned process_own_seccomp_filters(void); /* of this thread; at most 1 before Linux 5.9 */
 int64_t process_own_run_delay_ns(void);     /* for which its main thread has waited for a core */
+uint64_t process_own_pid_namespace(void);
 void process_boot_id(char id[BOOT_ID_SIZE]);
 
 /* As at the first call, and true if it cannot be told. A seccomp filter that the host installs

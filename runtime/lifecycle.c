@@ -49,7 +49,8 @@ static void begin_recording(uint64_t seed) {
     checkpointer_reset(&rotation.checkpointer, spare / 2);
     schedule_start(&rotation.schedule, options->rotate_seconds, options->budget_percent, seed);
     rotation.last_chunk_ns = 0;
-    rotation.failed_chunks = 0;
+    rotation.written_chunks = rotation.failed_chunks = 0;
+    rotation.share = (disk_share){.max_disk = options->max_disk};
     rotation.has_ended = rotation.was_searched_before_exit = false;
     locks_follow_recording(options);
     recorder.hooks_rotate = !options->rotates_only_on_poll;
@@ -81,6 +82,9 @@ static void restart_in_child(void) {
     search_forget();
     language_stack_pool_reset(&recorder.language_stacks);
     recorder.is_left_out |= parent_was_recording && recorder.settings.leaves_out_children;
+    if (parent_was_recording && recorder.is_left_out) {
+        recording_folder_close(&rotation.folder); /* or its parent would seem to run on in it */
+    }
     if (!parent_was_recording || recorder.is_left_out) {
         return;
     }
@@ -136,6 +140,7 @@ static tenure_status take_options(const tenure_options *options) {
     if (recorder.is_left_out) {
         return TENURE_NOT_RECORDING;
     }
+    rotation.folder.run_id = parse_run_id(secure_getenv(RUN_VARIABLE));
     recording_folder_identify(&rotation.folder);
     int error = has_sink() ? 0 : recording_folder_open(&rotation.folder, chosen->directory);
     return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", chosen->directory,

@@ -4,11 +4,12 @@
 #include <stdatomic.h>
 #include <tenure_probes.h>
 
+#include "base/chance.h"
+#include "base/rounding.h"
 #include "core/last_error.h"
 #include "probes/usage/profiler.h"
 #include "runtime/language.h"
 #include "sampler/sampler.h"
-#include "writer/retention.h"
 
 rotation_state rotation;
 
@@ -30,6 +31,12 @@ typedef struct rotation_order {
     snapshot_record summary;
 } rotation_order;
 
+static bool is_awaited_by_gate(void) {
+    char path[OS_PATH_MAX];
+    return !has_sink() &&
+           recording_folder_find_review(&rotation.folder, rotation.folder.run_id, path);
+}
+
 /* Returns the chunk's size, or a negated errno. */
 static int64_t fill_chunk(int file, rotation_order *order) {
     checkpoint_facts facts = {
@@ -37,9 +44,14 @@ static int64_t fill_chunk(int file, rotation_order *order) {
                     .start_ticks = rotation.folder.process.start_ticks,
                     .boot_id = rotation.boot_id,
                     .command = rotation.command,
+                    .run_id = rotation.folder.run_id,
                     .can_unwind = recorder.rules.learner != NULL},
         .end = order->end,
         .search = order->search,
+        .wanted_size =
+            has_sink() ? UINT64_MAX : disk_share_chunk_size(&rotation.share, order->search != NULL),
+        .keeps_all_lost = order->search && is_awaited_by_gate(),
+        .written_chunks = rotation.written_chunks,
         .failed_chunks = rotation.failed_chunks,
         .inherited_bytes = rotation.inherited_bytes,
     };
@@ -54,10 +66,15 @@ static int64_t fill_chunk(int file, rotation_order *order) {
                                              .is_last = order->end != END_NONE});
 }
 
-static int write_to_folder(rotation_order *order) {
+static int write_chunk_file(rotation_order *order) {
     int file = recording_folder_begin_chunk(&rotation.folder);
     if (file < 0) {
         return file;
+    }
+    if (order->end == END_NONE) {
+        recording_folder_mark_running(
+            &rotation.folder, schedule_longest_silence_ns(&rotation.schedule, recorder_age_ns()));
+        disk_share_update(&rotation.share, &rotation.folder, rotation.written_chunks);
     }
     int64_t size = fill_chunk(file, order);
     if (size < 0) {
@@ -67,11 +84,29 @@ static int write_to_folder(rotation_order *order) {
     order->size = (size_t)size;
     chunk_label label = {order->summary.time / 1000,
                          (order->summary.live_bytes + order->summary.mapped_bytes) / 1024,
-                         order->search != NULL};
-    int error = recording_folder_publish_chunk(&rotation.folder, file, label);
+                         order->search != NULL,
+                         units_for(rounded(rotation.checkpointer.lost_bytes), 1024)};
+    if (!order->search) { /* whose chains the next chunk will not have */
+        abridgement_note_size(&rotation.checkpointer.abridged, order->size);
+    }
+    return recording_folder_publish_chunk(&rotation.folder, file, label);
+}
+
+static int write_to_folder(rotation_order *order) {
+    arena *memory = &rotation.checkpointer.memory;
+    bool has_passing_events = tenure_locks_are_watched() || profilers_have_unwritten();
+    int error = write_chunk_file(order);
+    if ((error == -ENOSPC || error == -EDQUOT) &&
+        retention_note_full_volume(&rotation.share, &rotation.folder, memory)) {
+        error = write_chunk_file(order);
+        rotation.failed_chunks += !error && has_passing_events; /* they went with the first try */
+    }
+    if (order->end != END_NONE) {
+        recording_folder_mark_ended(&rotation.folder);
+    }
     if (!error) {
-        retention_note_chunk(&rotation.folder, order->size, recorder.settings.options.max_disk,
-                             &rotation.checkpointer.memory);
+        retention_note_chunk(&rotation.share, &rotation.folder, order->size,
+                             rotation.written_chunks == 0, memory);
     }
     return error;
 }
@@ -196,6 +231,7 @@ static tenure_status conclude(rotation_order *order) {
     if (order->error) {
         rotation.failed_chunks++;
     } else {
+        rotation.written_chunks++;
         rotation.last_chunk_ns = (int64_t)order->summary.time;
     }
     const tenure_options *options = &recorder.settings.options;

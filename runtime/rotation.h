@@ -6,7 +6,7 @@
 #include "checkpoint/checkpoint.h"
 #include "holders/driver.h"
 #include "runtime/schedule.h"
-#include "writer/recording_folder.h"
+#include "writer/retention.h"
 
 typedef struct rotation_notice {
     void (*callback)(void *context, const tenure_rotation *rotation);
@@ -19,6 +19,7 @@ typedef struct rotation_state {
     timed_lock lock;
     schedule schedule;
     recording_folder folder;
+    disk_share share;
     checkpointer checkpointer;
     chunk_writer writer;
     side_stack stack;
@@ -26,7 +27,7 @@ typedef struct rotation_state {
     char boot_id[BOOT_ID_SIZE];
     int64_t wall_start_ns;
     int64_t last_chunk_ns; /* 0 before the first */
-    uint64_t failed_chunks;
+    uint64_t written_chunks, failed_chunks;
     uint64_t inherited_bytes;
     rotation_notice notice;
     _Atomic bool has_notice, search_awaits_safepoint;

@@ -65,6 +65,11 @@ bool schedule_skip_if_idle(schedule *plan, process_activity now) {
     return skips;
 }
 
+int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns) {
+    double idle = min((double)now_ns / NS_PER_S / IDLE_CHUNKS_PER_AGE, LONGEST_IDLE_SECONDS);
+    return (int64_t)((LONGEST_SECONDS + 2 * max(idle, plan->fixed_seconds)) * NS_PER_S);
+}
+
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {
     return (double)live_bytes > jump_factor * (double)plan->high_water +
                                     max(SMALLEST_JUMP, JUMP_NOISE_INTERVALS * interval);

@@ -36,6 +36,9 @@ void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, dou
  * comes at a quarter of the age, or five minutes, which is enough for a verdict. */
 bool schedule_skip_if_idle(schedule *plan, process_activity now);
 
+/* Within which a process that is not stuck writes again, with time to spare. */
+int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns);
+
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval);

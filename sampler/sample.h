@@ -40,6 +40,14 @@ typedef struct thinning {
 
 enum { MAX_THINNINGS = 64 };
 
+/* The intervals to which samples can be thinned: 16 to each doubling, from 1 to 2^48. */
+enum { THINNING_LEVELS = 48 << 4 };
+
+double thinning_interval_at(unsigned level);
+
+/* The first level above the largest interval at which the sample would have been taken. */
+unsigned thinning_fatal_level(const sample_details *details);
+
 /* What a reader needs to know about the interval's past. */
 typedef struct interval_history {
     double integral; /* of the interval over time, in byte-seconds */

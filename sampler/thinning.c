@@ -4,22 +4,21 @@
 
 #include "base/chance.h"
 
-/* Levels are the upper bits of a float: 16 to each doubling, from 1 to 2^48. */
-enum { LEVEL_SHIFT = 19, FIRST_LEVEL = 127 << 4, LEVELS = 48 << 4 };
+/* Levels are the upper bits of a float. */
+enum { LEVEL_SHIFT = 19, FIRST_LEVEL = 127 << 4 };
 
-static double interval_at_level(unsigned level) {
+double thinning_interval_at(unsigned level) {
     uint32_t bits = (FIRST_LEVEL + level) << LEVEL_SHIFT;
     float interval = 0;
     memcpy(&interval, &bits, sizeof interval);
     return interval;
 }
 
-/* The first level above the largest interval at which the sample would have been taken. */
-static unsigned fatal_level(const sample_details *details) {
+unsigned thinning_fatal_level(const sample_details *details) {
     float endured = (float)((double)details->size / exponential_quantile(details->odds.ticket));
     uint32_t bits = 0;
     memcpy(&bits, &endured, sizeof bits);
-    return (unsigned)min(max((double)(bits >> LEVEL_SHIFT) + 1 - FIRST_LEVEL, 0), LEVELS);
+    return (unsigned)min(max((double)(bits >> LEVEL_SHIFT) + 1 - FIRST_LEVEL, 0), THINNING_LEVELS);
 }
 
 static double choose_interval(const sample_table *table, size_t slots) {
@@ -32,18 +31,19 @@ static double choose_interval(const sample_table *table, size_t slots) {
         size_t live = 0;
         for (size_t slot = 0; slot < slots; slot++) {
             if (*slot_address(table, slot)) {
-                unsigned bin = (fatal_level(slot_details(table, slot)) - level) / width;
+                unsigned bin = (thinning_fatal_level(slot_details(table, slot)) - level) / width;
                 fatal[bin % BINS] += bin < BINS;
                 live++;
             }
         }
         to_drop = to_drop < live / 2 ? to_drop : live / 2; /* a sweep may have just emptied it */
-        for (unsigned bin = 0; bin + 1 < BINS && level < LEVELS && fatal[bin] < to_drop; bin++) {
+        for (unsigned bin = 0; bin + 1 < BINS && level < THINNING_LEVELS && fatal[bin] < to_drop;
+             bin++) {
             to_drop -= fatal[bin];
             level += width;
         }
     }
-    return interval_at_level(level);
+    return thinning_interval_at(level);
 }
 
 double thin_samples(sample_table *table) {

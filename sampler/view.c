@@ -62,6 +62,8 @@ void view_open(sample_view *view, int64_t now_ns, heap_visitor *visit, void *con
     view->time_ns = now_ns > sampler.earliest_birth_ns ? now_ns : sampler.earliest_birth_ns;
     sampler.earliest_birth_ns = view->time_ns + 1;
     view->program_module = sampler.modules.pinned[PINNED_PROGRAM].module_id;
+    view->sample_count = sampler.table.count;
+    view->stack_count = HASH_COUNT(sampler.stacks.stacks);
     bool has_heaps = true;
     for (int id = 0; has_heaps && heap_with_id(id); id++) {
         has_heaps = visit(context, heap_with_id(id));

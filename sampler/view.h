@@ -24,6 +24,7 @@ typedef struct sample_view {
     bool has_failed; /* the lock's holder is stuck, so calls do nothing until the next opening */
     roster threads, modules;
     uint32_t program_module;
+    size_t sample_count, stack_count; /* at the opening */
 } sample_view;
 
 void view_init(sample_view *view, arena *memory);
@@ -58,7 +59,7 @@ void view_visit_types(sample_view *view, void (*visit)(void *context, const inte
 enum { MAX_IDLE_STACKS = 1024, STACKS_PER_BATCH = 64 };
 
 typedef struct viewed_part {
-    uint64_t stack_id;
+    size_t place; /* of its stack in the batch */
     thread_part part;
 } viewed_part;
 

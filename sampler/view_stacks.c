@@ -84,7 +84,7 @@ static void add_to_batch(stack_batch *batch, stack *each) {
     thread_parts_fold(&sampler.stacks.parts, &each->by_thread);
     for (const thread_part *part = each->by_thread; part; part = part->next) {
         if (part->count >= 0.5) {
-            arena_array_append(&batch->parts, &(viewed_part){each->id, *part});
+            arena_array_append(&batch->parts, &(viewed_part){batch->count - 1, *part});
         }
     }
 }

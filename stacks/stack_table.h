@@ -14,6 +14,13 @@ typedef struct wait_sums {
     uint64_t waits, wait_ns, longest_ns;
 } wait_sums;
 
+/* Of a stack's samples in the chunk that is being written. */
+typedef struct stack_in_chunk {
+    double lost_bytes;
+    uint32_t lost_samples;
+    bool has_sample;
+} stack_in_chunk;
+
 typedef struct stack {
     uint64_t id; /* never reused */
     int64_t used_at_ns;
@@ -25,6 +32,7 @@ typedef struct stack {
     wait_sums waited;
     uintptr_t inverted_lock; /* so that a search does not take it for a pointer; 0 for any other */
     uint32_t live_samples;
+    stack_in_chunk in_chunk;
     struct stack_blob *blob;
 
     UT_hash_handle hh;

@@ -27,14 +27,15 @@ static int open_notes(const recording_folder *folder) {
 
 /* The offset of the slot that has this program, or else of the oldest near its home. */
 static uint64_t find_slot(int file, const escape_note *note, escape_note *held) {
-    uint64_t home = XXH64(note->program, strlen(note->program), 0);
+    uint64_t home = XXH64(note->program, strlen(note->program), note->run_id);
     uint64_t oldest = 0;
     int64_t oldest_ns = INT64_MAX;
     for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
         uint64_t offset = (home + probe) % ESCAPE_SLOTS * sizeof *note;
         *held = (escape_note){0};
         os_read_at(file, held, sizeof *held, offset);
-        if (memcmp(held->program, note->program, sizeof note->program) == 0) {
+        if (held->run_id == note->run_id &&
+            memcmp(held->program, note->program, sizeof note->program) == 0) {
             return offset;
         }
         if (held->unix_ns < oldest_ns) {
@@ -51,7 +52,7 @@ void escapes_note(const recording_folder *folder, const char *program, const cha
     if (file < 0) {
         return;
     }
-    escape_note note = {.unix_ns = os_wall_ns(), .pid = os_process_id()};
+    escape_note note = {.unix_ns = os_wall_ns(), .pid = os_process_id(), .run_id = folder->run_id};
     escape_note held;
     copy_text(note.cause, sizeof note.cause, cause);
     copy_text(note.program, sizeof note.program, program);

@@ -1,6 +1,7 @@
 #include "writer/pruning.h"
 
-enum { SPARED_NEWEST = 3 };
+/* Where there is little room, a cluster at the end would leave too few for the rest. */
+enum { MOST_SPARED_NEWEST = 3, CHUNKS_PER_SPARED = 8 };
 
 typedef struct pruning {
     stored_chunk *chunks;
@@ -31,7 +32,9 @@ static uint64_t prune_gaps_up_to(pruning *plan, uint64_t limit) {
     const stored_chunk *chunks = plan->chunks;
     uint64_t smallest = UINT64_MAX;
     size_t before = 0;
-    for (size_t middle = 1, after = 2; middle + SPARED_NEWEST < plan->count; middle = after++) {
+    size_t newest = plan->left / CHUNKS_PER_SPARED;
+    newest = newest < 1 ? 1 : newest > MOST_SPARED_NEWEST ? MOST_SPARED_NEWEST : newest;
+    for (size_t middle = 1, after = 2; middle + newest < plan->count; middle = after++) {
         while (chunks[after].is_pruned) {
             after++;
         }

@@ -13,6 +13,6 @@ typedef struct stored_chunk {
 } stored_chunk;
 
 /* `chunks` are in order of time. Marks some until `blocks` would be freed or only `keep` are left,
- * and returns how many blocks that frees. The first, the peak, the latest search and the newest
- * three go last, and the newest only if `keep` is 0. */
+ * and returns how many blocks that frees. The first, the peak, the latest search and up to three of
+ * the newest go last, and the newest only if `keep` is 0. */
 uint64_t choose_chunks_to_prune(stored_chunk *chunks, size_t count, uint64_t blocks, size_t keep);

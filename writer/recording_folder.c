@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/running_mark.h"
+
 enum { LONGEST_TAIL = 3 * sizeof(file_name) };
 
 /* Paths cannot be too long, since the root leaves room for LONGEST_TAIL. */
@@ -19,39 +21,36 @@ static const char *in_own_folder(char path[OS_PATH_MAX], const recording_folder 
     return path;
 }
 
-void recording_folder_close(recording_folder *folder) {
-    if (folder->ledger_mapping) {
-        os_unmap(folder->ledger_mapping, os_page_size());
-        folder->ledger_mapping = NULL;
+/* Forgets it first, or a child that is forked meanwhile would unmap what has taken its place. */
+static void release(void **mapping) {
+    void *start = *mapping;
+    *mapping = NULL;
+    if (start) {
+        os_unmap(start, os_page_size());
     }
 }
 
-/* Others may be able to write in the root. So it must be no link, of either kind. */
-int recording_folder_open_ledger(const recording_folder *folder, uint32_t user, int flags) {
+void recording_folder_close(recording_folder *folder) {
+    release(&folder->ledger_mapping);
+    release(&folder->mark_mapping);
+}
+
+int recording_folder_open_file(const recording_folder *folder, file_name name, int flags) {
     char path[OS_PATH_MAX];
-    int file = os_open(in_root(path, folder, ledger_name(user)), flags | O_CREAT | O_NOFOLLOW);
-    struct stat status;
-    int error = file < 0 ? file : os_fstat(file, &status);
-    if (!error && S_ISREG(status.st_mode) && status.st_nlink == 1) {
-        return file;
-    }
-    if (file >= 0) {
-        os_close(file);
-    }
-    return error ? error : -EPERM;
+    return open_shared_file(in_root(path, folder, name), flags);
 }
 
 static int map_ledger(recording_folder *folder, uint32_t user) {
-    int ledger = recording_folder_open_ledger(folder, user, O_RDWR);
+    int ledger = recording_folder_open_file(folder, ledger_name(user), O_RDWR);
     if (ledger == -ELOOP || ledger == -EPERM) {
         return 0; /* another user's file there breaks only `tenure dump` */
     }
     if (ledger < 0) {
         return ledger;
     }
-    recording_folder_close(folder);
     struct stat status;
     os_fstat(ledger, &status);
+    release(&folder->ledger_mapping);
     folder->ledger_mapping = os_map_file_unreadable(ledger);
     folder->ledger_user = user;
     folder->ledger_inode = status.st_ino;
@@ -62,6 +61,7 @@ static int map_ledger(recording_folder *folder, uint32_t user) {
 void recording_folder_identify(recording_folder *folder) {
     folder->process = process_identify_self();
     folder->own_name = (file_name){0};
+    release(&folder->mark_mapping); /* a child would keep its parent's mark held */
 }
 
 static bool is_folder_of(const char *path, uint32_t user) {
@@ -138,6 +138,18 @@ static int create_partial_chunk(const recording_folder *folder) {
     return file;
 }
 
+static void mark_run(const recording_folder *folder) {
+    int own = outermost_run(folder->run_id) ? open_own_folder(folder) : -ENOENT;
+    if (own < 0) {
+        return;
+    }
+    int mark = os_open_in(own, run_mark_name(folder->run_id).text, O_WRONLY | O_CREAT | O_EXCL);
+    if (mark >= 0) {
+        os_close(mark);
+    }
+    os_close(own);
+}
+
 int recording_folder_begin_chunk(recording_folder *folder) {
     int file = folder->own_name.text[0] ? create_partial_chunk(folder) : -ENOENT;
     if (file == -ENOTDIR) {
@@ -145,8 +157,41 @@ int recording_folder_begin_chunk(recording_folder *folder) {
     } else if (file != -ENOENT) {
         return file;
     }
+    release(&folder->mark_mapping);
     int error = make_own_folder(folder);
-    return error ? error : create_partial_chunk(folder);
+    if (error) {
+        return error;
+    }
+    mark_run(folder);
+    return create_partial_chunk(folder);
+}
+
+void recording_folder_mark_running(recording_folder *folder, int64_t lease_ns) {
+    int own = folder->mark_mapping ? -EEXIST : open_own_folder(folder);
+    if (own >= 0) {
+        folder->mark_mapping = running_mark_take(own, lease_ns);
+        os_close(own);
+    }
+}
+
+void recording_folder_mark_ended(recording_folder *folder) {
+    int own = open_own_folder(folder);
+    if (own >= 0) {
+        os_unlink_in(own, RUNNING_MARK_NAME);
+        os_close(own);
+    }
+    release(&folder->mark_mapping);
+}
+
+static bool is_open_review(const char *path) {
+    return is_folder_of(path, os_user_id()) && running_mark_in(path) == MARK_HELD;
+}
+
+bool recording_folder_find_review(const recording_folder *folder, uint64_t run_id,
+                                  char path[OS_PATH_MAX]) {
+    return outermost_run(run_id) &&
+           (is_open_review(in_root(path, folder, review_folder_name(run_id))) ||
+            is_open_review(in_root(path, folder, review_folder_name(outermost_run(run_id)))));
 }
 
 /* Without a name, the chunk is deleted. */
@@ -213,7 +258,7 @@ static void give_chunk(void *context, const char *name) {
     const new_owner *given = context;
     char path[OS_PATH_MAX];
     chunk_label label;
-    if (parse_chunk_name(name, &label)) {
+    if (parse_chunk_name(name, &label) || strcmp(name, RUNNING_MARK_NAME) == 0) {
         os_chown(in_own_folder(path, given->folder, name), given->user);
     }
 }
@@ -255,7 +300,7 @@ int recording_folder_hand_over(recording_folder *folder, uint32_t user) {
     memcpy(folder->root, new_root, sizeof new_root);
     folder->first_owner = user;
     /* The ledger is made and given away by descriptor: the user controls the names in there. */
-    recording_folder_close(folder);
+    release(&folder->ledger_mapping);
     int ledger = os_open(in_root(to, folder, ledger_name(user)), O_RDWR | O_CREAT | O_EXCL);
     if (ledger >= 0) {
         os_fchown(ledger, user);

@@ -10,7 +10,8 @@ typedef struct recording_folder {
     process_identity process;
     file_name own_name;   /* empty until the first chunk */
     uint32_t first_owner; /* of that folder */
-    void *ledger_mapping;
+    uint64_t run_id;
+    void *ledger_mapping, *mark_mapping;
     uint32_t ledger_user;
     uint64_t ledger_inode;
     bool is_missing; /* and was looked for in vain */
@@ -20,8 +21,8 @@ typedef struct recording_folder {
 int recording_folder_open(recording_folder *folder, const char *directory);
 void recording_folder_close(recording_folder *folder);
 
-/* Makes it if it is missing, and returns its descriptor. */
-int recording_folder_open_ledger(const recording_folder *folder, uint32_t user, int flags);
+/* A file in the root, such as the ledger. Makes it if it is missing, and returns its descriptor. */
+int recording_folder_open_file(const recording_folder *folder, file_name name, int flags);
 
 /* Call first, and again in a forked child, which keeps the root. The process gets a folder of its
  * own with its first chunk. */
@@ -29,6 +30,14 @@ void recording_folder_identify(recording_folder *folder);
 
 /* Returns the descriptor of an empty file that readers do not see. */
 int recording_folder_begin_chunk(recording_folder *folder);
+
+/* Call the first before a chunk is published, and the second after the last one. */
+void recording_folder_mark_running(recording_folder *folder, int64_t lease_ns);
+void recording_folder_mark_ended(recording_folder *folder);
+
+/* Whether the gate of that run is waiting, and in which folder it takes processes. */
+bool recording_folder_find_review(const recording_folder *folder, uint64_t run_id,
+                                  char path[OS_PATH_MAX]);
 
 /* Both close the file. */
 int recording_folder_publish_chunk(const recording_folder *folder, int file, chunk_label label);

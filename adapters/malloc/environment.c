@@ -23,11 +23,12 @@ typedef struct variable {
     const char *ours;      /* NULL if there is nothing to carry */
 } variable;
 
-enum { PRELOAD, OPTIONS, LIBRARY_PATH, SANITIZER_OPTIONS, ONLY_PROCESS, SILENCE, VARIABLES };
+enum { PRELOAD, OPTIONS, RUN, LIBRARY_PATH, SANITIZER_OPTIONS, ONLY_PROCESS, SILENCE, VARIABLES };
 
 static variable variables[VARIABLES] = {
     [PRELOAD] = {"LD_PRELOAD", ":"},
     [OPTIONS] = {SETTINGS_VARIABLE, ","},
+    [RUN] = {RUN_VARIABLE},
     [LIBRARY_PATH] = {"LD_LIBRARY_PATH", ":"},
     [SANITIZER_OPTIONS] = {"ASAN_OPTIONS", ":", ASAN_ALLOWS_PRELOADING},
     [ONLY_PROCESS] = {ONLY_PROCESS_VARIABLE},
@@ -99,6 +100,7 @@ void remember_environment(void) {
                  library);
     }
     variables[PRELOAD].ours = keep(text);
+    variables[RUN].ours = keep(secure_getenv(RUN_VARIABLE));
     variables[ONLY_PROCESS].ours = keep(secure_getenv(ONLY_PROCESS_VARIABLE));
     variables[OPTIONS].ours = keep(secure_getenv(SETTINGS_VARIABLE));
 }

@@ -12,12 +12,14 @@ typedef struct blind_spots {
     const report *subject;
     size_t count;
     bool matters;
+    bool is_of_one_process;
 } blind_spots;
 
 /* Takes over the text. One that fails the gate is named however many came before it. */
 static void note(blind_spots *spots, bool matters, char *text) {
     bool fails = matters && spots->limits->fails_on_unchecked;
-    if (spots->count++ < MAX_NAMED_BY_GATE || (fails && !spots->matters)) {
+    if (!spots->is_of_one_process &&
+        (spots->count++ < MAX_NAMED_BY_GATE || (fails && !spots->matters))) {
         complain("--fail-on %s%s", fails ? "unchecked matched: " : "", text);
     }
     spots->matters |= matters;
@@ -63,13 +65,13 @@ static void check_verdicts(blind_spots *spots, const process_findings *findings)
 static void check_growth(blind_spots *spots) {
     const report *subject = spots->subject;
     size_t unjudged = 0;
-    bool matters = !has_verdicts(subject);
+    bool matters = !has_verdicts(subject) && !spots->is_of_one_process;
     for (size_t i = 0; i < subject->ranked.count; i++) {
         const process_findings *findings = subject->ranked.items[i];
         check_verdicts(spots, findings);
         if (findings->process->is_tenure && findings->conclusion == CONCLUSION_NOT_JUDGED) {
             unjudged++;
-            matters |= is_major_process(spots, findings);
+            matters |= is_major_process(spots, findings) || findings->lacks_deleted_chunks;
         }
     }
     if (unjudged > 0) {
@@ -121,6 +123,15 @@ static void check_recording(blind_spots *spots) {
              format_string("cannot check %s, which was not recorded",
                            subject->escaped.items[i]->program));
     }
+    if (subject->deleted.unjudged > 0) {
+        note(spots, true,
+             format_string("cannot check %s of the processes that the disk cap deleted",
+                           count_phrase((double)subject->deleted.unjudged).text));
+    }
+}
+
+static void check_allocators(blind_spots *spots) {
+    const report *subject = spots->subject;
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         const char *command = findings->process->command;
@@ -138,16 +149,35 @@ static void check_recording(blind_spots *spots) {
     }
 }
 
-bool complain_of_blind_spots(const gate *limits, const report *subject) {
-    blind_spots spots = {limits, subject, 0, false};
+static void check_processes(blind_spots *spots) {
+    const gate *limits = spots->limits;
     bool asks_both = !limits->fails_on_growing && !limits->fails_on_lost;
-    check_recording(&spots);
+    check_allocators(spots);
     if (limits->fails_on_lost || asks_both) {
-        check_searches(&spots);
+        check_searches(spots);
     }
     if (limits->fails_on_growing || asks_both) {
-        check_growth(&spots);
+        check_growth(spots);
     }
+}
+
+bool is_blind_spot(const gate *limits, const report *subject, const process_findings *findings,
+                   double highest_peak) {
+    process_findings only = *findings;
+    report alone = {.source = subject->source,
+                    .options = subject->options,
+                    .processes = {&only, 1},
+                    .ranked = {&findings, 1},
+                    .highest_peak = highest_peak};
+    blind_spots spots = {.limits = limits, .subject = &alone, .is_of_one_process = true};
+    check_processes(&spots);
+    return spots.matters;
+}
+
+bool complain_of_blind_spots(const gate *limits, const report *subject) {
+    blind_spots spots = {.limits = limits, .subject = subject};
+    check_recording(&spots);
+    check_processes(&spots);
     if (spots.count > MAX_NAMED_BY_GATE) {
         complain("--fail-on has %zu such gaps in all", spots.count);
     }

@@ -62,17 +62,51 @@ bool gate_is_set(const gate *limits) {
     return limits->fails_on_growing || limits->fails_on_lost || limits->fails_on_unchecked;
 }
 
+static bool has_lost_enough(const gate *limits, const site *each) {
+    return limits->fails_on_lost && !each->is_suppressed &&
+           each->reach.lost_bytes >= fmax(1, limits->least_bytes);
+}
+
+static bool has_grown_enough(const gate *limits, const site *each) {
+    return limits->fails_on_growing && !each->is_suppressed && is_growing(each) &&
+           site_size(each)->bytes >= fmax(1, limits->least_bytes);
+}
+
+gate_outcome gate_outcome_of(const gate *limits, const report *subject,
+                             const process_findings *findings) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        if (has_lost_enough(limits, each) || has_grown_enough(limits, each)) {
+            return GATE_MATCHES;
+        }
+    }
+    if (!limits->fails_on_unchecked || !is_blind_spot(limits, subject, findings, 0)) {
+        return GATE_PASSES;
+    }
+    return is_blind_spot(limits, subject, findings, INFINITY) ? GATE_FAILS_UNCHECKED
+                                                              : GATE_FAILS_IF_LARGE;
+}
+
+/* Their sites are not known, so this holds only where every loss counts. */
+static bool matches_deleted(const gate *limits, const report *subject) {
+    return limits->fails_on_lost && subject->deleted.losing > 0 && limits->least_bytes <= 1 &&
+           subject->options->suppressed.count == 0;
+}
+
 bool gate_fails(const gate *limits, const report *subject) {
-    double least = fmax(1, limits->least_bytes);
     size_t failures = 0;
+    if (matches_deleted(limits, subject)) {
+        complain("--fail-on matched: %s of the processes that the disk cap deleted had lost memory",
+                 count_phrase((double)subject->deleted.losing).text);
+        failures++;
+    }
     for (size_t i = 0; i < subject->processes.count; i++) {
         const process_findings *findings = &subject->processes.items[i];
         for (size_t j = 0; j < findings->sites.count; j++) {
             const site *each = &findings->sites.items[j];
-            if (limits->fails_on_lost && !each->is_suppressed && each->reach.lost_bytes >= least) {
+            if (has_lost_enough(limits, each)) {
                 count_failure(&failures, findings, each, "lost", each->reach.lost_bytes);
-            } else if (limits->fails_on_growing && !each->is_suppressed && is_growing(each) &&
-                       site_size(each)->bytes >= least) {
+            } else if (has_grown_enough(limits, each)) {
                 count_failure(&failures, findings, each, "grew to", site_size(each)->bytes);
             }
         }

@@ -27,5 +27,17 @@ bool gate_take_option(gate *limits, report_options *options, int option, char *v
 
 bool gate_is_set(const gate *limits);
 
+/* From the least to the most. */
+typedef enum gate_outcome {
+    GATE_PASSES,
+    GATE_FAILS_IF_LARGE, /* beside the other processes, since it could not be checked */
+    GATE_FAILS_UNCHECKED,
+    GATE_MATCHES,
+} gate_outcome;
+
+/* For one process of the report. It says nothing. */
+gate_outcome gate_outcome_of(const gate *limits, const report *subject,
+                             const process_findings *findings);
+
 /* Says on standard error which sites fail, and what could not be checked. */
 bool gate_fails(const gate *limits, const report *subject);

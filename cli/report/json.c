@@ -223,6 +223,9 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("end", text_or_null(is_tenure ? ends[findings->process->end] : NULL));
     SET("stopped_recording", json_boolean(findings->process->end == TENURE_END_STOPPED));
     SET("chunks", whole((double)findings->process->chunk_count));
+    SET("deleted_chunks", weighed(findings, (double)findings->process->deleted_chunks));
+    SET("lacks_deleted_chunks", json_boolean(findings->lacks_deleted_chunks));
+    SET("abridged", json_boolean(findings->was_abridged));
     SET("live_samples", whole((double)last->live_samples));
     SET("dropped_samples", weighed(findings, (double)last->dropped_samples));
     SET("cut_stacks", weighed(findings, (double)last->cut_stacks));
@@ -248,6 +251,15 @@ static json_t *escaped_json(const report *subject) {
     return listed;
 }
 
+static json_t *deletions_json(deletions deleted) {
+    json_t *object = json_object();
+    SET("processes", whole((double)deleted.processes));
+    SET("chunks", whole((double)deleted.chunks));
+    SET("unjudged_processes", whole((double)deleted.unjudged));
+    SET("losing_processes", whole((double)deleted.losing));
+    return object;
+}
+
 json_t *report_json(const report *subject) {
     json_t *processes = json_array();
     for (size_t i = 0; i < subject->processes.count; i++) {
@@ -256,5 +268,6 @@ json_t *report_json(const report *subject) {
     json_t *object = new_document(&subject->warnings);
     SET("processes", processes);
     SET("escaped", escaped_json(subject));
+    SET("deleted", deletions_json(subject->deleted));
     return object;
 }

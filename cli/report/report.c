@@ -6,6 +6,7 @@
 #include "cli/report/warnings.h"
 #include "cli/terminal/terminal.h"
 #include "cli/view/write_obstacle.h"
+#include "decoder/reader.h"
 
 static int compare_findings(const void *first, const void *second) {
     const process_findings *a = *(const process_findings *const *)first;
@@ -29,8 +30,15 @@ static char *obstacle_to(const report *subject) {
     return (is_cut ? write_obstacle : why_locked_out)(subject->source->path);
 }
 
+static deletions deletions_in(const view *source, deletions reviewed) {
+    deletions all = reader_deletions(source->reader);
+    all.unjudged = all.unjudged > reviewed.unjudged ? all.unjudged - reviewed.unjudged : 0;
+    all.losing = all.losing > reviewed.losing ? all.losing - reviewed.losing : 0;
+    return all;
+}
+
 void report_open(report *result, view *source, const report_options *options) {
-    show_progress("Judging the sites");
+    show_progress(source->options->hides_progress ? NULL : "Judging the sites");
     *result = (report){.source = source, .options = options};
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
@@ -50,6 +58,7 @@ void report_open(report *result, view *source, const report_options *options) {
     SORT(result->ranked, compare_findings);
     result->obstacle = obstacle_to(result);
     result->escaped = find_escapes(source->reader, options->started_after_unix_ns);
+    result->deleted = deletions_in(source, options->reviewed);
     result->warnings = warnings_of_recording(result);
     for (size_t i = 0; i < result->processes.count; i++) {
         warn_of_process(&result->warnings, source, &result->processes.items[i]);

@@ -6,6 +6,7 @@
 
 #include "analysis/sites.h"
 #include "cli/view/warnings.h"
+#include "format/deletion_log.h"
 
 /* How a program ended, as only `tenure run` can know. */
 typedef struct observed_end {
@@ -17,6 +18,7 @@ typedef struct observed_end {
 typedef struct report_options {
     suppressions suppressed;
     int64_t started_after_unix_ns; /* leaves out older processes */
+    deletions reviewed;            /* by this very gate, before they were deleted */
     observed_end observed;
 } report_options;
 
@@ -26,6 +28,7 @@ typedef struct report {
     LIST(process_findings) processes;      /* in order of start */
     LIST(const process_findings *) ranked; /* the fastest growing first, then the largest */
     double highest_peak;                   /* the recorded bytes of any one */
+    deletions deleted;                     /* whole processes, by the disk cap */
     warning_list warnings;                 /* of all processes */
     char *obstacle;                        /* why chunks are missing, if it is known; else NULL */
     escaped_programs escaped;

@@ -79,9 +79,13 @@ char *limits_sentence(const process_findings *findings) {
                              "%s more.",
                              longer.text);
     }
+    if (findings->lacks_deleted_chunks) {
+        return format_string("To tell what is growing takes %d checkpoints, evenly spread.",
+                             FEWEST_PICKS);
+    }
     return format_string("To tell what is growing takes %d checkpoints, evenly spread: about %s "
                          "more. A program with one thread writes none while it is idle, unless it "
-                         "runs with --background always. A small --max-disk deletes them.",
+                         "runs with --background always.",
                          FEWEST_PICKS, longer.text);
 }
 

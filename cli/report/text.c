@@ -5,6 +5,7 @@
 #include "cli/report/sentences.h"
 #include "cli/report/site_line.h"
 #include "cli/report/warnings.h"
+#include "cli/report/workers.h"
 #include "cli/terminal/line_writer.h"
 
 enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
@@ -19,10 +20,16 @@ typedef struct section {
     int caller_lines;
 } section;
 
+/* A site, or those of one function in several processes. The largest then stands for them. */
 typedef struct row {
+    const process_findings *findings;
     const site *site;
     const sized_estimate *size; /* NULL for the peak */
-    double bytes;
+    double own_bytes;
+
+    size_t processes;
+    double bytes, margin, rate;
+    reach_kind reach;
 } row;
 
 /* What it still has would be lost among the small sites, or it has nothing. */
@@ -78,21 +85,20 @@ static const section without_verdicts[] = {
 
 /* What the rows so far have that the footing must explain. */
 typedef struct row_marks {
-    bool has_footnote, has_reach;
+    const process_findings *footnoted; /* NULL if no row has a footnote */
+    bool has_reach;
 } row_marks;
 
-static void put_row(const report *subject, const process_findings *findings, const section *part,
+static void put_row(const report *subject, const process_group *group, const section *part,
                     row each, row_marks *marks, FILE *out) {
-    double margin = each.size ? (each.size->range.high - each.size->range.low) / 2 : INFINITY;
     bool is_earlier = each.size && each.size != &each.site->live;
     /* With few samples the interval is lopsided, and a margin would reach below zero. */
-    char *live = margin <= each.bytes / 2
-                     ? copy_string(bytes_with_margin_phrase(each.bytes, margin).text)
+    char *live = each.margin <= each.bytes / 2
+                     ? copy_string(bytes_with_margin_phrase(each.bytes, each.margin).text)
                      : format_string("~ %s", bytes_phrase(each.bytes).text);
-    char *rate = is_growing(each.site)
-                     ? format_string("%s/s", bytes_phrase(each.site->verdict.rate).text)
-                     : copy_string("");
-    reach_kind reach = each.site->reach.kind;
+    char *rate = is_growing(each.site) ? format_string("%s/s", bytes_phrase(each.rate).text)
+                                       : copy_string("");
+    reach_kind reach = each.reach;
     set_style(out, reach == SITE_LOST ? STYLE_ALARM : STYLE_PLAIN);
     fprintf(out, "%-*s", REACH_WIDTH, reach == SITE_UNKNOWN ? "" : reach_name(reach));
     set_style(out, STYLE_PLAIN);
@@ -100,12 +106,90 @@ static void put_row(const report *subject, const process_findings *findings, con
     fputc(is_earlier ? '*' : ' ', out);
     put_right_aligned(out, rate, RATE_WIDTH - 1);
     fputs("   ", out);
-    put_site(subject, findings, each.site, SITE_COLUMN, SCREEN_WIDTH - SITE_COLUMN,
+    put_site(subject, each.findings, each.site, SITE_COLUMN, SCREEN_WIDTH - SITE_COLUMN,
              part->caller_lines, out);
+    if (group->count > 1 && each.processes == 1) {
+        fprintf(out, "%*sin pid %d\n", SITE_COLUMN, "", each.findings->process->pid);
+    } else if (group->count > 1 && (each.processes < group->count || is_growing(each.site))) {
+        fprintf(out, "%*sin %s processes, the most in pid %d\n", SITE_COLUMN, "",
+                count_phrase((double)each.processes).text, each.findings->process->pid);
+    }
     free(live);
     free(rate);
-    marks->has_footnote |= is_earlier;
+    marks->footnoted = is_earlier ? each.findings : marks->footnoted;
     marks->has_reach |= reach != SITE_UNKNOWN;
+}
+
+static int compare_rates(const void *a, const void *b) {
+    return ORDER(((const row *)b)->rate, ((const row *)a)->rate);
+}
+
+static int compare_places(const row *a, const row *b) {
+    const tenure_trace *one = a->site->position.trace;
+    const tenure_trace *other = b->site->position.trace;
+    int order = compare_site_functions(a->site->position, b->site->position);
+    order = order ? order : strcmp(one->heap, other->heap);
+    return order ? order : strcmp(one->type ? one->type : "", other->type ? other->type : "");
+}
+
+static int compare_places_and_processes(const void *a, const void *b) {
+    int order = compare_places(a, b);
+    return order ? order : ORDER(((const row *)a)->findings, ((const row *)b)->findings);
+}
+
+static void add_to_row(row *sum, const row *more) {
+    sum->bytes += more->bytes;
+    sum->margin = hypot(sum->margin, more->margin);
+    sum->rate += more->rate;
+    if (more->reach != SITE_UNKNOWN && more->reach != sum->reach) {
+        sum->reach = sum->reach == SITE_UNKNOWN ? more->reach : SITE_MIXED;
+    }
+    int losing = is_losing(more->site) - is_losing(sum->site);
+    if (losing ? losing > 0 : more->own_bytes > sum->own_bytes) {
+        sum->findings = more->findings;
+        sum->site = more->site;
+        sum->size = more->size;
+        sum->own_bytes = more->own_bytes;
+    }
+}
+
+typedef LIST(row) row_list;
+
+static void merge_shared_sites(row_list *rows) {
+    SORT(*rows, compare_places_and_processes);
+    size_t kept = 0;
+    const process_findings *previous = NULL;
+    for (size_t i = 0; i < rows->count; i++) {
+        row each = rows->items[i];
+        if (kept > 0 && compare_places(&rows->items[kept - 1], &each) == 0) {
+            rows->items[kept - 1].processes += each.findings != previous;
+            add_to_row(&rows->items[kept - 1], &each);
+        } else {
+            rows->items[kept++] = each;
+        }
+        previous = each.findings;
+    }
+    rows->count = kept;
+}
+
+static void add_rows(row_list *rows, const process_findings *findings, const section *part) {
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        const sized_estimate *size = part->size_of ? part->size_of(each) : NULL;
+        double bytes = size ? size->bytes : each->peak_bytes;
+        if (part->lists(findings, each)) {
+            APPEND(*rows) =
+                (row){.findings = findings,
+                      .site = each,
+                      .size = size,
+                      .own_bytes = bytes,
+                      .processes = 1,
+                      .bytes = bytes,
+                      .margin = size ? (size->range.high - size->range.low) / 2 : INFINITY,
+                      .rate = each->verdict.rate,
+                      .reach = each->reach.kind};
+        }
+    }
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -114,17 +198,24 @@ static int compare_sizes(const void *a, const void *b) {
 
 /* Moves the rows that are shown to the front, in their order, and counts them. A section's limits
  * never hide what is major or rose, nor the largest losses however small they are. */
-static size_t choose_rows(const process_findings *findings, const section *part, row *rows,
+static size_t choose_rows(const process_group *group, const section *part, row *rows,
                           size_t count) {
+    const process_findings *largest = group->items[0];
+    for (size_t i = 1; i < group->count; i++) {
+        if (recorded_bytes(group->items[i]->peak) > recorded_bytes(largest->peak)) {
+            largest = group->items[i];
+        }
+    }
     size_t shown = 0;
     size_t losing = 0;
     for (size_t i = 0; i < count; i++) {
         row each = rows[i];
         bool fits = i < part->most_sites &&
-                    each.bytes >= part->least_share * recorded_bytes(findings->peak);
+                    each.own_bytes >= part->least_share * recorded_bytes(largest->peak);
         bool is_among_lost = is_losing(each.site) && losing++ < FEWEST_LOST_SHOWN;
-        bool is_news = each.size && (has_risen(findings, each.site) || is_replacing(each.site));
-        if (fits || is_among_lost || is_news || size_is_major(findings, each.bytes)) {
+        bool is_news =
+            each.size && (has_risen(each.findings, each.site) || is_replacing(each.site));
+        if (fits || is_among_lost || is_news || size_is_major(largest, each.own_bytes)) {
             rows[i] = rows[shown];
             rows[shown++] = each;
         }
@@ -146,22 +237,19 @@ static void put_title(const section *part, bool has_rows, FILE *out) {
     }
 }
 
-static void put_section(const report *subject, const process_findings *findings,
-                        const section *part, row_marks *marks, FILE *out) {
-    LIST(row) rows = {0};
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const site *each = &findings->sites.items[i];
-        const sized_estimate *size = part->size_of ? part->size_of(each) : NULL;
-        if (part->lists(findings, each)) {
-            APPEND(rows) = (row){each, size, size ? size->bytes : each->peak_bytes};
-        }
+static void put_section(const report *subject, const process_group *group, const section *part,
+                        row_marks *marks, FILE *out) {
+    row_list rows = {0};
+    for (size_t i = 0; i < group->count; i++) {
+        add_rows(&rows, group->items[i], part);
     }
-    if (part->lists != grows) {
-        SORT(rows, compare_sizes);
+    if (group->count > 1) {
+        merge_shared_sites(&rows);
     }
+    SORT(rows, part->lists == grows ? compare_rates : compare_sizes);
     size_t shown = subject->source->options->lists_all
                        ? rows.count
-                       : choose_rows(findings, part, rows.items, rows.count);
+                       : choose_rows(group, part, rows.items, rows.count);
     rows.count = part->size_of ? rows.count : shown; /* peaks do not add up */
     if (rows.count == 0) {
         free(rows.items);
@@ -171,7 +259,7 @@ static void put_section(const report *subject, const process_findings *findings,
     double rest = 0;
     for (size_t i = 0; i < rows.count; i++) {
         if (i < shown) {
-            put_row(subject, findings, part, rows.items[i], marks, out);
+            put_row(subject, group, part, rows.items[i], marks, out);
         } else {
             rest += rows.items[i].bytes;
         }
@@ -197,6 +285,16 @@ static void put_footing(const process_findings *findings, FILE *out) {
     put_paragraph(out, 0, 0, footing, STYLE_PLAIN);
     free(footing);
     free(limits);
+    const tenure_process *process = findings->process;
+    if (process->deleted_chunks > 0) {
+        fprintf(out, "%s of its %s chunks %s been deleted%s.\n",
+                count_phrase((double)process->deleted_chunks).text,
+                count_phrase((double)(process->deleted_chunks + process->chunk_count)).text,
+                process->deleted_chunks == 1 ? "has" : "have",
+                findings->was_abridged ? ", and samples left out, to fit the disk or its cap" : "");
+    } else if (findings->was_abridged) {
+        fputs("Samples were left out to fit the disk or its cap.\n", out);
+    }
 }
 
 static void put_age_of_search(const process_findings *findings, row_marks marks, FILE *out) {
@@ -266,22 +364,42 @@ static void put_counted_sites(const report *subject, const process_findings *fin
           out);
 }
 
-static void put_process(const report *subject, const process_findings *findings, FILE *out) {
-    put_heading(subject, findings, out);
+static row_marks put_sites(const report *subject, const process_group *group, FILE *out) {
+    bool has_verdicts = false;
+
+    for (size_t i = 0; i < group->count; i++) {
+        has_verdicts |= group->items[i]->could_be_judged;
+    }
+    row_marks marks = {0};
+    for (const section *part = has_verdicts ? with_verdicts : without_verdicts; part->title;
+         part++) {
+        put_section(subject, group, part, &marks, out);
+    }
+    fputc('\n', out);
+    if (marks.footnoted) {
+        char *footnote = shutdown_sentence(marks.footnoted);
+        fprintf(out, "* %s\n", footnote);
+        free(footnote);
+    }
+    return marks;
+}
+
+/* Of several, the first also gets the heading and the footing that it would have alone. */
+static void put_processes(const report *subject, const process_group *group, FILE *out) {
+    const process_findings *findings = group->items[0];
+    if (group->count > 1) {
+        put_workers_heading(group, out);
+    } else {
+        put_heading(subject, findings, out);
+    }
     if (!findings->process->is_tenure) {
         put_counted_sites(subject, findings, out);
         return;
     }
-    row_marks marks = {0};
-    for (const section *part = findings->could_be_judged ? with_verdicts : without_verdicts;
-         part->title; part++) {
-        put_section(subject, findings, part, &marks, out);
-    }
-    fputc('\n', out);
-    if (marks.has_footnote) {
-        char *footnote = shutdown_sentence(findings);
-        fprintf(out, "* %s\n", footnote);
-        free(footnote);
+    row_marks marks = put_sites(subject, group, out);
+    if (group->count > 1) {
+        fputs("One of them follows; --pid shows any.\n", out);
+        put_heading(subject, findings, out);
     }
     put_footing(findings, out);
     if (findings->last->locks) {
@@ -333,27 +451,76 @@ static void put_hidden(hidden_processes hidden, FILE *out) {
     fputs(".\n", out);
 }
 
+/* A process stays alone if none of its fellows is worth showing. */
+static process_group group_led_by(const report *subject, const process_findings *first) {
+    process_group group = {0};
+    if (!subject->source->options->lists_all && first->process->is_tenure) {
+        group = workers_beside(subject, first);
+    }
+    for (size_t i = 0; i < group.count; i++) {
+        if (group.items[i] != first && is_worth_showing(subject, group.items[i])) {
+            return group;
+        }
+    }
+    group.count = 0;
+    APPEND(group) = first;
+    return group;
+}
+
+/* Workers mostly repeat one another's warnings, each under its own pid. */
+static void warn_of_group(warning_list *warnings, const report *subject,
+                          const process_group *group) {
+    size_t warned_of = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        if (is_warned_of(subject, group->items[i]) && warned_of++ < MOST_PROCESSES) {
+            warn_of_process(warnings, subject->source, group->items[i]);
+        }
+        warn_of_symbols(warnings, subject, group->items[i]);
+    }
+    if (warned_of > MOST_PROCESSES) {
+        add_warning(warnings,
+                    format_string("%zu processes of %s have warnings; --all shows them all",
+                                  warned_of, group->items[0]->process->command));
+    }
+}
+
 void write_text_report(const report *subject, FILE *out) {
     const view *source = subject->source;
     bool lists_all = source->options->lists_all;
     warning_list warnings = warnings_of_recording(subject);
     hidden_processes hidden = {0};
+    bool *is_shown = allocate(subject->processes.count, sizeof *is_shown);
     put_filters(source, out);
     for (size_t i = 0, shown = 0; i < subject->ranked.count; i++) {
         const process_findings *findings = subject->ranked.items[i];
-        if (lists_all || (shown < MOST_PROCESSES && is_worth_showing(subject, findings))) {
+        if (!is_shown[findings - subject->processes.items] &&
+            (lists_all || (shown < MOST_PROCESSES && is_worth_showing(subject, findings)))) {
+            process_group group = group_led_by(subject, findings);
             fputs(shown++ ? "\n\n" : "", out);
-            put_process(subject, findings, out);
-            warn_of_process(&warnings, source, findings);
-            warn_of_symbols(&warnings, subject, findings);
-        } else {
+            put_processes(subject, &group, out);
+            warn_of_group(&warnings, subject, &group);
+            for (size_t j = 0; j < group.count; j++) {
+                is_shown[group.items[j] - subject->processes.items] = true;
+            }
+            free(group.items);
+        }
+    }
+    for (size_t i = 0; i < subject->processes.count; i++) {
+        const process_findings *findings = &subject->processes.items[i];
+        if (!is_shown[i]) {
             hidden.count++;
             hidden.by_conclusion[findings->conclusion]++;
             hidden.warned_of += is_warned_of(subject, findings);
         }
     }
+    free(is_shown);
     if (hidden.count > 0) {
         put_hidden(hidden, out);
+    }
+    if (subject->deleted.processes > 0) {
+        fprintf(out, "Deleted to fit the disk or its cap: %s process%s.\n",
+                count_phrase((double)subject->deleted.processes).text,
+                subject->deleted.processes == 1 ? "" : "es");
     }
     if (!lists_all) {
         fputs("Next, --all for every site or --html FILE for a page: tenure report ", out);

@@ -17,6 +17,11 @@ static void warn_of_losses(warning_list *warnings, const process_findings *findi
                                   "thread stacks count in full, touched or not",
                                   process->command));
     }
+    if (findings->lacks_deleted_chunks) {
+        add_warning(warnings, format_string("%s has too few chunks left for a verdict: raise "
+                                            "--max-disk, or make room on the disk",
+                                            process->command));
+    }
     if (!process->can_unwind) {
         add_warning(warnings,
                     format_string("%s ran without libunwind, so its stacks have one frame: "
@@ -123,6 +128,13 @@ warning_list warnings_of_recording(const report *subject) {
         if (!process->is_tenure && !select_latest_dump(process, &(selection){0})) {
             add_warning(&warnings, jvm_lack(process, BY_LIVE));
         }
+    }
+    if (subject->deleted.unjudged > 0) {
+        add_warning(&warnings,
+                    format_string("the disk cap deleted %s process%s that may have grown or lost "
+                                  "memory: raise --max-disk",
+                                  count_phrase((double)subject->deleted.unjudged).text,
+                                  subject->deleted.unjudged == 1 ? "" : "es"));
     }
     return warnings;
 }

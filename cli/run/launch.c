@@ -83,12 +83,14 @@ int exec_program(char **program) {
     return complain_of_exec(program[0], errno);
 }
 
-static int wait_and_forward(int child, const sigset_t *awaited) {
+static int wait_and_forward(int child, const sigset_t *awaited, chore meanwhile) {
+    const struct timespec period = {.tv_nsec = 100 * NS_PER_MS};
     int wait_status = 0;
     while (waitpid(child, &wait_status, WNOHANG) == 0) {
+        meanwhile.carry_out(meanwhile.context);
         siginfo_t signal;
         /* What the terminal sends, the child gets by itself. */
-        if (sigwaitinfo(awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
+        if (sigtimedwait(awaited, &signal, &period) > 0 && signal.si_signo != SIGCHLD &&
             signal.si_code != SI_KERNEL && signal.si_pid != child) {
             kill(child, signal.si_signo);
         }
@@ -96,7 +98,7 @@ static int wait_and_forward(int child, const sigset_t *awaited) {
     return wait_status;
 }
 
-int supervise(char **program, int *pid, int *wait_status) {
+int supervise(char **program, chore meanwhile, int *pid, int *wait_status) {
     static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t awaited;
     sigset_t usual_mask;
@@ -123,7 +125,7 @@ int supervise(char **program, int *pid, int *wait_status) {
     close(exec_errors[1]);
     bool has_failed = read(exec_errors[0], &error, sizeof error) > 0;
     close(exec_errors[0]);
-    *wait_status = wait_and_forward(*pid, &awaited);
+    *wait_status = wait_and_forward(*pid, &awaited, meanwhile);
 
     /* One that was sent to both must not cut off the report, but a new Ctrl-C may. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0) {

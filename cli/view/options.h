@@ -42,6 +42,8 @@ typedef struct view_options {
     selection chosen;
     char *filters; /* as they were typed; NULL if there is none */
     word_list skipped, debug_folders;
+    uint64_t run_id;     /* unless 0, other runs are left out */
+    bool hides_progress; /* since a program is using the terminal */
 } view_options;
 
 typedef struct view_syntax {

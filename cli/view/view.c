@@ -3,12 +3,13 @@
 #include "analysis/own_wrappers.h"
 #include "cli/terminal/status.h"
 #include "cli/terminal/terminal.h"
+#include "decoder/reader.h"
 
 view view_open(const char *path, const view_options *options) {
-    show_progress("Reading the recording");
+    show_progress(options->hides_progress ? NULL : "Reading the recording");
     view source = {path,
                    options,
-                   tenure_reader_open(path),
+                   reader_open_run(path, options->run_id),
                    tenure_symbolizer_open(options->debug_folders.items),
                    {0}};
     source.wrappers =

@@ -21,6 +21,7 @@ exports_files(glob(["*.c", "*.cc"]))
     "side_doors",
     "steady",
     "unprivileged",
+    "workers",
 ]]
 
 test_program(

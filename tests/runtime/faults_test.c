@@ -16,7 +16,7 @@ enum { OBJECTS = 300, SIZE = 100, ROTATIONS = 3 };
 
 static struct {
     long calls, first_to_fail;
-    bool is_in_force, is_for_good;
+    bool is_in_force, is_for_good, was_disk_full;
 } plan;
 
 static long fail_as_planned(long number) {
@@ -30,6 +30,7 @@ static long fail_as_planned(long number) {
     }
     long call = plan.calls++;
     bool fails = call == plan.first_to_fail || (plan.is_for_good && call > plan.first_to_fail);
+    plan.was_disk_full |= fails && number == SYS_pwrite64;
     return !fails ? 0 : number == SYS_mmap ? -ENOMEM : number == SYS_pwrite64 ? -ENOSPC : -EIO;
 }
 
@@ -105,8 +106,9 @@ static int run_with_faults(const char *folder) {
     }
     bool has_resumed = tenure_stop() == TENURE_OK;
     last_chunk last = read_every_chunk(folder);
-    bool is_counted = last.info.failed_chunks == failed &&
-                      last.info.live_samples + last.info.dropped_samples == OBJECTS;
+    /* A chunk that is written at the second try lacks the long waits, and counts too. */
+    bool is_counted = last.info.failed_chunks - failed <= plan.was_disk_full &&
+                      last.info.live_bytes / SIZE + last.info.dropped_samples == OBJECTS;
     return !has_resumed || !last.is_whole || !is_counted ? WRONG
            : plan.calls > plan.first_to_fail             ? HELD_UP
                                                          : NEVER_FAILED;
