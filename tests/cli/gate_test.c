@@ -40,7 +40,7 @@ static void a_gate_that_could_not_look_says_so(void **state) {
 }
 
 static void unchecked_passes_what_was_checked_and_ignores_small_helpers(void **state) {
-    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 3; sleep 0\"");
+    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 9; sleep 0\"");
     assert_int_equal(status_with("--fail-on growing,lost,unchecked --min-size 1k"), 0);
     assert_int_equal(status_with("--fail-on unchecked"), 0);
     output_of("echo damage > recording/more.jfr");
@@ -49,7 +49,7 @@ static void unchecked_passes_what_was_checked_and_ignores_small_helpers(void **s
 }
 
 static void unchecked_fails_a_large_process_that_was_too_brief(void **state) {
-    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 3; "
+    output_of(DRIVEN "$TENURE run -o recording sh -c \"$ROOT/tests/programs/steady 9; "
                      "$ROOT/tests/programs/steady 0\"");
     assert_int_equal(status_with("--fail-on growing,unchecked"), 1);
     assert_int_equal(status_with("--fail-on lost,unchecked"), 0);
