@@ -140,6 +140,11 @@ static bool has_soname(int file, const Elf64_Phdr *dynamic) {
     return false;
 }
 
+static bool is_musl_s_loader(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return strstr(slash ? slash : path, "ld-musl");
+}
+
 static void examine_elf(int file, const char *path, const Elf64_Ehdr *header, program_file *found) {
     if (header->e_machine != ARCH_ELF_MACHINE || header->e_ident[EI_CLASS] != ELFCLASS64) {
         found->obstacle = ESCAPE_OTHER_PROCESSOR;
@@ -156,13 +161,15 @@ static void examine_elf(int file, const char *path, const Elf64_Ehdr *header, pr
             char loader[LONGEST_FIRST_LINE] = "";
             os_read_at(file, loader, sizeof loader - 1, segment.p_offset);
             found->loader = identify(loader);
-            found->obstacle = strstr(loader, "ld-musl") ? ESCAPE_MUSL : ESCAPE_NONE;
+            found->obstacle = is_musl_s_loader(loader) ? ESCAPE_MUSL : ESCAPE_NONE;
             return;
         }
         dynamic = segment.p_type == PT_DYNAMIC ? segment : dynamic;
     }
     /* The loader names no loader either, and can be run as a program; but it is a library. */
-    if (has_soname(file, &dynamic)) {
+    if (is_musl_s_loader(path)) {
+        found->obstacle = ESCAPE_MUSL;
+    } else if (has_soname(file, &dynamic)) {
         found->loader = identify(path);
     } else if (header->e_phnum > 0) {
         found->obstacle = ESCAPE_STATIC;

@@ -111,6 +111,7 @@ static void a_program_for_another_loader_is_explained(void **state) {
     output_of("ln -s /lib64/ld-linux-x86-64.so.2 ld-musl-x86_64.so.1");
     build_greeter("-Wl,--dynamic-linker=ld-musl-x86_64.so.1");
     assert_explained("", "./greeter", "it is built for musl");
+    assert_explained("", "./ld-musl-x86_64.so.1 ./greeter", "it is built for musl");
 
     /* Not every kernel runs this one, so its status is not checked. */
     output_of("echo '.globl _start; _start: mov $1, %%eax; int $0x80' | as --32 && "
