@@ -91,18 +91,18 @@ void *recorded(void *block, size_t size, const void *caller) {
         result;                                 \
     })
 
+/* A hook ends in a jump to one of these, which so has the hook's return address. On aarch64, asking
+ * for that in the hook would give the fast path a frame. */
 #define SLOW_PATH __attribute__((noinline, cold)) static
 
 /* The function comes by its address, so that the fast path need not load it. */
-SLOW_PATH void *allocate_by_size(size_t size, void *(*const *function)(size_t), size_t counted,
-                                 const void *caller) {
-    return recorded(UNCOUNTED((*function)(size)), counted, caller);
+SLOW_PATH void *allocate_by_size(size_t size, void *(*const *function)(size_t), size_t counted) {
+    return recorded(UNCOUNTED((*function)(size)), counted, CALLER);
 }
 
 SLOW_PATH void *allocate_by_pair(size_t first, size_t second,
-                                 void *(*const *function)(size_t, size_t), size_t counted,
-                                 const void *caller) {
-    return recorded(UNCOUNTED((*function)(first, second)), counted, caller);
+                                 void *(*const *function)(size_t, size_t), size_t counted) {
+    return recorded(UNCOUNTED((*function)(first, second)), counted, CALLER);
 }
 
 SLOW_PATH void free_if_sampled(void *block) {
@@ -113,7 +113,7 @@ SLOW_PATH void free_if_sampled(void *block) {
 /* The old block's sample waits at an address on this stack, since its own can be reused the moment
  * realloc succeeds. If realloc fails, it goes back. That address is odd, so that a reader knows it
  * for no block's. */
-SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *caller) {
+SLOW_PATH void *reallocate(void *old, size_t size, bool is_due) {
     uint16_t room = 0;
     const char *waiting_place = (const char *)&room + 1;
     tenure_move(malloc_heap, old, waiting_place);
@@ -123,12 +123,11 @@ SLOW_PATH void *reallocate(void *old, size_t size, bool is_due, const void *call
     } else {
         tenure_free(malloc_heap, waiting_place);
     }
-    return is_due ? recorded(block, size, caller) : block;
+    return is_due ? recorded(block, size, CALLER) : block;
 }
 
 INTERPOSED void *malloc(size_t size) {
-    return tenure_sample_due(size) ? allocate_by_size(size, &next.malloc, size, CALLER)
-                                   : next.malloc(size);
+    return tenure_sample_due(size) ? allocate_by_size(size, &next.malloc, size) : next.malloc(size);
 }
 
 INTERPOSED void free(void *block) {
@@ -142,19 +141,19 @@ INTERPOSED void free(void *block) {
 /* A product that overflows is counted wrongly, but its allocation fails. */
 INTERPOSED void *calloc(size_t count, size_t size) {
     return tenure_sample_due(count * size)
-               ? allocate_by_pair(count, size, &next.calloc, count * size, CALLER)
+               ? allocate_by_pair(count, size, &next.calloc, count * size)
                : next.calloc(count, size);
 }
 
 INTERPOSED void *realloc(void *old, size_t size) {
     if (!old) {
-        return tenure_sample_due(size) ? allocate_by_size(size, &allocate_for_realloc, size, CALLER)
+        return tenure_sample_due(size) ? allocate_by_size(size, &allocate_for_realloc, size)
                                        : allocate_for_realloc(size);
     }
     if (tenure_sample_due(size)) {
-        return reallocate(old, size, true, CALLER);
+        return reallocate(old, size, true);
     }
-    return tenure_maybe_sampled(old) ? reallocate(old, size, false, NULL) : next.realloc(old, size);
+    return tenure_maybe_sampled(old) ? reallocate(old, size, false) : next.realloc(old, size);
 }
 
 /* Not forwarded: glibc's calls realloc, which would count the block again. */
@@ -168,14 +167,13 @@ INTERPOSED void *reallocarray(void *old, size_t count, size_t size) {
 }
 
 INTERPOSED void *memalign(size_t alignment, size_t size) {
-    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, &next.memalign, size, CALLER)
+    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, &next.memalign, size)
                                    : next.memalign(alignment, size);
 }
 
 INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
-    return tenure_sample_due(size)
-               ? allocate_by_pair(alignment, size, &next.aligned_alloc, size, CALLER)
-               : next.aligned_alloc(alignment, size);
+    return tenure_sample_due(size) ? allocate_by_pair(alignment, size, &next.aligned_alloc, size)
+                                   : next.aligned_alloc(alignment, size);
 }
 
 INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
@@ -188,16 +186,14 @@ INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
 }
 
 INTERPOSED void *valloc(size_t size) {
-    return tenure_sample_due(size) ? allocate_by_size(size, &next.valloc, size, CALLER)
-                                   : next.valloc(size);
+    return tenure_sample_due(size) ? allocate_by_size(size, &next.valloc, size) : next.valloc(size);
 }
 
 INTERPOSED void *pvalloc(size_t size) {
     size_t page = (size_t)getpagesize();
     size_t whole_pages = (size + page - 1) / page * page;
-    return tenure_sample_due(whole_pages)
-               ? allocate_by_size(size, &next.pvalloc, whole_pages, CALLER)
-               : next.pvalloc(size);
+    return tenure_sample_due(whole_pages) ? allocate_by_size(size, &next.pvalloc, whole_pages)
+                                          : next.pvalloc(size);
 }
 
 /* A program that asks may use all of it, and counts it so in its own statistics, as Redis does. */

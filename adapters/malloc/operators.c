@@ -82,8 +82,10 @@ static void *default_new(const operator_form *form, size_t size, size_t second, 
     return block ? block : new_from_plugin_runtime(form, size, second, third, caller);
 }
 
-static void *counted_new(size_t size, size_t second, size_t third, const operator_form *form,
-                         const void *caller) {
+/* An operator ends in a jump to one of these two, as malloc does to its slow path. */
+__attribute__((noinline)) static void *counted_new(size_t size, size_t second, size_t third,
+                                                   const operator_form *form) {
+    const void *caller = CALLER;
     if (!form->needs_counting) {
         set_up_adapter();
     }
@@ -99,9 +101,7 @@ static void *counted_new(size_t size, size_t second, size_t third, const operato
     return block;
 }
 
-static void *counted_delete(size_t block, size_t second, size_t third, const operator_form *form,
-                            const void *caller) {
-    (void)caller;
+static void *counted_delete(size_t block, size_t second, size_t third, const operator_form *form) {
     if (!form->needs_counting) {
         set_up_adapter();
     }
@@ -116,10 +116,10 @@ static void *counted_delete(size_t block, size_t second, size_t third, const ope
     return NULL;
 }
 
-#define DEFINE_FORM(name, counted)                                                              \
-    void *name(size_t first, size_t second, size_t third) {                                     \
-        return name##_form.counts_itself ? name##_form.counts_itself(first, second, third)      \
-                                         : counted(first, second, third, &name##_form, CALLER); \
+#define DEFINE_FORM(name, counted)                                                         \
+    void *name(size_t first, size_t second, size_t third) {                                \
+        return name##_form.counts_itself ? name##_form.counts_itself(first, second, third) \
+                                         : counted(first, second, third, &name##_form);    \
     }
 #define DEFINE_NEW(name, basic_name) DEFINE_FORM(name, counted_new)
 #define DEFINE_DELETE(name, basic_name) DEFINE_FORM(name, counted_delete)
