@@ -19,8 +19,8 @@ _STRICT = [
 # Optimized and without assertions also in a workspace that depends on tenure, where Bazel's default is not to.
 SOURCE_COPTS = LANGUAGE + _STRICT + ["-O2", "-DNDEBUG", "-fvisibility=hidden", "-fomit-frame-pointer", "-fno-plt"]
 
-# Bazel's toolchain adds libstdc++ and libm to every link.
-LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id"]
+# Bazel's toolchain adds libstdc++ and libm to every link. The last two are part of libc since glibc 2.34.
+LINKOPTS = ["-Wl,--as-needed", "-Wl,--build-id", "-ldl", "-lpthread"]
 
 def tenure_library(name, copts = [], **kwargs):
     """A static library: of its package's C files, unless it names its `hdrs`."""

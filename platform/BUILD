@@ -14,6 +14,7 @@ tenure_library(
         "aarch64/arch.h",
         "arch.h",
         "glibc/newer.h",
+        "newer_linux.h",
         "os.h",
         "preloading.h",
         "system_calls.h",

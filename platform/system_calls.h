@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "platform/arch.h"
+#include "platform/newer_linux.h"
 
 /* An entry is a call's name, and its first argument if that is always the same. */
 /* clang-format off */

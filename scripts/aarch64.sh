@@ -37,7 +37,7 @@ unpack_arm64() {
 prepare_cross_compiler() {
     local libraries
     need_packages "${build_packages[@]}" g++-aarch64-linux-gnu
-    mapfile -t libraries < <(printf '%s\n' "${test_packages[@]}" | grep -e '-dev$')
+    mapfile -t libraries < <(printf '%s\n' "${test_packages[@]}" | grep -e '-dev$' | grep -v mimalloc)
     unpack_arm64 "$cross/sysroot" "${libraries[@]}"
     printf '#!/bin/sh\nexec aarch64-linux-gnu-gcc --sysroot=%s -mbranch-protection=standard "$@"\n' \
         "$cross/sysroot" | as_root install -D /dev/stdin "$cross/bin/gcc"

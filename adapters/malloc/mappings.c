@@ -4,6 +4,7 @@
 #include <tenure_host.h>
 
 #include "adapters/malloc/hooks.h"
+#include "platform/newer_linux.h"
 
 static bool starts_a_page(const void *address) {
     return (uintptr_t)address % (size_t)getpagesize() == 0;

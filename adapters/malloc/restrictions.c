@@ -6,6 +6,7 @@
 #include <tenure_host.h>
 
 #include "adapters/malloc/hooks.h"
+#include "platform/newer_linux.h"
 
 typedef struct kernel_call {
     long number;

@@ -5,8 +5,15 @@
 
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <unistd.h>
+
+/* Of 2.30 and 2.34. They are only hooked, so only their types are needed. */
+int pthread_mutex_clocklock(pthread_mutex_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockrdlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockwrlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int execveat(int, const char *, char *const[], char *const[], int);
 
 /* 2.32, which also took the three tables out of the headers. */
 extern char newer_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));

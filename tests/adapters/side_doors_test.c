@@ -30,7 +30,7 @@ static void check_extensions(const char *allocator, const char *expected) {
 static void an_allocator_s_own_functions_count_and_no_others_appear(void **state) {
     check_extensions("libjemalloc.so.2", "sdallocx\nmallocx\nrallocx\nxallocx\nlook_up\n");
     check_extensions("libtcmalloc_minimal.so.4", "tc_free\ntc_realloc\n");
-    check_extensions("libmimalloc.so.2", "mi_free\nmi_recalloc\nmi_strdup\n");
+    check_extensions("libmimalloc.so", "mi_free\nmi_recalloc\nmi_strdup\n");
     check_extensions(PROGRAMS "sized_allocator.so", "free_sized\nfree_aligned_sized\nstrdup\n");
     check_extensions("", "strdup\n");
 }

@@ -76,7 +76,7 @@ static void programs_run_on_tcmalloc(void **state) {
 }
 
 static void programs_run_on_mimalloc(void **state) {
-    check_allocator("libmimalloc.so.2");
+    check_allocator("libmimalloc.so");
 }
 
 int main(void) {

@@ -162,8 +162,8 @@ __asm__(".text; .balign 4\n"
         ".cfi_def_cfa x29, 16; .cfi_offset x30, -8; blr x0; ldp x29, x30, [sp], 16; ret\n"
         ".cfi_endproc\n"
         "call_with_signed_return: .cfi_startproc; hint 25; .cfi_escape 0x2d\n"
-        "str x30, [sp, -368]!; .cfi_def_cfa_offset 368; str x30, [sp, 8]; .cfi_offset x30, -360\n"
-        "blr x0; ldr x30, [sp]; add sp, sp, 368; hint 29; ret; .cfi_endproc\n");
+        "sub sp, sp, 368; .cfi_def_cfa_offset 368; str x30, [sp, 8]; .cfi_offset x30, -360\n"
+        "blr x0; ldr x30, [sp, 8]; add sp, sp, 368; hint 29; ret; .cfi_endproc\n");
 #else
 __asm__(".text\n"
         "call_with_frame_pointer: push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret\n"
