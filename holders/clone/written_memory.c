@@ -44,7 +44,8 @@ static void end_mapping(listing *list, const char *flags) {
     }
     /* A clone maps shared pages only once it touches them, so their counts say nothing. */
     list->is_written |= list->can_be_scanned_if_shared && strstr(flags, " sh");
-    list->memory->has_wiped_parts |= strstr(flags, " wf") != NULL;
+    /* What the kernel may drop at any time holds nothing. glibc 2.41 keeps getrandom's state so. */
+    list->memory->has_wiped_parts |= strstr(flags, " wf") && !strstr(flags, " dp");
     if (!list->is_readable && os_make_readable(range.start, range.end - range.start) != 0) {
         return;
     }

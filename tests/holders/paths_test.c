@@ -71,6 +71,7 @@ static void a_chain_folds_a_list_however_long(void **state) {
     record("", "lists");
     assert_contains(printed, "held by g_kept → 500 × held\n");
     json_t *site = site_in(record("--interval 64k --seed 1", "ten_million_links"), "held");
+    assert_lacks(printed, "unknown");
     assert_int_equal(size_of(site, "chain"), 1);
     assert_near(number_of(item_of(site, "chain", 0), "count"), 1e7, 0.001);
     assert_string_equal(string_of(item_of(site, "chain", 0), "name"), "held");
@@ -155,6 +156,14 @@ static void a_heap_that_cannot_be_trusted_is_unknown_and_says_why(void **state) 
     assert_unknown(record("--search-deadline 1ms", "ten_million_links"), "within the deadline");
 }
 
+static void memory_that_the_kernel_may_drop_hides_no_holder(void **state) {
+    json_t *process = record("", "droppable");
+    if (strstr(printed, "nothing is droppable")) {
+        skip();
+    }
+    assert_string_equal(string_of(site_in(process, "lost"), "reach"), "lost");
+}
+
 static void only_the_reporting_form_searches_at_exit_by_default(void **state) {
     assert_string_equal(string_of(site_in(record("--no-report", "lists"), "lost"), "reach"),
                         "unknown");
@@ -201,6 +210,7 @@ int main(void) {
         TEST(beside_other_threads_the_search_comes_before_the_exit_handlers),
         TEST(a_short_run_of_one_size_keeps_its_sites_apart),
         TEST(a_stale_pointer_into_a_list_is_not_taken_for_its_root),
+        TEST(memory_that_the_kernel_may_drop_hides_no_holder),
         TEST(only_the_reporting_form_searches_at_exit_by_default),
         TEST(a_busy_host_is_searched_on_request_and_never_notices),
         TEST(no_paths_forbids_a_request_too),

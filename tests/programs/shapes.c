@@ -420,6 +420,14 @@ static void wiped(void) {
     hide_from_children(MADV_WIPEONFORK);
 }
 
+static void droppable(void) {
+    enum { DROPPABLE = 8 };
+    if (mmap(NULL, 1, PROT_READ | PROT_WRITE, DROPPABLE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) {
+        fputs("nothing is droppable\n", stderr);
+    }
+    lose(4, 64);
+}
+
 static void own_break(void) {
     g_kept = held(100);
     *(void **)sbrk(4096) = held(100);
@@ -504,6 +512,7 @@ int main(int argc, char **argv) {
                   SHAPE(protected_pages),
                   SHAPE(not_inherited),
                   SHAPE(wiped),
+                  SHAPE(droppable),
                   SHAPE(own_break),
                   SHAPE(damaged),
                   SHAPE(alternating),
