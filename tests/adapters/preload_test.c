@@ -1,5 +1,6 @@
 /* Unmodified programs under `tenure run`. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/support/harness.h"
@@ -170,7 +171,10 @@ static void a_host_that_has_slowed_down_still_writes_chunks(void **state) {
 }
 
 static void an_exit_from_a_handler_inside_a_hook_is_recorded(void **state) {
-    output_of(RECORD "--rotate 1h " PROGRAMS "scenarios handler recording");
+    if (strstr(output_of(RECORD "--rotate 1h " PROGRAMS "scenarios handler recording"),
+               "no dnotify")) {
+        skip();
+    }
     assert_string_equal(string_of(only_process_in("recording"), "end"), "exited");
 }
 

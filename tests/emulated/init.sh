@@ -8,6 +8,7 @@ mount -t devtmpfs dev /dev
 ln -s /proc/self/fd /dev/fd
 ln -s /proc/self/fd/0 /dev/stdin
 ln -s mawk /usr/bin/awk
+ln -s gcc /usr/bin/cc
 chmod 755 /
 chmod 1777 /tmp
 date -s "@$NOW" >/dev/null

@@ -70,7 +70,7 @@ SITE odd_sizes(void) {
     kept = realloc(malloc(50), 0);
     kept = malloc(too_big);
     kept = malloc(1);
-    printf("%zu\n", 4096 + malloc_usable_size(kept));
+    printf("%zu\n", (size_t)getpagesize() + malloc_usable_size(kept));
 }
 
 static void print_thread_count(void) {
@@ -166,7 +166,10 @@ static void leave_during_rotation(void) {
     keep_small_blocks();
     signal(SIGIO, leave_from_handler);
     int folder = open(arguments[2], O_RDONLY);
-    fcntl(folder, F_NOTIFY, DN_CREATE);
+    if (fcntl(folder, F_NOTIFY, DN_CREATE) != 0) {
+        puts("no dnotify");
+        exit(0);
+    }
     kept = malloc(100 << 20);
     abort();
 }
