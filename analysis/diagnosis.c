@@ -93,7 +93,7 @@ static bool was_fully_searched(const process_findings *findings) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
         const tenure_heap_search *search = findings->searches[i].used;
         if (heap->live_bytes > 0 && !heap->is_collected && !heap->is_mapped &&
-            (!search || search->misses_memory)) {
+            (!search || search->misses_memory || search->is_unasked)) {
             return false;
         }
     }

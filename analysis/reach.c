@@ -1,17 +1,16 @@
 #include "analysis/reach.h"
 
-#include "analysis/estimate.h"
+#include <math.h>
 
-#define NEARLY_ALL 0.95
+#include "analysis/site_reach.h"
 
-enum { MOST_SEARCHES_READ = 8, MOST_CHAINS_COMPARED = 256 };
+enum { MOST_SEARCHES_READ = 8, MOST_EARLIER_SEARCHES = 4 };
 
-typedef struct held_sample {
-    site_reach *site;
-    const char *root_name;
-    const tenure_sample *sample;
-    uint64_t hops;
-} held_sample;
+/* By how much a site may have grown since a search, for that to explain what was found later. */
+enum { MOST_GROWTH = 8 };
+
+/* Every interpreter loses a few blocks as it starts, which is not the script's doing. */
+enum { INTERPRETER_TRIFLE = 64 << 10 };
 
 const char *reach_name(reach_kind kind) {
     static const char *const names[] = {[SITE_UNKNOWN] = "unknown",
@@ -21,131 +20,65 @@ const char *reach_name(reach_kind kind) {
     return names[kind];
 }
 
-static reach_kind kind_of(const site_reach *site) {
-    double all = site->held_bytes + site->lost_bytes + site->unsure_bytes;
-    return all == 0                               ? SITE_UNKNOWN
-           : site->held_bytes >= NEARLY_ALL * all ? SITE_HELD
-           : site->lost_bytes >= NEARLY_ALL * all ? SITE_LOST
-           : site->lost_bytes > 0                 ? SITE_MIXED
-                                                  : SITE_UNKNOWN;
+static bool is_mostly_held(const site_reach *reach) {
+    return reach->root && reach->held_bytes >= searched_bytes(reach) / 2;
 }
 
-/* The words of a stripped module cannot be told apart as variables, so they count as one root. */
-static const char *root_key(const held_sample *held) {
-    const tenure_root *root = held->sample->root;
-    return root->module && !root->has_symbol && held->root_name == root->name ? root->module->name
-                                                                              : held->root_name;
+static bool was_seen_emptied(const reach_subject *subject) {
+    return subject->emptied_s > 0 && subject->reach->search->time_s > subject->emptied_s;
 }
 
-static int compare_roots(const held_sample *a, const held_sample *b) {
-    int order = ORDER((uintptr_t)a->site, (uintptr_t)b->site);
-    order = order ? order : strcmp(a->sample->root->kind, b->sample->root->kind);
-    return order ? order : strcmp(root_key(a), root_key(b));
+/* Whether the end may have taken away its holder. */
+static bool was_seen_orphaned(const site_reach *reach) {
+    return reach->search->is_at_end &&
+           (reach->may_be_left_behind || (reach->lost_bytes > 0 && !reach->root));
 }
 
-static int compare_held(const void *first, const void *second) {
-    const held_sample *a = first;
-    const held_sample *b = second;
-    int order = compare_roots(a, b);
-    order = order ? order : ORDER(b->hops, a->hops);
-    return order ? order : ORDER(a->sample, b->sample);
-}
-
-/* Of the chains with the commonest number of steps, the longest. The samples have the longest
- * first. */
-static const held_sample *most_typical(wrapper_filter *wrappers, const held_sample *held,
-                                       size_t count) {
-    enum { STEP_CLASSES = 64 };
-    const held_sample *longest[STEP_CLASSES] = {0};
-    double bytes[STEP_CLASSES] = {0};
-    size_t best = 0;
-    for (size_t i = 0; i < count; i += 1 + count / MOST_CHAINS_COMPARED) {
-        chain steps = chain_to(wrappers, held[i].sample);
-        size_t class = steps.count < STEP_CLASSES ? steps.count : STEP_CLASSES - 1;
-        longest[class] = longest[class] ? longest[class] : &held[i];
-        bytes[class] += weight_of(held[i].sample);
-        best = bytes[class] > bytes[best] ? class : best;
-        chain_free(&steps);
+static bool needs_earlier_search(const reach_subject *subject) {
+    if (subject->reach->formerly_held_bytes > 0) {
+        return false;
     }
-    return longest[best] ? longest[best] : held;
+    return subject->reach->search ? was_seen_emptied(subject) || was_seen_orphaned(subject->reach)
+                                  : subject->matters || subject->emptied_s > 0;
 }
 
-static void offer_root(wrapper_filter *wrappers, const held_sample *held, size_t count) {
-    site_reach *site = held->site;
-    double bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        bytes += weight_of(held[i].sample);
+/* What the interpreter held while it ran is not lost, and what it had lost by then is. */
+static bool supersedes_shutdown(site_reach *earlier, const site_reach *latest) {
+    if (latest->lost_bytes == 0 && earlier->lost_bytes < INTERPRETER_TRIFLE) {
+        earlier->unsure_bytes += earlier->lost_bytes;
+        earlier->lost_bytes = 0;
+        earlier->lost_trace = NULL;
+        earlier->kind = kind_of_reach(earlier);
     }
-    if (site->root_count++ == 0 || bytes > site->root_bytes) {
-        const held_sample *typical = most_typical(wrappers, held, count);
-        chain_free(&site->steps);
-        site->steps = chain_to(wrappers, typical->sample);
-        site->root = typical->sample->root;
-        site->root_name = typical->root_name;
-        site->root_bytes = bytes;
-    }
+    return MOST_GROWTH * (earlier->held_bytes + earlier->unsure_bytes) >= latest->lost_bytes;
 }
 
-static uint64_t hops_to(const tenure_sample *sample) {
-    uint64_t hops = 0;
-    for (const tenure_link *link = sample->link; link; link = link->holder->link) {
-        hops += 1 + link->skipped;
+/* Gives `earlier` what stays true of the later search, and returns whether it is to replace it. */
+static bool supersedes(site_reach *earlier, const reach_subject *subject) {
+    const site_reach *latest = subject->reach;
+    if (latest->may_be_left_behind) {
+        return supersedes_shutdown(earlier, latest);
     }
-    return hops;
-}
-
-/* NULL unless this chunk's search is the one that counts for the sample's heap. */
-static site_reach *site_of(const reach_query *query, const tenure_chunk *chunk,
-                           const tenure_sample *sample) {
-    const tenure_trace *trace = sample->trace;
-    const tenure_heap_total *heap = tenure_chunk_heap_total(chunk, trace->heap_index);
-    bool counts = sample->reach != TENURE_REACH_NOT_SEARCHED &&
-                  selects_sample(query->chosen, sample) && trace->index < query->trace_count &&
-                  trace->heap_index < query->heap_count && heap && heap->search &&
-                  query->heaps[trace->heap_index].used == heap->search;
-    return counts ? query->site_of_trace[trace->index] : NULL;
-}
-
-static void take_samples(const reach_query *query, const tenure_chunk *chunk) {
-    LIST(held_sample) held = {0};
-    double *lost_by_trace = allocate(query->trace_count, sizeof(double));
-    const tenure_sample *sample = NULL;
-    for (size_t i = 0; (sample = tenure_chunk_sample(chunk, i)); i++) {
-        site_reach *site = site_of(query, chunk, sample);
-        if (!site) {
-            continue;
-        }
-        site->was_searched = true;
-        site->time_s = query->heaps[sample->trace->heap_index].used->time_s;
-        site->held_bytes += sample->reach == TENURE_REACH_HELD ? weight_of(sample) : 0;
-        site->lost_bytes += sample->reach == TENURE_REACH_LOST ? weight_of(sample) : 0;
-        site->unsure_bytes += sample->reach == TENURE_REACH_UNSURE ? weight_of(sample) : 0;
-        site->garbage_bytes += sample->reach == TENURE_REACH_GARBAGE ? weight_of(sample) : 0;
-        site->kind = kind_of(site);
-        if (sample->reach == TENURE_REACH_LOST &&
-            (lost_by_trace[sample->trace->index] += weight_of(sample)) > site->lost_trace_bytes) {
-            site->lost_trace = sample->trace;
-            site->lost_trace_bytes = lost_by_trace[sample->trace->index];
-        }
-        if (sample->root) {
-            APPEND(held) = (held_sample){
-                site, tenure_symbolize_root(query->wrappers->symbolizer, sample->root), sample,
-                hops_to(sample)};
-        }
+    if (!is_mostly_held(earlier) || earlier->held_bytes <= 2 * latest->held_bytes ||
+        MOST_GROWTH * earlier->held_bytes < latest->lost_bytes) {
+        return false;
     }
-    SORT(held, compare_held);
-    for (size_t first = 0, end = 0; first < held.count; first = end) {
-        while (end < held.count && compare_roots(&held.items[first], &held.items[end]) == 0) {
-            end++;
-        }
-        offer_root(query->wrappers, held.items + first, end - first);
-    }
-    free(held.items);
-    free(lost_by_trace);
+    bool is_orphaned = latest->lost_bytes > (subject->emptied_s > 0 ? earlier->held_bytes : 0);
+    earlier->formerly_held_bytes = is_orphaned ? earlier->held_bytes : 0;
+    earlier->held_bytes =
+        is_orphaned ? latest->held_bytes
+                    : earlier->held_bytes - fmax(0, latest->lost_bytes - earlier->lost_bytes);
+    earlier->root_bytes =
+        is_orphaned ? earlier->root_bytes : fmin(earlier->root_bytes, earlier->held_bytes);
+    earlier->lost_bytes = latest->lost_bytes; /* only that search can say what is lost for good */
+    earlier->unsure_bytes = latest->unsure_bytes;
+    earlier->lost_trace = latest->lost_trace;
+    earlier->kind = kind_of_reach(earlier);
+    return true;
 }
 
 /* Returns whether a heap that has something live still lacks an answer. */
-static bool take_chunk(const reach_query *query, const tenure_chunk *chunk) {
+static bool take_heaps(const reach_query *query, const tenure_chunk *chunk) {
     bool lacks_answer = false;
     const tenure_heap_total *total = NULL;
     for (size_t i = 0; i < query->heap_count && (total = tenure_chunk_heap_total(chunk, i)); i++) {
@@ -156,8 +89,28 @@ static bool take_chunk(const reach_query *query, const tenure_chunk *chunk) {
         }
         lacks_answer |= !heap->used && total->live_bytes > 0 && !total->is_mapped;
     }
-    take_samples(query, chunk);
     return lacks_answer;
+}
+
+/* Returns whether a site needs an earlier search. */
+static bool take_sites(const reach_query *query, const tenure_chunk *chunk) {
+    site_reach *found = reach_in_chunk(query, chunk);
+    bool needs_earlier = false;
+    for (size_t i = 0; i < query->site_count; i++) {
+        const reach_subject *subject = &query->sites[i];
+        site_reach *unused = &found[i];
+        if (found[i].search &&
+            (found[i].search == query->heaps[found[i].heap_index].used ||
+             (needs_earlier_search(subject) && supersedes(&found[i], subject)))) {
+            site_reach replaced = *subject->reach;
+            *subject->reach = found[i];
+            *unused = replaced;
+        }
+        chain_free(&unused->steps);
+        needs_earlier |= needs_earlier_search(subject);
+    }
+    free(found);
+    return needs_earlier;
 }
 
 void find_reach(const reach_query *query) {
@@ -166,13 +119,17 @@ void find_reach(const reach_query *query) {
         range.end = select_chunks(query->chosen, query->process).end;
         range.first = range.end - (range.end > 0);
     }
-    bool lacks_answer = true;
+    bool goes_on = true;
     size_t read = 0;
-    for (size_t i = range.end; lacks_answer && read < MOST_SEARCHES_READ && i-- > range.first;) {
+    size_t answered = 0;
+    for (size_t i = range.end; goes_on && read < MOST_SEARCHES_READ && i-- > range.first;) {
         const tenure_chunk_info *info = tenure_process_chunk(query->process, i);
         tenure_chunk *chunk = info->has_search ? tenure_chunk_open(query->reader, info) : NULL;
         if (chunk) {
-            lacks_answer = take_chunk(query, chunk);
+            bool lacks_answer = take_heaps(query, chunk);
+            answered += !lacks_answer;
+            goes_on =
+                (take_sites(query, chunk) && answered <= MOST_EARLIER_SEARCHES) || lacks_answer;
             tenure_chunk_close(chunk);
             read++;
         }

@@ -324,11 +324,16 @@ static judge prepare_judge(site_search *search) {
 
 static void add_reach(site_search *search, reach_query query, process_findings *findings) {
     query.trace_count = search->tally->traces.count;
-    query.site_of_trace = own(&search->owned, allocate(query.trace_count, sizeof(site_reach *)));
-    for (size_t i = 0; i < query.trace_count; i++) {
-        size_t number = search->site_numbers[i];
-        query.site_of_trace[i] = number ? &findings->sites.items[number - 1].reach : NULL;
+    query.site_of_trace = search->site_numbers;
+    query.site_count = findings->sites.count;
+    reach_subject *subjects = own(&search->owned, allocate(query.site_count, sizeof *subjects));
+    for (size_t i = 0; i < query.site_count; i++) {
+        site *each = &findings->sites.items[i];
+        subjects[i] =
+            (reach_subject){&each->reach, is_growing(each) || each->verdict.rise > 0,
+                            each->was_emptied_by_shutdown ? findings->span_end->time_s : 0};
     }
+    query.sites = subjects;
     query.heap_count = findings->heaps.count;
     query.heaps = findings->searches = allocate(query.heap_count, sizeof(heap_reach));
     find_reach(&query);

@@ -131,7 +131,8 @@ static chunk_point point_of(const tenure_chunk_info *info, const tenure_chunk_in
                          chunk_allocated_bytes(info) - (base ? chunk_allocated_bytes(base) : 0),
                          cpu_seconds_at(info),
                          (double)info->resident_bytes,
-                         info->abridged_interval};
+                         info->abridged_interval,
+                         info->is_in_exit};
 }
 
 static run_ending ending_at(const tenure_chunk_info *info) {

@@ -32,7 +32,8 @@ size_t chunk_before_shutdown(const run_history *run) {
     size_t last = run->chunk_count - 1;
     double duration_s = chunks[last].time_s;
     bool has_shut_down = run->ending == RUN_SHUT_DOWN;
-    while (has_shut_down && last > 0 && chunks[last].time_s > (1 - SURELY_SHUTDOWN) * duration_s) {
+    while (has_shut_down && last > 0 &&
+           (chunks[last].is_in_exit || chunks[last].time_s > (1 - SURELY_SHUTDOWN) * duration_s)) {
         last--;
     }
     double highest = chunks[last].live_bytes;

@@ -23,6 +23,7 @@ typedef struct chunk_point {
     double allocated_bytes, cpu_s; /* since the start; NaN if unknown */
     double resident_bytes;
     double abridged_interval;
+    bool is_in_exit;
 } chunk_point;
 
 typedef enum run_ending {

@@ -5,6 +5,18 @@
 
 #include "writer/keys.h"
 
+static void write_holding(const chain_writer *chains, uint64_t key, chain_family family,
+                          uint32_t rival) {
+    if (family.members > 1 || rival) {
+        chunk_write_event(chains->writer, EVENT_HOLDING,
+                          &(holding_record){.time = (uint64_t)chains->search->time_ns,
+                                            .object = key,
+                                            .family = family.number,
+                                            .family_size = family.members,
+                                            .other_root = rival ? chains->root_keys + rival : 0});
+    }
+}
+
 /* The reference and its field have the key of the object that they lead to. */
 static uint64_t write_reference(const chain_writer *chains, chain_link link, uint64_t key) {
     if (!link.holder) {
@@ -50,6 +62,7 @@ static void write_holder(const chain_writer *chains, uint32_t number) {
                                        .stack = holder->stack_id,
                                        .is_typed = holder->type != 0,
                                        .is_cut = holder->is_cut});
+    write_holding(chains, key, holder->family, 0);
 }
 
 static void write_root(const chain_writer *chains, uint32_t number) {
@@ -125,6 +138,7 @@ written_chain chain_writer_add_sample(const chain_writer *chains, const sample *
     }
     const sample_chain *chain = &chains->answer->samples[slot];
     write_root(chains, chain->root);
+    write_root(chains, chain->rival);
     write_holder(chains, chain->link.holder);
     written.root = chain->root ? chains->root_keys + chain->root : 0;
     if (chain->link.holder) {
@@ -132,6 +146,7 @@ written_chain chain_writer_add_sample(const chain_writer *chains, const sample *
         written.object = view_take_keys(1);
         written.referrer = write_reference(chains, chain->link, written.object);
     }
+    write_holding(chains, written.object, chain->family, chain->rival);
     return written;
 }
 
@@ -153,5 +168,7 @@ void chain_writer_add_heap(const chain_writer *chains, uint16_t heap_id) {
             .pause = (uint64_t)clone->pause_ns,
             .duration = is_done ? (uint64_t)outcome->duration_ns : 0,
             .misses_memory = chains->answer && chains->answer->misses_memory,
+            .is_unasked = chains->search->is_unasked,
+            .is_at_end = chains->search->is_at_end,
         });
 }

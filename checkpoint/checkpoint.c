@@ -307,6 +307,7 @@ bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_w
                                  .earlier_chunks = facts->written_chunks,
                                  .failed_chunks = facts->failed_chunks,
                                  .dropped_snapshots = dropped_snapshots,
+                                 .is_in_exit = facts->is_in_exit,
                                  .has_search = facts->search != NULL};
     self->lost_bytes = 0;
     self->chains = chain_writer_begin(facts->search, &self->abridged, writer);

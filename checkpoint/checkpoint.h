@@ -32,6 +32,7 @@ typedef struct checkpointer {
 typedef struct checkpoint_facts {
     process_record process;
     process_end end;
+    bool is_in_exit;
     uint64_t written_chunks, failed_chunks;
     uint64_t wanted_size;
     bool keeps_all_lost;         /* samples, whatever the size: a gate will measure them */

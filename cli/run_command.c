@@ -32,7 +32,8 @@ static const char help[] =
     "                        (auto: once the program has threads)\n"
     "  --seed N              for sampling (random)\n"
     "  --paths, --no-paths   search for who holds the memory at exit, or never\n"
-    "                        (at exit; with --no-report, only for 'tenure dump --paths')\n"
+    "                        (during the run and at exit; with --no-report, only for\n"
+    "                        'tenure dump --paths')\n"
     "  --search-deadline TIME  after which that search is given up (60s)\n" GATE_HELP
     "  --locks               measure waits for mutexes and read-write locks, for 'tenure locks'\n"
     "  --long-wait TIME      from which a wait is also kept as an event of its own (1ms)\n"
@@ -129,7 +130,7 @@ static bool take_options(run_call *call, int argc, char **argv) {
 static char *options_for_program(const run_call *call, const char *inherited, const char *folder) {
     text_builder builder;
     FILE *out = text_begin(&builder);
-    fprintf(out, "%s%s%s", call->reports ? "budget=5,paths," : "", inherited,
+    fprintf(out, "%s%s%s", call->reports ? "budget=5,paths,early-paths," : "", inherited,
             *inherited ? "," : "");
     for (size_t i = 0; i < call->entries.count; i++) {
         fprintf(out, "%s,", call->entries.items[i]);

@@ -122,7 +122,9 @@ const tenure_heap_search *catalog_keep_search(catalog *names, const search_recor
                                    .pause_s = (double)record->pause / 1e9,
                                    .duration_s = (double)record->duration / 1e9,
                                    .held_objects = record->objects,
-                                   .misses_memory = record->misses_memory != 0};
+                                   .misses_memory = record->misses_memory != 0,
+                                   .is_unasked = record->is_unasked != 0,
+                                   .is_at_end = record->is_at_end != 0};
     return search;
 }
 

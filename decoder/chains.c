@@ -23,6 +23,17 @@ const tenure_link *chains_link_to(chunk_chains *chains, raw_chunk *chunk, uint64
     return link;
 }
 
+void chains_note_holding(chunk_chains *chains, const holding_record *record) {
+    if (!DICTIONARY_FIND(&chains->holdings, record->object)) {
+        *DICTIONARY_ADD(&chains->holdings, record->object, holding_record) = *record;
+    }
+}
+
+holding_record chains_holding_of(const chunk_chains *chains, uint64_t object_key) {
+    const holding_record *found = DICTIONARY_FIND(&chains->holdings, object_key);
+    return found ? *found : (holding_record){0};
+}
+
 size_t chains_note_holder(chunk_chains *chains, catalog *names, raw_chunk *chunk,
                           const holder_record *record) {
     object_record object = {0};
@@ -33,6 +44,7 @@ size_t chains_note_holder(chunk_chains *chains, catalog *names, raw_chunk *chunk
         .trace = catalog_trace(names, record->stack),
         .is_cut = record->is_cut != 0,
         .link = chains_link_to(chains, chunk, record->object),
+        .family = family_in(chains_holding_of(chains, record->object)),
     };
     size_t depth = holder.link ? ((const stored_holder *)holder.link->holder)->depth + 1 : 0;
     if (!DICTIONARY_FIND(&chains->holders, record->object)) { /* a repeated key is ignored */
@@ -44,5 +56,6 @@ size_t chains_note_holder(chunk_chains *chains, catalog *names, raw_chunk *chunk
 
 void chains_free(chunk_chains *chains) {
     dictionary_free(&chains->holders);
+    dictionary_free(&chains->holdings);
     free_owned(&chains->owned);
 }

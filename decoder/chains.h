@@ -5,7 +5,8 @@
 
 /* All zero is empty. */
 typedef struct chunk_chains {
-    dictionary holders; /* by their keys, or in a JVM's chunk by their objects */
+    dictionary holders;  /* by their keys, or in a JVM's chunk by their objects */
+    dictionary holdings; /* of holding_record, by their objects' keys */
     owned_memory owned;
 } chunk_chains;
 
@@ -13,6 +14,15 @@ typedef struct chunk_chains {
  * many holders lie between it and its root. */
 size_t chains_note_holder(chunk_chains *chains, catalog *names, raw_chunk *chunk,
                           const holder_record *record);
+
+void chains_note_holding(chunk_chains *chains, const holding_record *record);
+
+/* All zero if none was noted. */
+holding_record chains_holding_of(const chunk_chains *chains, uint64_t object_key);
+
+static inline tenure_family family_in(holding_record holding) {
+    return (tenure_family){(uint32_t)holding.family, holding.family_size};
+}
 
 /* NULL if the object has no holder. */
 const tenure_link *chains_link_to(chunk_chains *chains, raw_chunk *chunk, uint64_t object_key);

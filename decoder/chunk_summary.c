@@ -36,6 +36,7 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->cut_stacks = snapshot->cut_stacks;
     info->dropped_stacks = snapshot->lost_stacks;
     info->failed_chunks = snapshot->failed_chunks;
+    info->is_in_exit = snapshot->is_in_exit != 0;
     info->has_search = snapshot->has_search != 0;
 }
 

@@ -252,13 +252,22 @@ const char *why_no_line(tenure_symbolizer *symbolizer, const tenure_frame *frame
                                    part, basename(path)));
 }
 
+/* GCC tags every variable whose type has a std::string or a std::list in it. */
+static const char *variable_name(tenure_symbolizer *symbolizer, const char *symbol) {
+    const char *name = readable_name(symbolizer, symbol);
+    const char *tag = strstr(name, "[abi:");
+    const char *end = tag ? strchr(tag, ']') : NULL;
+    return end ? own(&symbolizer->owned, format_string("%.*s%s", (int)(tag - name), name, end + 1))
+               : name;
+}
+
 static const char *name_of_global(tenure_symbolizer *symbolizer, const tenure_root *root) {
     if (root->has_symbol) {
-        return readable_name(symbolizer, root->name);
+        return variable_name(symbolizer, root->name);
     }
     const sized_symbol *symbol =
         debug_file_symbol_at(&file_of(symbolizer, root->module)->file, root->address);
-    return symbol ? readable_name(symbolizer, symbol->name) : root->name;
+    return symbol ? variable_name(symbolizer, symbol->name) : root->name;
 }
 
 const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_root *root) {

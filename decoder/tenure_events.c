@@ -22,6 +22,7 @@ typedef union any_record {
     thinning_record thinning;
     search_record search;
     holder_record holder;
+    holding_record holding;
     global_record global;
     wait_total_record waited;
     long_wait_record long_wait;
@@ -81,6 +82,11 @@ static bool take_search(event_reader *in, const any_record *record) {
 
 static bool take_global(event_reader *in, const any_record *record) {
     catalog_note_global(in->names, in->raw, &record->global);
+    return true;
+}
+
+static bool take_holding(event_reader *in, const any_record *record) {
+    chains_note_holding(in->chains, &record->holding);
     return true;
 }
 
@@ -176,6 +182,9 @@ static bool take_sample(event_reader *in, const any_record *record) {
     if (sample.reach == TENURE_REACH_HELD) {
         sample.root = catalog_root(in->names, in->raw, source->root);
         sample.link = chains_link_to(in->chains, in->raw, source->object);
+        holding_record holding = chains_holding_of(in->chains, source->object);
+        sample.family = family_in(holding);
+        sample.other_root = catalog_root(in->names, in->raw, holding.other_root);
     }
     APPEND(in->records->samples) = sample;
     return sample.trace && sample.probability > 0 && sample.probability <= 1 && sample.ticket >= 0;
@@ -188,19 +197,13 @@ static const struct {
     int pass;
     bool (*take)(event_reader *in, const any_record *record);
 } takers[TYPE_ID_LIMIT] = {
-    [EVENT_MODULE] = {0, take_module},
-    [EVENT_EXITED_THREAD] = {0, take_exited_thread},
-    [EVENT_HEAP_TOTAL] = {0, take_heap},
-    [EVENT_THINNING] = {0, take_thinning},
-    [EVENT_PROCESS] = {1, take_process},
-    [EVENT_STACK_TOTAL] = {1, take_total},
-    [EVENT_SEARCH] = {1, take_search},
-    [EVENT_GLOBAL] = {1, take_global},
-    [EVENT_HOLDER] = {2, take_holder},
-    [EVENT_SAMPLE] = {2, take_sample},
-    [EVENT_WAIT_TOTAL] = {1, take_wait_total},
-    [EVENT_LONG_WAIT] = {2, take_long_wait},
-    [EVENT_THREAD_TOTAL] = {2, take_thread_total},
+    [EVENT_MODULE] = {0, take_module},       [EVENT_EXITED_THREAD] = {0, take_exited_thread},
+    [EVENT_HEAP_TOTAL] = {0, take_heap},     [EVENT_THINNING] = {0, take_thinning},
+    [EVENT_PROCESS] = {1, take_process},     [EVENT_STACK_TOTAL] = {1, take_total},
+    [EVENT_SEARCH] = {1, take_search},       [EVENT_GLOBAL] = {1, take_global},
+    [EVENT_HOLDING] = {1, take_holding},     [EVENT_HOLDER] = {2, take_holder},
+    [EVENT_SAMPLE] = {2, take_sample},       [EVENT_WAIT_TOTAL] = {1, take_wait_total},
+    [EVENT_LONG_WAIT] = {2, take_long_wait}, [EVENT_THREAD_TOTAL] = {2, take_thread_total},
 };
 
 static void find_recorded_parents(chunk_records *records) {

@@ -92,7 +92,7 @@ typedef struct snapshot_record {
     uint64_t untested_bytes, tested_until; /* of the heap that has the most */
     double interval, interval_integral;
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
-    uint64_t has_search, earlier_chunks;
+    uint64_t has_search, is_in_exit, earlier_chunks;
     double abridged_interval;
 } snapshot_record;
 
@@ -133,12 +133,16 @@ typedef struct heap_total_record {
 typedef struct search_record {
     uint64_t time, heap;
     const char *problem; /* NULL if it succeeded */
-    uint64_t objects, pause, duration, misses_memory;
+    uint64_t objects, pause, duration, misses_memory, is_unasked, is_at_end;
 } search_record;
 
 typedef struct holder_record {
     uint64_t time, object, size, stack, is_typed, is_cut;
 } holder_record;
+
+typedef struct holding_record {
+    uint64_t time, object, family, family_size, other_root;
+} holding_record;
 
 typedef struct global_record {
     uint64_t time, root;

@@ -62,6 +62,7 @@ typedef enum type_id {
     EVENT_LONG_WAIT,
     EVENT_THREAD_TOTAL,
     EVENT_CHECKSUM,
+    EVENT_HOLDING,
 
     TYPE_ID_LIMIT,
     FIRST_TYPE_ID = TYPE_BOOLEAN,

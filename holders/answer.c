@@ -10,7 +10,7 @@ search_answer *answer_open(size_t heaps, size_t slots) {
     size_t outcomes_at = sizeof(search_answer);
     size_t samples_at = outcomes_at + heaps * sizeof(heap_outcome);
     size_t roots_at = samples_at + slots * sizeof(sample_chain);
-    size_t holders_at = roots_at + (1 + slots) * sizeof(chain_root);
+    size_t holders_at = roots_at + (1 + 2 * slots) * sizeof(chain_root);
     size_t texts_at = holders_at + (1 + slots * (CHAIN_HEAD + CHAIN_TAIL)) * sizeof(chain_holder);
     size_t size = texts_at + TEXT_ROOM + ROOM_FOR_PROBLEMS + LONGEST_TEXT + 1;
     char *memory = os_map_shared(size);

@@ -19,6 +19,11 @@ typedef struct chain_link {
     uint32_t skipped; /* objects between the two */
 } chain_link;
 
+/* Like objects in like places, such as the nodes of one tree. All zero if unknown. */
+typedef struct chain_family {
+    uint32_t number, members;
+} chain_family;
+
 typedef struct chain_holder {
     uintptr_t address;
     uint64_t size;
@@ -28,6 +33,7 @@ typedef struct chain_holder {
     bool is_cut; /* the objects that are skipped after it are not like it */
     bool is_written;
     chain_link link;
+    chain_family family;
 } chain_holder;
 
 typedef struct chain_root {
@@ -41,7 +47,8 @@ typedef struct chain_root {
 typedef struct sample_chain {
     int64_t born_ns; /* tells the sample from a later one in its slot */
     sample_reach reach;
-    uint32_t root;
+    uint32_t root, rival; /* the second holds it too, or is 0 */
+    chain_family family;
     chain_link link;
 } sample_chain;
 

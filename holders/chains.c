@@ -1,4 +1,4 @@
-/* Turns the tree of shortest paths into the chains of the answer. Chains share their holders. From
+/* Turns the tree of paths into the chains of the answer. Chains share their holders. From
  * its third object on, a run of objects of one size and type is one holder, and so is all that lies
  * between a long chain's head and its tail. */
 #include "holders/root_names.h"
@@ -8,23 +8,31 @@
 typedef struct chain_place {
     uint32_t holder;   /* the one that it is, or is folded into; 0 before the root's object */
     uint32_t distance; /* from that one */
-    uint32_t root;
-    uint16_t depth; /* in holders */
+    uint32_t family;
+    found_root *root, *rival;
+    bool is_rival_local; /* it points into the middle of a list or a tree, and holds that node only
+                          */
+    uint16_t depth;      /* in holders */
 } chain_place;
 
 typedef struct chain_builder {
     tenure_search *search;
     search_answer *answer;
-    root_namer namer;
 
     /* A path can have millions of objects, so only those at which paths part keep their place. */
-    address_set on_paths, forks; /* by key_of */
+    address_set visited, forks; /* by place_key */
     SCRATCH_LIST(chain_place) places;
-    number_map placed_forks;        /* by key_of: one more than the index in `places` */
+    number_map placed_forks;        /* by place_key: the index in `places` */
     SCRATCH_LIST(uint32_t) pending; /* of the path that is being placed */
 } chain_builder;
 
-static chain_holder describe(const chain_builder *builder, uintptr_t object) {
+static chain_family family_of(const tenure_search *search, reference entry) {
+    uint32_t number = family_after_merges(&search->families, entry.family);
+    return (chain_family){number, number ? search->families.items[number].members : 0};
+}
+
+static chain_holder describe(const chain_builder *builder, reference entry) {
+    uintptr_t object = entry.object;
     const tenure_tracer *tracer = builder->search->tracer;
     const char *type = NULL;
     size_t size =
@@ -36,6 +44,7 @@ static chain_holder describe(const chain_builder *builder, uintptr_t object) {
         .stack_id = target ? builder->search->targets.items[target - 1].stack_id : 0,
         .type = search_text(builder->search, type),
         .heap_id = builder->search->heap_id,
+        .family = family_of(builder->search, entry),
     };
 }
 
@@ -68,12 +77,27 @@ static bool folds_into(const search_answer *answer, const chain_holder *run,
     return run->is_cut || missing == 0;
 }
 
-static chain_place place_after(chain_builder *builder, chain_place place, reference entry) {
-    chain_holder object = describe(builder, entry.object);
-    chain_holder *run = &builder->answer->holders[place.holder];
+/* The rival that counts is the one that is met first, since it holds the most. */
+static chain_place with_roots(tenure_search *search, chain_place place, reference entry) {
+    uint32_t own_family = family_of(search, entry).number;
+    bool is_inner = entry.holder != FROM_ROOT && own_family == place.family;
     if (entry.holder == FROM_ROOT) {
-        place.root = name_root(&builder->namer, &builder->search->roots.items[entry.root]);
-    } else if (folds_into(builder->answer, run, &object)) {
+        place.root = &search->roots.items[entry.root];
+    }
+    if (!place.rival || (place.is_rival_local && is_inner)) {
+        place.rival = rival_for(search, entry.object, place.root);
+        place.is_rival_local = true;
+    }
+    place.is_rival_local &= is_inner;
+    place.family = own_family;
+    return place;
+}
+
+static chain_place place_after(chain_builder *builder, chain_place place, reference entry) {
+    chain_holder object = describe(builder, entry);
+    chain_holder *run = &builder->answer->holders[place.holder];
+    place = with_roots(builder->search, place, entry);
+    if (entry.holder != FROM_ROOT && folds_into(builder->answer, run, &object)) {
         place.distance++;
         run->stack_id = run->stack_id || run->is_cut ? run->stack_id : object.stack_id;
         return place;
@@ -93,40 +117,51 @@ static chain_link link_with_tail(const chain_builder *builder, chain_place befor
     reference above = joined_reference_at(builder->search, entry.holder);
     before.distance--;
     chain_link link = link_with_tail(builder, before, above, tail - 1);
-    return (chain_link){add_holder(builder->answer, describe(builder, above.object), link),
-                        entry.field, 0};
-}
-
-/* A place in the queue, as a key of sets and maps. */
-static uintptr_t key_of(uint32_t index) {
-    return ((uintptr_t)index + 1) * sizeof(uintptr_t);
+    return (chain_link){add_holder(builder->answer, describe(builder, above), link), entry.field,
+                        0};
 }
 
 static uint32_t holder_of(const chain_builder *builder, uint32_t index) {
     return joined_reference_at(builder->search, index).holder;
 }
 
-static void mark_path(chain_builder *builder, uint32_t index) {
-    while (index != FROM_ROOT && address_set_add(&builder->on_paths, key_of(index))) {
-        index = holder_of(builder, index);
+/* Only where a path enters or leaves a family can a rival matter. */
+static void mark_path(chain_builder *builder, uint32_t sample_index) {
+    tenure_search *search = builder->search;
+    reference below = joined_reference_at(search, sample_index);
+    address_set_add(&search->on_paths, below.object);
+    while (below.holder != FROM_ROOT) {
+        reference entry = joined_reference_at(search, below.holder);
+        if (entry.family != below.family) {
+            address_set_add(&search->on_paths, below.object);
+        }
+        if (entry.family != below.family || entry.holder == FROM_ROOT) {
+            address_set_add(&search->on_paths, entry.object);
+        }
+        if (!address_set_add(&builder->visited, place_key(below.holder))) {
+            address_set_add(&builder->forks, place_key(below.holder));
+            return;
+        }
+        below = entry;
     }
-    address_set_add(&builder->forks, key_of(index));
 }
 
 /* From the root's side, and only the part that no other path has shared yet. */
 static chain_place place_path(chain_builder *builder, uint32_t index) {
     uint32_t placed = 0;
-    for (; index != FROM_ROOT && !(placed = number_map_get(&builder->placed_forks, key_of(index)));
+    for (;
+         index != FROM_ROOT && !(placed = number_map_get(&builder->placed_forks, place_key(index)));
          index = holder_of(builder, index)) {
         SCRATCH_APPEND(builder->pending) = index;
     }
-    chain_place place = placed ? builder->places.items[placed - 1] : (chain_place){0};
+    chain_place place = builder->places.items[placed];
     while (builder->pending.count > 0) {
         index = builder->pending.items[--builder->pending.count];
         place = place_after(builder, place, joined_reference_at(builder->search, index));
-        if (address_set_has(&builder->forks, key_of(index))) {
+        if (address_set_has(&builder->forks, place_key(index))) {
             SCRATCH_APPEND(builder->places) = place;
-            number_map_set(&builder->placed_forks, key_of(index), (uint32_t)builder->places.count);
+            number_map_set(&builder->placed_forks, place_key(index),
+                           (uint32_t)builder->places.count - 1);
         }
     }
     return place;
@@ -137,22 +172,27 @@ static bool is_reached_before(const void *first, const void *second) {
 }
 
 void build_chains(tenure_search *search) {
-    chain_builder builder = {search, search->host->answer, .namer.search = search};
+    chain_builder builder = {search, .answer = search->host->answer};
+    SCRATCH_APPEND(builder.places) = (chain_place){0}; /* before any root */
     SCRATCH_LIST(search_target *) held = {0};
     for (size_t i = 0; i < search->targets.count; i++) {
         search_target *target = &search->targets.items[i];
         if (target->chain->reach == REACH_HELD) {
             SCRATCH_APPEND(held) = target;
-            mark_path(&builder, holder_of(&builder, target->place - 1));
+            mark_path(&builder, target->place - 1);
         }
     }
+    find_rivals(search);
     SCRATCH_SORT(held, is_reached_before); /* so that a list is placed piece by piece */
     for (size_t i = 0; i < held.count; i++) {
         reference entry = joined_reference_at(search, held.items[i]->place - 1);
         chain_place before = place_path(&builder, entry.holder);
-        held.items[i]->chain->link = link_with_tail(&builder, before, entry, CHAIN_TAIL);
-        held.items[i]->chain->root =
-            entry.holder == FROM_ROOT ? name_root(&builder.namer, &search->roots.items[entry.root])
-                                      : before.root;
+        chain_place own = with_roots(search, before, entry);
+        sample_chain *chain = held.items[i]->chain;
+        chain->link = link_with_tail(&builder, before, entry, CHAIN_TAIL);
+        chain->family = family_of(search, entry);
+        chain->root = name_root(search->namer, own.root);
+        chain->rival =
+            own.rival ? name_root(search->namer, own.rival) : name_alias(search->namer, own.root);
     }
 }

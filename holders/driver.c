@@ -147,8 +147,7 @@ static const char *reason_not_to_search(const search_occasion *occasion) {
     if (host_has_installed_filter() || process_own_seccomp_filters() != recorder.seccomp_filters) {
         return "the process has installed a seccomp filter, which might kill it for a clone";
     }
-    const char *harm =
-        reason_not_to_clone(clone, !occasion->is_awaited || host_has_other_threads());
+    const char *harm = reason_not_to_clone(clone, !occasion->is_at_end || host_has_other_threads());
     clone->answer =
         harm ? NULL : answer_open(MAX_HEAPS, round_up(MAX_LIVE_SAMPLES, SAMPLES_PER_BLOCK));
     return harm || clone->answer ? harm : "there is no memory for the answer";
@@ -157,7 +156,10 @@ static const char *reason_not_to_search(const search_occasion *occasion) {
 void search_begin(const search_occasion *occasion, address_range own_memory,
                   const arena *own_arena) {
     assert(lock_is_held(LOCK_ROTATION));
-    current = (holder_search){.is_pending = true, .time_ns = recorder_age_ns()};
+    current = (holder_search){.is_pending = true,
+                              .is_unasked = occasion->is_unasked,
+                              .is_at_end = occasion->is_at_end,
+                              .time_ns = recorder_age_ns()};
     if ((current.clone.problem = reason_not_to_search(occasion))) {
         return;
     }
@@ -184,6 +186,28 @@ void search_await(void) {
 const holder_search *search_result(void) {
     assert(lock_is_held(LOCK_ROTATION));
     return current.is_pending && clone_has_ended(&current.clone) ? &current : NULL;
+}
+
+void search_abandon_if_unasked(void) {
+    if (current.is_unasked) {
+        if (!clone_has_ended(&current.clone)) {
+            os_kill(current.clone.pid);
+        }
+        search_await();
+        search_forget();
+    }
+}
+
+int64_t search_cost_ns(const holder_search *ended) {
+    const search_answer *answer = ended->clone.answer;
+    int64_t cost_ns = ended->clone.pause_ns;
+    for (int id = 0; answer && id < ended->heap_count; id++) {
+        if (!answer->outcomes[id].is_done) {
+            return recorder_age_ns() - ended->time_ns;
+        }
+        cost_ns += answer->outcomes[id].duration_ns;
+    }
+    return cost_ns;
 }
 
 void search_forget(void) {

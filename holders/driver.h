@@ -8,7 +8,8 @@ typedef struct search_occasion {
     uintptr_t stack_pointer;
     bool is_safepoint;
     bool is_exit;
-    bool is_awaited; /* by the calling thread */
+    bool is_at_end;  /* of the recording, so the calling thread waits for it */
+    bool is_unasked; /* in case the end has no search, or comes too late to show a holder */
 } search_occasion;
 
 /* For a search_occasion. Puts the host's registers on its stack, and leaves out the frames that are
@@ -28,7 +29,9 @@ void search_begin(const search_occasion *occasion, address_range own_memory,
 bool search_is_pending(void);
 void search_await(void);
 const holder_search *search_result(void); /* NULL unless a pending search has ended */
+int64_t search_cost_ns(const holder_search *ended);
 void search_forget(void);
+void search_abandon_if_unasked(void); /* to make way for one that is asked for */
 
 /* Why no search of the heap can succeed, as far as is known without one; else NULL. */
 const char *search_obstacle(const tenure_heap *heap);

@@ -23,13 +23,15 @@ static void scan_globals(tenure_search *search) {
     const written_memory *memory = &search->host->memory;
     address_range libc = module_range_at(libc_own_address());
     for (int is_libcs_turn = false; is_libcs_turn <= true; is_libcs_turn++) {
+        search->roots_have_stale_buffers = is_libcs_turn;
         for (size_t i = 0; i < memory->count; i++) {
             if (range_contains(libc, memory->items[i].range.start) == is_libcs_turn) {
                 search_scan_roots(search, module_part_of(&memory->items[i]), ROOT_GLOBAL, 0);
             }
         }
-        tenure_search_follow(search);
+        search_follow_credible(search);
     }
+    search->roots_have_stale_buffers = false;
     for (size_t i = 0; i < memory->count; i++) {
         exclude(search, module_part_of(&memory->items[i]));
     }
@@ -98,12 +100,11 @@ static void scan_threads(tenure_search *search) {
                               name_of(search, thread));
         }
     }
-    tenure_search_follow(search);
+    search_follow_credible(search);
     for (const libc_thread *thread = first; thread < end; thread++) {
         scan_stack(search, thread);
         search_scan_roots(search, thread->descriptor, ROOT_THREAD_LOCAL, name_of(search, thread));
     }
-    tenure_search_follow(search);
     for (const libc_thread *thread = first; thread < end; thread++) {
         exclude(search, thread->whole);
         exclude(search, stack_of(search->host, thread));
@@ -146,6 +147,7 @@ void tenure_search_process(tenure_search *search, unsigned parts) {
     } else if (parts & TENURE_ROOTS_THREADS) {
         scan_threads(search);
     }
+    tenure_search_follow(search);
     if (parts & TENURE_ROOTS_MAPPINGS) {
         search_scan_roots(search, (address_range){0, UINTPTR_MAX}, ROOT_MAPPING, 0);
         tenure_search_follow(search);

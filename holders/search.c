@@ -4,10 +4,11 @@
 
 #include "base/hash.h"
 #include "base/rounding.h"
+#include "holders/root_names.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
-    MAX_SECOND_HOLDERS = 1 << 20,
+    MAX_SECOND_HOLDERS = 1 << 18,
     LARGE_OBJECT = 1 << 20, /* which may be mostly untouched */
 };
 
@@ -27,61 +28,130 @@ void tenure_search_give_up(tenure_search *search, const char *reason) {
 
 /* Reaching objects */
 
+static object_kind kind_of(const tenure_search *search, uintptr_t object) {
+    const tenure_tracer *tracer = search->tracer;
+    object_kind kind = {0};
+    if (tracer->measure) {
+        kind.size = tracer->measure(tracer->context, (const void *)object, &kind.type);
+    }
+    return kind;
+}
+
+/* The nodes of an intrusive list have their links in one place, whatever their sizes. */
+static object_kind kind_for_family(object_kind kind, uintptr_t object, uintptr_t value) {
+    return value > object ? (object_kind){object - value, kind.type} : kind;
+}
+
+static address_range variable_of_root(tenure_search *search, uintptr_t word) {
+    return search->root.kind == ROOT_GLOBAL ? variable_at(search->namer, word) : (address_range){0};
+}
+
 /* A global is named by the word, and any other root by its range. */
 static uint32_t place_of_root(tenure_search *search, uintptr_t word) {
     size_t count = search->roots.count;
     if (count == 0 || search->root.kind == ROOT_GLOBAL ||
         search->roots.items[count - 1].kind != search->root.kind ||
         search->roots.items[count - 1].name != search->root.name) {
+        uint64_t parts[] = {search->root.kind, search->root.name,
+                            variable_of_root(search, word).start};
         search->root.address = word;
+        search->root.origin = (uint32_t)XXH3_64bits(parts, sizeof parts);
         SCRATCH_APPEND(search->roots) = search->root;
     }
     return (uint32_t)search->roots.count - 1;
 }
 
-static void note_second_holder(tenure_search *search, uintptr_t object, uintptr_t word,
-                               uint32_t field) {
-    if (search->second_holders.count == MAX_SECOND_HOLDERS ||
-        !address_set_has(&search->rooted, object)) {
-        return;
-    }
-    if (search->source_kind == FROM_ROOTS && search->root.kind == ROOT_GLOBAL) {
-        SCRATCH_APPEND(search->second_holders) =
-            (reference){object, FROM_ROOT, 0, place_of_root(search, word)};
-    } else if (search->source_kind == FROM_OBJECT &&
-               are_of_one_kind(search, object, search->source.object)) {
-        SCRATCH_APPEND(search->second_holders) =
-            (reference){object, search->source.holder, field, search->source.root};
+static bool has_room_for_second_holder(const tenure_search *search, uintptr_t object) {
+    return search->second_holders.count < MAX_SECOND_HOLDERS &&
+           address_set_has(&search->rooted, object);
+}
+
+static void reach_from_root(tenure_search *search, uintptr_t object, uintptr_t word,
+                            uintptr_t value) {
+    if (address_set_add(&search->reached, object)) {
+        reference added = {object, FROM_ROOT, .root = place_of_root(search, word)};
+        address_range extent = variable_of_root(search, word);
+        if (search->tracer->measure && !search->surely_reached) {
+            added.family = family_add_rooted(
+                &search->families, search->roots.items[added.root].origin,
+                extent.end - extent.start, kind_for_family(kind_of(search, object), object, value),
+                search->roots_have_stale_buffers);
+        }
+        address_set_add(&search->rooted, object);
+        reference_append(&search->queue, added);
+    } else if (search->root.kind == ROOT_GLOBAL && has_room_for_second_holder(search, object)) {
+        reference link = {object, FROM_ROOT, .root = place_of_root(search, word)};
+        SCRATCH_APPEND(search->second_holders).link = link;
     }
 }
 
-static void reach(tenure_search *search, uintptr_t object, uintptr_t word, uint32_t field) {
+/* The nodes of a list or a tree are of one kind. If their sizes vary, they are known by links that
+ * point at links, or by the same field three times in a row. */
+static bool is_link(const tenure_search *search, const found_pointer *pointer, size_t offset) {
+    const char *own_type = search->scan.kind.type;
+    const char *type = pointer->target.type;
+    if (pointer->target.size == pointer->holder_size && search->tracer->measure &&
+        strcmp(own_type ? own_type : "", type ? type : "") == 0) {
+        return true;
+    }
+    uint32_t above = search->scan.own_holder;
+    return !pointer->is_exact &&
+           ((offset > 0 && pointer->field - 1 - offset <= 2 * sizeof(uintptr_t)) ||
+            (pointer->field == search->source.field && above != FROM_ROOT &&
+             pointer->field == packed_at(&search->queue.fields, above)));
+}
+
+/* `value` is the word that a scan found, or 0. */
+static void reach_from_object(tenure_search *search, uintptr_t object, uint32_t field,
+                              uintptr_t value) {
+    struct object_scan *scan = &search->scan;
+    found_pointer pointer = {search->source.family, field, scan->kind.size, kind_of(search, object),
+                             .is_exact = value == 0};
+    pointer.is_link = is_link(search, &pointer, value - object);
+    if (scan->purpose == SCAN_FOR_RIVALS) {
+        note_rival(search, object, &pointer);
+        return;
+    }
+    if (scan->purpose == SCAN_FIRST) {
+        family_count_pointer(&search->families, &pointer);
+    }
+    reference found = {object, search->source.holder, field, search->source.root, pointer.family};
+    if (!address_set_has(&search->reached, object)) {
+        int doubt = doubt_of(&search->families, &pointer);
+        if (doubt > scan->most_doubt) {
+            scan->waiting_doubt = doubt < scan->waiting_doubt ? doubt : scan->waiting_doubt;
+            return;
+        }
+        pointer.target = kind_for_family(pointer.target, object, value);
+        found.family = family_add_held(&search->families, &pointer);
+        address_set_add(&search->reached, object);
+        reference_append(&search->queue, found);
+    } else if (!pointer.is_link) {
+        address_set_add(&search->sharers, place_key(found.holder));
+    } else if (scan->purpose == SCAN_FIRST && has_room_for_second_holder(search, object)) {
+        __auto_type second = &SCRATCH_APPEND(search->second_holders);
+        second->link = found;
+        second->pointer = pointer;
+    }
+}
+
+static void reach(tenure_search *search, uintptr_t object, uintptr_t word, uint32_t field,
+                  uintptr_t value) {
     if (search->divert) {
         search->divert(search->divert_context, object);
-        return;
-    }
-    if (search->queue.count == FROM_ROOT) {
+    } else if (search->queue.count == FROM_ROOT) {
         tenure_search_give_up(search, "it has over four billion objects");
-    }
-    if (search->problem) {
-        return;
-    }
-    if (!address_set_add(&search->reached, object)) {
-        note_second_holder(search, object, word, field);
-    } else if (search->source_kind == FROM_OBJECT) {
-        reference_append(&search->queue,
-                         (reference){object, search->source.holder, field, search->source.root});
-    } else {
-        address_set_add(&search->rooted, object);
-        reference_append(&search->queue,
-                         (reference){object, FROM_ROOT, 0, place_of_root(search, word)});
+    } else if (!search->problem && search->source_kind == FROM_OBJECT) {
+        reach_from_object(search, object, field, value);
+    } else if (!search->problem) {
+        reach_from_root(search, object, word, value);
     }
 }
 
 void tenure_search_reference(tenure_search *search, const char *field, const void *object) {
     if (object) {
         uint32_t name = search_text(search, field);
-        reach(search, (uintptr_t)object, 0, name ? NAMED_FIELD | name : 0);
+        reach(search, (uintptr_t)object, 0, name ? NAMED_FIELD | name : 0, 0);
     }
 }
 
@@ -101,7 +171,8 @@ scan_words(void *context, address_range range) {
             continue;
         }
         if (is_doubtful || search->source_kind == FROM_STALE_MEMORY) {
-            if (!search->divert && !address_set_has(&search->reached, (uintptr_t)object)) {
+            if (!search->divert && search->scan.purpose == SCAN_FIRST &&
+                !address_set_has(&search->reached, (uintptr_t)object)) {
                 SCRATCH_APPEND(search->doubtful_pointers) = value;
             }
             continue;
@@ -109,12 +180,13 @@ scan_words(void *context, address_range range) {
         if (search->source_kind == FROM_ROOTS && !search->divert && value != (uintptr_t)object) {
             __auto_type inner = &SCRATCH_APPEND(search->inner_roots);
             inner->object = (uintptr_t)object;
+            inner->value = value;
             inner->root = search->root;
             inner->root.address = word;
             continue;
         }
         uintptr_t field = word - search->source.object + 1;
-        reach(search, (uintptr_t)object, word, field < NAMED_FIELD ? (uint32_t)field : 0);
+        reach(search, (uintptr_t)object, word, field < NAMED_FIELD ? (uint32_t)field : 0, value);
     }
 }
 
@@ -136,27 +208,71 @@ void tenure_search_scan(tenure_search *search, const void *start, size_t size) {
     }
 }
 
-void tenure_search_follow(tenure_search *search) {
+void search_scan_object(tenure_search *search, uint32_t place, int purpose, int most_doubt) {
+    search->source_kind = FROM_OBJECT;
+    search->source = reference_at(&search->queue, place);
+    search->scan = (struct object_scan){purpose, most_doubt, DOUBT_LEVELS, search->source.holder,
+                                        kind_of(search, search->source.object)};
+    search->source.holder = place;
+    search->families.items[search->source.family].scanned += purpose == SCAN_FIRST;
+    search->tracer->list_references(search->tracer->context, search,
+                                    (const void *)search->source.object);
+    if (search->scan.waiting_doubt < DOUBT_LEVELS) {
+        packed_append(&search->waiting[search->scan.waiting_doubt].holders, place);
+    }
+    search->scan.purpose = SCAN_FIRST;
+    search->source_kind = FROM_ROOTS;
+}
+
+static void prefetch_object(const tenure_search *search, size_t place) {
+    __builtin_prefetch((const void *)packed_at(&search->queue.objects, place));
+}
+
+static void follow_queue(tenure_search *search) {
+    while (search->followed < search->queue.count && !search->problem) {
+        if (search->followed + PREFETCH_DISTANCE < search->queue.count) {
+            prefetch_object(search, search->followed + PREFETCH_DISTANCE);
+        }
+        search_scan_object(search, (uint32_t)search->followed++, SCAN_FIRST, DOUBT_NONE);
+    }
+}
+
+/* A holder waits in place of its pointers, since that takes only a few bits. */
+static bool follow_waiting(tenure_search *search, int doubt) {
+    __auto_type waiting = &search->waiting[doubt];
+    bool has_any = waiting->followed < waiting->holders.count;
+    while (waiting->followed < waiting->holders.count && !search->problem) {
+        if (waiting->followed + PREFETCH_DISTANCE < waiting->holders.count) {
+            prefetch_object(search,
+                            packed_at(&waiting->holders, waiting->followed + PREFETCH_DISTANCE));
+        }
+        search_scan_object(search, (uint32_t)packed_at(&waiting->holders, waiting->followed++),
+                           SCAN_AGAIN, doubt);
+    }
+    return has_any;
+}
+
+static void follow_below(tenure_search *search, int doubt_limit) {
     for (size_t i = 0; i < search->inner_roots.count; i++) {
         search->root = search->inner_roots.items[i].root;
         if (!address_set_has(&search->reached, search->inner_roots.items[i].object)) {
-            reach(search, search->inner_roots.items[i].object, search->root.address, 0);
+            reach(search, search->inner_roots.items[i].object, search->root.address, 0,
+                  search->inner_roots.items[i].value);
         }
     }
     search->inner_roots.count = 0;
-    while (search->followed < search->queue.count && !search->problem) {
-        size_t place = search->followed++;
-        if (place + PREFETCH_DISTANCE < search->queue.count) {
-            __builtin_prefetch(
-                (const void *)packed_at(&search->queue.objects, place + PREFETCH_DISTANCE));
-        }
-        search->source_kind = FROM_OBJECT;
-        search->source = reference_at(&search->queue, place);
-        search->source.holder = (uint32_t)place;
-        search->tracer->list_references(search->tracer->context, search,
-                                        (const void *)search->source.object);
+    for (int doubt = DOUBT_NONE; doubt < doubt_limit && !search->problem;) {
+        follow_queue(search);
+        doubt = follow_waiting(search, doubt) ? DOUBT_NONE : doubt + 1;
     }
-    search->source_kind = FROM_ROOTS;
+}
+
+void tenure_search_follow(tenure_search *search) {
+    follow_below(search, DOUBT_LEVELS);
+}
+
+void search_follow_credible(tenure_search *search) {
+    follow_below(search, DOUBT_SUSPECT);
 }
 
 /* Roots */
@@ -247,7 +363,7 @@ static void follow_doubtful_pointers(tenure_search *search) {
         uintptr_t object = object_at(search, pointer);
         const search_target *target = first_target_in(search, object);
         if (!target || pointer <= target->address + target->size) {
-            reach(search, object, 0, 0);
+            reach(search, object, 0, 0, 0);
             tenure_search_follow(search);
         }
     }
@@ -278,6 +394,9 @@ void search_heap(tenure_search *search) {
     for (size_t i = 0; i < search->host->own_memory.count; i++) {
         SCRATCH_APPEND(search->excluded) = search->host->own_memory.items[i];
     }
+    search->families = family_table_make();
+    search->namer = scratch_map(sizeof *search->namer);
+    search->namer->search = search;
     search->source_kind = FROM_ROOTS;
     search->tracer->list_roots(search->tracer->context, search);
     tenure_search_follow(search);

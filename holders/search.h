@@ -1,15 +1,17 @@
-/* One breadth-first search from a heap's roots, in the clone.
+/* One search from a heap's roots, in the clone.
  *
  * The queue is never emptied: each entry names the one that it was reached from, so it is the tree
- * of shortest paths too. Roots come in ranks, each followed to its end before the next is listed,
- * so that an object is attributed to a global rather than to a stack that points at it for a
- * moment. Doubtful pointers come last, and what they reach is neither held nor lost. */
+ * of paths too. Roots come in ranks, each followed before the next is listed, so that an object is
+ * attributed to a global rather than to a stack that points at it for a moment. A word that may be
+ * stale waits until all that are less in doubt have been followed. Doubtful pointers, as the tracer
+ * calls them, come last, and what they reach is neither held nor lost. */
 #pragma once
 
 #include <tenure_paths.h>
 
 #include "holders/answer.h"
 #include "holders/clone/written_memory.h"
+#include "holders/families.h"
 #include "holders/reference_list.h"
 #include "holders/thread_snapshot.h"
 #include "platform/libc.h"
@@ -20,6 +22,7 @@ typedef struct found_root {
     uintptr_t address;      /* of a global's word */
     uintptr_t other_global; /* another global's, which points at the same object; or 0 */
     uint32_t number;        /* in the answer, once it is there */
+    uint32_t origin;        /* a hash, which all words of one variable share */
 } found_root;
 
 /* A sample to be accounted for. */
@@ -54,6 +57,7 @@ struct tenure_search {
     search_targets targets;
     number_map targets_by_object; /* one more than the place of the object's first */
     const char *problem;
+    struct root_namer *namer;
 
     reference_list queue;
     size_t followed;
@@ -63,12 +67,27 @@ struct tenure_search {
     SCRATCH_LIST(found_root) roots;
     SCRATCH_LIST(struct {
         uintptr_t object;
+        uintptr_t value;
         found_root root;
     })
     inner_roots; /* that point inside an object, and so yield to one that points at its start */
-    address_set rooted;                     /* the objects that a root points at */
-    SCRATCH_LIST(reference) second_holders; /* of those objects: like objects, and globals */
+    address_set rooted; /* the objects that a root points at */
+    SCRATCH_LIST(struct {
+        reference link;
+        found_pointer pointer; /* all zero for a global's */
+    })
+    second_holders;   /* of those objects: like objects, and globals */
     number_map joins; /* by those objects: one more than the place of the holder that counts */
+    number_map tops;  /* by one more than a root that gave way: one more than the one that won */
+
+    family_table families;
+    struct {
+        packed_list holders; /* their places in the queue */
+        size_t followed;
+    } waiting[DOUBT_LEVELS]; /* by their least doubtful pointer that has not been followed */
+    address_set sharers;     /* by place_key: those that point into what others have reached */
+    address_set on_paths;    /* the samples, and the ends of each family on the way to them */
+    number_map rivals[2];    /* by those objects: one more than a root that reaches them too */
 
     SCRATCH_LIST(address_range) excluded;
     size_t sorted_exclusions;
@@ -77,6 +96,14 @@ struct tenure_search {
     reference source;
     enum { FROM_OBJECT, FROM_ROOTS, FROM_STALE_MEMORY } source_kind;
     found_root root;
+    bool roots_have_stale_buffers;
+    struct object_scan {
+        enum { SCAN_FIRST, SCAN_AGAIN, SCAN_FOR_RIVALS } purpose;
+        int most_doubt;    /* of the pointers to follow */
+        int waiting_doubt; /* the least of the others */
+        uint32_t own_holder;
+        object_kind kind;
+    } scan;
 
     /* If set, gets the objects in place of the queue. */
     void (*divert)(void *context, uintptr_t object);
@@ -95,12 +122,29 @@ void search_scan_roots(tenure_search *search, address_range range, root_kind kin
 /* The same for memory that is no longer in use, where a pointer may still have left a trace. */
 void search_scan_stale(tenure_search *search, address_range range);
 
-bool are_of_one_kind(const tenure_search *search, uintptr_t first, uintptr_t second);
+/* As tenure_search_follow, but suspect pointers go on waiting. */
+void search_follow_credible(tenure_search *search);
+
+/* Has the tracer list the references of the object at that place in the queue. */
+void search_scan_object(tenure_search *search, uint32_t place, int purpose, int most_doubt);
+
+/* A place in the queue, as a key of sets and maps. */
+static inline uintptr_t place_key(uint32_t place) {
+    return ((uintptr_t)place + 1) * sizeof(uintptr_t);
+}
 
 /* Attaches each object that a root points at to a like one that points at it too, if any. The queue
  * is then still a tree, but a holder can come after what it holds. */
 void join_runs(tenure_search *search);
 reference joined_reference_at(const tenure_search *search, uint32_t place);
+uint32_t root_after_joins(const tenure_search *search, uint32_t root);
+
+/* Finds the other roots from which a credible pointer leads to an object in `on_paths`. */
+void find_rivals(tenure_search *search);
+void note_rival(tenure_search *search, uintptr_t object, const found_pointer *pointer);
+
+/* One that is as telling as `root`, and is not its variable; or NULL. */
+found_root *rival_for(const tenure_search *search, uintptr_t object, const found_root *root);
 
 /* Changes a lost sample to unsure, unless there are more like it than registers could hold. */
 void doubt_what_registers_could_hold(tenure_search *search);

@@ -21,6 +21,7 @@ typedef struct search_clone {
 
 typedef struct holder_search {
     bool is_pending; /* until a chunk has its answer */
+    bool is_unasked, is_at_end;
     int64_t time_ns;
     int heap_count; /* at that time */
     search_clone clone;

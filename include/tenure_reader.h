@@ -102,6 +102,8 @@ typedef struct tenure_chunk_info {
     /* To fit the disk cap, this chunk alone was thinned to that interval, but for some lost
      * samples; else 0. Before comparing chunks, thin all to the largest: see tenure_thinning. */
     double abridged_interval;
+
+    bool is_in_exit; /* the exit had begun, and waited for it and its search */
 } tenure_chunk_info;
 
 typedef struct tenure_usage_snapshot {
@@ -202,6 +204,8 @@ typedef struct tenure_heap_search {
     double time_s, pause_s, duration_s;
     uint64_t held_objects;
     bool misses_memory; /* the host keeps some from its children, so nothing is called lost */
+    bool is_unasked;    /* the recorder made it during the run, by itself */
+    bool is_at_end;     /* at the exit, or when the recording was stopped */
 } tenure_heap_search;
 
 /* ---- Chunks. All that is returned here lasts until the chunk is closed. ---- */
@@ -228,12 +232,19 @@ typedef struct tenure_link {
     uint64_t skipped;  /* objects between the two; the field is then the last one's */
 } tenure_link;
 
+/* Like objects that are held alike, such as the nodes of one tree or the values of one table. */
+typedef struct tenure_family {
+    uint32_t id;   /* within one search of a heap */
+    uint64_t size; /* in objects, sampled or not; 0 or 1 for one that is alone, or if unknown */
+} tenure_family;
+
 typedef struct tenure_holder {
     const char *type;          /* NULL if the runtime named none */
     uint64_t size;             /* 0 if unknown */
     const tenure_trace *trace; /* if it was sampled, or a like object that is skipped after it */
     bool is_cut;               /* what is skipped after it is not like it */
     const tenure_link *link;   /* NULL if the root holds it */
+    tenure_family family;
 } tenure_holder;
 
 /* A live object, which stands for size / probability bytes. A JVM's samples have no weights: their
@@ -253,6 +264,8 @@ typedef struct tenure_sample {
     const tenure_root *root; /* NULL unless it is held */
     const tenure_link *link; /* NULL unless an object holds it */
     uint64_t address;        /* or the key that an embedder gave; 0 for a JVM */
+    tenure_family family;
+    const tenure_root *other_root; /* NULL, or one that holds it too */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */

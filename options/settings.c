@@ -228,6 +228,8 @@ static bool take_switch(settings *target, const char *name, const char *text) {
     }
     if (strcmp(name, "locks") == 0) {
         target->options.locks = is_on;
+    } else if (strcmp(name, "early-paths") == 0) {
+        target->searches_early = is_on;
     } else if (strstr(name, "children")) {
         target->leaves_out_children = is_on != (strcmp(name, "children") == 0);
     } else {
@@ -240,7 +242,7 @@ static bool take_switch(settings *target, const char *name, const char *text) {
 static bool is_switch(const char *name) {
     return strcmp(name, "paths") == 0 || strcmp(name, "no-paths") == 0 ||
            strcmp(name, "locks") == 0 || strcmp(name, "children") == 0 ||
-           strcmp(name, "no-children") == 0;
+           strcmp(name, "no-children") == 0 || strcmp(name, "early-paths") == 0;
 }
 
 static bool take_seed(settings *target, const char *text) {
@@ -292,7 +294,8 @@ bool settings_take_value(settings *target, const char *name, const char *value) 
     }
     return fail(target,
                 "there is no option '%.60s'; there are directory, interval, budget, rotate, "
-                "max-disk, max-memory, background, seed, paths, search-deadline, locks, long-wait "
+                "max-disk, max-memory, background, seed, paths, early-paths, search-deadline, "
+                "locks, long-wait "
                 "and no-children",
                 name);
 }

@@ -14,7 +14,8 @@ typedef struct settings {
     tenure_options options; /* with the defaults filled in, and the directory kept below */
     char directory[OS_PATH_MAX];
     bool leaves_out_children;
-    char error[256]; /* why a call returned false */
+    bool searches_early; /* for holders, now and then during the run */
+    char error[256];     /* why a call returned false */
 } settings;
 
 void settings_init(settings *target);

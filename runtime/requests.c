@@ -37,6 +37,7 @@ tenure_status tenure_rotate(void) {
 }
 
 static tenure_status begin_search(host_request *request) {
+    search_abandon_if_unasked();
     if (search_result()) {
         rotate(END_NONE);
     }
@@ -52,15 +53,23 @@ tenure_status tenure_find_paths(void) {
     return explain(while_recording(begin_search, &request));
 }
 
+/* Other threads may not survive the destructors, and containers do not. */
+static bool wants_search_before_destructors(void) {
+    return host_has_other_threads() ||
+           (recorder.settings.searches_early &&
+            schedule_allows_wait_for_search(&rotation.schedule, recorder_age_ns(),
+                                            sampler_reportable_bytes()));
+}
+
 static tenure_status search_before_exit(host_request *request) {
-    if (!rotation.was_searched_before_exit && host_has_other_threads()) {
+    if (!rotation.was_searched_before_exit && wants_search_before_destructors()) {
         search_at_end(request->occasion);
         rotation.was_searched_before_exit = search_is_pending();
     }
     return search_is_pending() ? rotate(END_NONE) : TENURE_OK;
 }
 
-static tenure_status note_ending(host_request *request) {
+static tenure_status write_ending(host_request *request) {
     if (request->ending == TENURE_ENDING_SOON) {
         return search_before_exit(request);
     }
@@ -77,6 +86,14 @@ static tenure_status note_ending(host_request *request) {
         search_at_end(request->occasion);
     }
     return rotate(is_exec ? END_EXEC : END_EXIT);
+}
+
+static tenure_status note_ending(host_request *request) {
+    rotation.is_in_exit =
+        request->ending == TENURE_ENDING_SOON || request->ending == TENURE_ENDING_EXIT;
+    tenure_status status = write_ending(request);
+    rotation.is_in_exit = false;
+    return status;
 }
 
 /* A signal handler that has interrupted a hook may go ahead, unless that hook holds the sampler. */

@@ -47,6 +47,7 @@ static int64_t fill_chunk(int file, rotation_order *order) {
                     .run_id = rotation.folder.run_id,
                     .can_unwind = recorder.rules.learner != NULL},
         .end = order->end,
+        .is_in_exit = rotation.is_in_exit,
         .search = order->search,
         .wanted_size =
             has_sink() ? UINT64_MAX : disk_share_chunk_size(&rotation.share, order->search != NULL),
@@ -130,15 +131,27 @@ static void begin_search(void *occasion) {
 }
 
 static void search_if_requested(search_occasion *occasion) {
+    bool is_requested = has_request(REQUEST_PATHS);
+    if (is_requested) {
+        search_abandon_if_unasked();
+    }
     if (search_is_pending()) {
         return;
     }
-    bool is_requested = has_request(REQUEST_PATHS);
     rotation.search_awaits_safepoint =
         is_requested && !occasion->is_safepoint && search_needs_safepoint();
     if (is_requested && !rotation.search_awaits_safepoint) {
         begin_search(occasion);
         recording_folder_remove_request(&rotation.folder, REQUEST_PATHS);
+    }
+}
+
+static void search_if_due(search_occasion occasion, int64_t live_bytes) {
+    if (recorder.settings.searches_early && recorder.settings.options.paths != TENURE_PATHS_NEVER &&
+        !search_is_pending() &&
+        schedule_wants_search(&rotation.schedule, recorder_age_ns(), live_bytes)) {
+        occasion.is_unasked = true;
+        begin_search(&occasion);
     }
 }
 
@@ -167,8 +180,9 @@ static void carry_out(void *argument) {
     int64_t now_ns = recorder_age_ns();
     bool is_requested = has_request(REQUEST_CHUNK);
     rotation.schedule.request_check_ns = now_ns + REQUEST_CHECK_NS;
-    order->was_due = !order->only_if_due || is_requested || order->search || rotation_sees_jump() ||
-                     is_due_by_schedule(now_ns);
+    bool is_answer_awaited = order->search && !order->search->is_unasked;
+    order->was_due = !order->only_if_due || is_requested || is_answer_awaited ||
+                     rotation_sees_jump() || is_due_by_schedule(now_ns);
     if (!order->was_due) {
         return;
     }
@@ -187,7 +201,12 @@ static void carry_out(void *argument) {
         recording_folder_remove_request(&rotation.folder, REQUEST_CHUNK);
     }
     if (order->search) {
+        rotation.schedule.last_search =
+            (past_search){order->search->time_ns, search_cost_ns(order->search), live_bytes};
         search_forget();
+    }
+    if (order->only_if_due && !order->error) {
+        search_if_due(order->occasion, live_bytes);
     }
     if (order->error) {
         fail_with(TENURE_CANNOT_WRITE, "cannot write a chunk in %s: %s",
@@ -268,7 +287,7 @@ void search_at_end(search_occasion occasion) {
         if (search_is_pending()) {
             rotate(END_NONE);
         }
-        occasion.is_awaited = true;
+        occasion.is_at_end = true;
         search_now(occasion);
     }
 }

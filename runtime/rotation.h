@@ -32,7 +32,8 @@ typedef struct rotation_state {
     rotation_notice notice;
     _Atomic bool has_notice, search_awaits_safepoint;
     bool was_searched_before_exit;
-    bool has_ended; /* the last chunk is written */
+    bool is_in_exit; /* the exit is waiting for the chunk that is being written */
+    bool has_ended;  /* the last chunk is written */
 } rotation_state;
 
 extern rotation_state rotation;

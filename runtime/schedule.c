@@ -15,6 +15,14 @@ enum { PUNCTUAL_CHUNKS = 12 };
 static const double max_jitter = 0.3, jump_factor = 1.1, idle_core_share = 0.01;
 static const double lean_budget_percent = 2, lean_shortest_s = 0.5, usual_shortest_s = 0.1;
 
+/* Searches come at these multiples of the last one's age, and take a tenth of the time at most. */
+static const double search_step_if_grown = 4 / 3.0, search_step = 3;
+enum {
+    FIRST_SEARCH_NS = 500 * NS_PER_MS,
+    TIME_PER_SEARCH_COST = 10,
+    LEAST_BYTES_WORTH_A_WAIT = 256 << 10
+};
+
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
     if (seconds == 0) {
@@ -38,6 +46,7 @@ void schedule_start(schedule *plan, double rotate_seconds, double budget_percent
     plan->high_water = 0;
     plan->chunk_count = 0;
     plan->at_last_chunk = (process_activity){0};
+    plan->last_search = (past_search){0};
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
 }
@@ -73,4 +82,16 @@ int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns) {
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {
     return (double)live_bytes > jump_factor * (double)plan->high_water +
                                     max(SMALLEST_JUMP, JUMP_NOISE_INTERVALS * interval);
+}
+
+bool schedule_wants_search(const schedule *plan, int64_t now_ns, int64_t live_bytes) {
+    double step = live_bytes > plan->last_search.live_bytes ? search_step_if_grown : search_step;
+    return now_ns >= FIRST_SEARCH_NS && live_bytes > 0 &&
+           (double)now_ns >= step * (double)plan->last_search.time_ns &&
+           now_ns - plan->last_search.time_ns >= TIME_PER_SEARCH_COST * plan->last_search.cost_ns;
+}
+
+bool schedule_allows_wait_for_search(const schedule *plan, int64_t now_ns, int64_t live_bytes) {
+    return live_bytes >= LEAST_BYTES_WORTH_A_WAIT &&
+           now_ns >= TIME_PER_SEARCH_COST * plan->last_search.cost_ns;
 }

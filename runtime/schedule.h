@@ -15,6 +15,10 @@ typedef struct process_activity {
     double cpu_seconds; /* NaN if unknown */
 } process_activity;
 
+typedef struct past_search {
+    int64_t time_ns, cost_ns, live_bytes;
+} past_search;
+
 typedef struct schedule {
     _Atomic int64_t due_ns;
     _Atomic int64_t request_check_ns;
@@ -25,6 +29,7 @@ typedef struct schedule {
     uint64_t random;
     uint64_t chunk_count;
     process_activity at_last_chunk; /* all zero before the first, and after one that failed */
+    past_search last_search;        /* all zero before the first */
 } schedule;
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
@@ -42,3 +47,10 @@ int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns);
 /* Whether live bytes have risen so far, beyond the noise of sampling at `interval`, that the
  * process might be killed before the next chunk. */
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval);
+
+/* Whether to search for holders unasked. A program may be killed, or empty its containers, before
+ * the search at its exit. */
+bool schedule_wants_search(const schedule *plan, int64_t now_ns, int64_t live_bytes);
+
+/* Whether one more search is worth delaying the exit for. */
+bool schedule_allows_wait_for_search(const schedule *plan, int64_t now_ns, int64_t live_bytes);

@@ -6,6 +6,7 @@ enum { MOST_SPARED_NEWEST = 3, CHUNKS_PER_SPARED = 8 };
 typedef struct pruning {
     stored_chunk *chunks;
     size_t count, peak, latest_search;
+    size_t fullest_search; /* the latest may have come after the destructors */
     size_t left, keep;
     uint64_t freed, wanted;
 } pruning;
@@ -23,7 +24,7 @@ static void prune(pruning *plan, size_t index) {
 }
 
 static bool is_spared(const pruning *plan, size_t index) {
-    return index == plan->peak || index == plan->latest_search;
+    return index == plan->peak || index == plan->latest_search || index == plan->fullest_search;
 }
 
 /* Marks the chunks that leave a gap of at most `limit`. Returns the smallest gap that one of the
@@ -56,12 +57,18 @@ uint64_t choose_chunks_to_prune(stored_chunk *chunks, size_t count, uint64_t blo
     pruning plan = {.chunks = chunks,
                     .count = count,
                     .latest_search = count,
+                    .fullest_search = count,
                     .left = count,
                     .keep = keep,
                     .wanted = blocks};
     for (size_t i = 0; i < count; i++) {
         plan.peak = chunks[i].label.live_kib > chunks[plan.peak].label.live_kib ? i : plan.peak;
         plan.latest_search = chunks[i].label.has_search ? i : plan.latest_search;
+        if (chunks[i].label.has_search &&
+            (plan.fullest_search == count ||
+             chunks[i].label.live_kib >= chunks[plan.fullest_search].label.live_kib)) {
+            plan.fullest_search = i;
+        }
     }
     /* Gaps within an eighth of the smallest count as equal, which keeps the passes few. */
     for (uint64_t limit = 0; wants_more(&plan);) {
@@ -75,6 +82,9 @@ uint64_t choose_chunks_to_prune(stored_chunk *chunks, size_t count, uint64_t blo
         if (!is_spared(&plan, i)) {
             prune(&plan, i);
         }
+    }
+    if (plan.fullest_search < plan.latest_search && plan.fullest_search != plan.peak) {
+        prune(&plan, plan.fullest_search);
     }
     if (plan.latest_search + 1 < count) {
         prune(&plan, plan.latest_search);

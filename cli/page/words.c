@@ -57,11 +57,11 @@ json_t *holder_sentence(const process_findings *findings, const site *each) {
     }
     text_builder builder;
     FILE *out = text_begin(&builder);
-    if (each->was_emptied_by_shutdown && reach->time_s > findings->span_end->time_s) {
+    if (each->was_emptied_by_shutdown && reach->search->time_s > findings->span_end->time_s) {
         fprintf(out, "of the %s left at the end, ", bytes_phrase(found).text);
     }
     if (has_holders_to_show(reach)) {
-        put_holders((line_writer){.out = out, .width = INT16_MAX}, reach, findings->program, false);
+        put_holders((line_writer){.out = out, .width = INT16_MAX}, reach, findings, false);
     } else {
         fputs("lost: nothing points to it", out);
     }

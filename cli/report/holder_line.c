@@ -2,21 +2,20 @@
 
 enum { STEPS_AT_EACH_END = 2 };
 
-static char *root_phrase(const site_reach *reach, const tenure_module *program) {
-    const tenure_root *root = reach->root;
+static char *root_phrase(const tenure_root *root, const char *name, const tenure_module *program) {
     if (strcmp(root->kind, "stack") == 0) {
-        return format_string("the stack of thread %s", reach->root_name);
+        return format_string("the stack of thread %s", name);
     }
     if (strcmp(root->kind, "thread-local") == 0) {
-        return format_string("thread-local data of thread %s", reach->root_name);
+        return format_string("thread-local data of thread %s", name);
     }
     if (strcmp(root->kind, "mapping") == 0) {
         return copy_string("mapped memory outside the heap");
     }
-    bool names_module = root->module && (root->has_symbol || reach->root_name != root->name) &&
+    bool names_module = root->module && (root->has_symbol || name != root->name) &&
                         (!program || strcmp(root->module->name, program->name) != 0);
-    return format_string("%s%s%s", *reach->root_name ? reach->root_name : "a root",
-                         names_module ? " in " : "", names_module ? root->module->name : "");
+    return format_string("%s%s%s", *name ? name : "a root", names_module ? " in " : "",
+                         names_module ? root->module->name : "");
 }
 
 static char *step_phrase(const chain_step *step) {
@@ -60,7 +59,32 @@ static void put_share(line_writer *line, const char *what, double bytes, double 
     }
 }
 
-void put_holders(line_writer line, const site_reach *reach, const tenure_module *program,
+static void put_other_roots(line_writer *line, const site_reach *reach,
+                            const tenure_module *program, double all) {
+    size_t left = reach->root_count - 1;
+    double shown_bytes = reach->root_bytes;
+    if (reach->other_root && reach->is_shared) {
+        put_piece(line, ", ",
+                  copy_string(reach->other_root_bytes < 0.95 * reach->root_bytes
+                                  ? "and in part also by"
+                                  : "and also by"),
+                  STYLE_PLAIN);
+    } else if (reach->other_root) {
+        put_share(line, "by", reach->other_root_bytes, all);
+        shown_bytes += reach->other_root_bytes;
+        left--;
+    }
+    if (reach->other_root) {
+        put_piece(line, " ", root_phrase(reach->other_root, reach->other_root_name, program),
+                  STYLE_BOLD);
+    }
+    if (left > 0 && shown_bytes < 0.95 * reach->held_bytes) {
+        put_piece(line, "  ", format_string("[and %zu more root%s]", left, plural(left)),
+                  STYLE_DIM);
+    }
+}
+
+void put_holders(line_writer line, const site_reach *reach, const process_findings *findings,
                  bool is_whole) {
     double all = searched_bytes(reach);
     if (reach->kind != SITE_HELD || reach->lost_bytes > 0) {
@@ -70,19 +94,23 @@ void put_holders(line_writer line, const site_reach *reach, const tenure_module 
     if (reach->garbage_bytes > 0.05 * all) {
         put_share(&line, "garbage that awaits a collection", reach->garbage_bytes, all);
     }
-    if (reach->root) {
-        if (line.used > 0 || reach->root_bytes < 0.95 * all) {
-            put_share(&line, "held by", reach->root_bytes, all);
-        } else {
-            put_piece(&line, "", copy_string("held by"), STYLE_PLAIN);
-        }
-        put_piece(&line, " ", root_phrase(reach, program), STYLE_BOLD);
-        put_chain(&line, &reach->steps, is_whole);
+    if (!reach->root) {
+        return;
     }
-    if (reach->root && reach->root_bytes < 0.95 * reach->held_bytes) {
+    if (reach->formerly_held_bytes > 0) {
+        all = reach->formerly_held_bytes;
+        put_piece(&line, " ", copy_string("by the end, but held by"), STYLE_PLAIN);
+    } else if (line.used > 0 || reach->root_bytes < 0.95 * all) {
+        put_share(&line, "held by", reach->root_bytes, all);
+    } else {
+        put_piece(&line, "", copy_string("held by"), STYLE_PLAIN);
+    }
+    put_piece(&line, " ", root_phrase(reach->root, reach->root_name, findings->program),
+              STYLE_BOLD);
+    put_chain(&line, &reach->steps, is_whole);
+    put_other_roots(&line, reach, findings->program, all);
+    if (reach->search != findings->searches[reach->heap_index].used) {
         put_piece(&line, "  ",
-                  format_string("[and %zu more root%s]", reach->root_count - 1,
-                                plural(reach->root_count - 1)),
-                  STYLE_DIM);
+                  format_string("[at %s]", duration_phrase(reach->search->time_s).text), STYLE_DIM);
     }
 }

@@ -26,15 +26,16 @@ static json_t *threads_json(const process_findings *findings, const thread_share
     return threads;
 }
 
-static json_t *root_json(const process_findings *findings, const site_reach *reach) {
-    if (!reach->root) {
+static json_t *root_json(const process_findings *findings, const tenure_root *root,
+                         const char *name, double bytes) {
+    if (!root) {
         return json_null();
     }
-    json_t *object = json_pack("{s:s}", "kind", reach->root->kind);
-    SET("name", text_or_null(reach->root_name));
-    SET("module", text_or_null(reach->root->module ? reach->root->module->name : NULL));
-    SET("bytes", weighed(findings, reach->root_bytes));
-    SET("description", text_or_null(reach->root->description));
+    json_t *object = json_pack("{s:s}", "kind", root->kind);
+    SET("name", text_or_null(name));
+    SET("module", text_or_null(root->module ? root->module->name : NULL));
+    SET("bytes", weighed(findings, bytes));
+    SET("description", text_or_null(root->description));
     return object;
 }
 
@@ -53,9 +54,13 @@ static json_t *chain_json(const chain *steps) {
 }
 
 static void add_reach(json_t *object, const process_findings *findings, const site_reach *reach) {
-    bool has_bytes = reach->was_searched && findings->process->is_tenure;
+    bool has_bytes = reach->search && findings->process->is_tenure;
     SET("reach", json_string(reach_name(reach->kind)));
-    SET("root", root_json(findings, reach));
+    SET("root", root_json(findings, reach->root, reach->root_name, reach->root_bytes));
+    SET("other_root",
+        root_json(findings, reach->other_root, reach->other_root_name, reach->other_root_bytes));
+    SET("roots_share_objects", reach->other_root ? json_boolean(reach->is_shared) : json_null());
+    SET("searched_at_s", has_bytes ? json_real(reach->search->time_s) : json_null());
     SET("chain", reach->root ? chain_json(&reach->steps) : json_null());
     SET("held_bytes", whole_if(has_bytes, reach->held_bytes));
     SET("lost_bytes", whole_if(has_bytes, reach->lost_bytes));

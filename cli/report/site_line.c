@@ -64,8 +64,8 @@ void put_site(const report *subject, const process_findings *findings, const sit
     fputc('\n', out);
     if (has_holders_to_show(&each->reach)) {
         fprintf(out, "%*s", (int)indent, "");
-        put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach,
-                    findings->program, subject->source->options->lists_all);
+        put_holders((line_writer){out, indent, width, 0, INT16_MAX}, &each->reach, findings,
+                    subject->source->options->lists_all);
         fputc('\n', out);
     }
     string_list remarks = site_remarks(findings, each);

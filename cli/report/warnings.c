@@ -41,6 +41,11 @@ static void warn_of_searches(warning_list *warnings, const process_findings *fin
                                                     ? ""
                                                     : ", since the search for paths failed",
                                                 search.latest->problem));
+        } else if (search.used && search.used->is_unasked && search.latest->is_at_end &&
+                   search.latest->problem) {
+            add_warning(warnings,
+                        format_string("%s: the search of the heap %s at the exit failed: %s",
+                                      findings->process->command, heap, search.latest->problem));
         } else if (search.used && search.used->misses_memory &&
                    !findings->heaps.items[i].is_collected) {
             add_warning(warnings,

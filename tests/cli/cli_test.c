@@ -136,7 +136,7 @@ static void the_production_form_keeps_the_pid_and_survives_a_bad_folder(void **s
 static void flags_override_the_variable_which_overrides_the_form(void **state) {
     assert_contains(output_of("TENURE_OPTIONS='budget=2,directory=here' $TENURE run --budget 3 "
                               "printenv TENURE_OPTIONS"),
-                    "budget=5,paths,budget=2,directory=here,budget=3,");
+                    "budget=5,paths,early-paths,budget=2,directory=here,budget=3,");
     assert_int_equal(number_of(only_process_in("here"), "chunks"), 1);
 }
 

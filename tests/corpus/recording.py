@@ -101,6 +101,7 @@ def record(run: Run, tenure: Path, kept: Path) -> None:
         seed = zlib.crc32(str(run).encode())
         prefix += ["--seed", str(seed), "--interval", run.form.driven_interval]
         environment["LD_PRELOAD"] = str(run.driven_clock)
+        environment["TENURE_OPTIONS"] = "early-paths=off"  # a clone takes real time
     prefix.append("--")
     if run.case.is_server:
         environment["RECORD"] = " ".join(prefix)

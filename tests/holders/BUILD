@@ -13,6 +13,24 @@ tenure_test(
 )
 
 tenure_test(
+    name = "evidence_test",
+    data = DIST + ["//tests/programs:reused"],
+    tags = ["unsanitized"],
+)
+
+tenure_test(
+    name = "early_test",
+    data = DIST + [
+        "//tests/programs:growing",
+        "//tests/programs:interpreter",
+    ],
+    tags = [
+        "exclusive",
+        "unsanitized",
+    ],
+)
+
+tenure_test(
     name = "paths_test",
     data = DIST + [
         "//tests/programs:containers",

@@ -135,6 +135,15 @@ static void a_stale_pointer_into_a_list_is_not_taken_for_its_root(void **state) 
     }
 }
 
+static void a_second_credible_root_is_shown(void **state) {
+    record("--interval 1", "two_globals");
+    assert_contains(printed, " → 500 × held, and also by g_");
+    assert_true(strstr(printed, "g_alias") && strstr(printed, "g_kept"));
+    json_t *site = site_in(record("--interval 1", "two_lists"), "held");
+    assert_contains(printed, "60% held by g_kept → 300 × held, 40% by g_alias\n");
+    assert_false(flag_of(site, "roots_share_objects"));
+}
+
 static void a_short_run_of_one_size_keeps_its_sites_apart(void **state) {
     record("--interval 1", "like_sizes");
     assert_contains(printed, "held by g_kept → 3 × lost → like_sizes → held\n");
@@ -208,6 +217,7 @@ int main(void) {
         TEST(a_heap_that_cannot_be_trusted_is_unknown_and_says_why),
         TEST(nothing_that_is_held_in_an_odd_place_is_called_lost),
         TEST(beside_other_threads_the_search_comes_before_the_exit_handlers),
+        TEST(a_second_credible_root_is_shown),
         TEST(a_short_run_of_one_size_keeps_its_sites_apart),
         TEST(a_stale_pointer_into_a_list_is_not_taken_for_its_root),
         TEST(memory_that_the_kernel_may_drop_hides_no_holder),

@@ -11,9 +11,11 @@ exports_files(glob(["*.c", "*.cc"]))
     "comings",
     "footprints",
     "heaps",
+    "interpreter",
     "launcher",
     "loading",
     "own_malloc",
+    "reused",
     "scenarios",
     "service",
     "shapes",
@@ -33,6 +35,11 @@ test_program(
 test_program(
     name = "containers",
     src = "containers.cc",
+)
+
+test_program(
+    name = "growing",
+    src = "growing.cc",
 )
 
 test_program(

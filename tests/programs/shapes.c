@@ -371,6 +371,17 @@ static void stale_pointers(void) {
     g_static[3] = head;
 }
 
+void *volatile g_alias;
+
+static void two_globals(void) {
+    g_alias = g_kept = list_of(held, 500);
+}
+
+static void two_lists(void) {
+    g_kept = list_of(held, 300);
+    g_alias = list_of(held, 200);
+}
+
 /* Standard output's buffer is a block that once listed the nodes. */
 static void reused_buffer(void) {
     enum { BUFFER_SIZE = 4096 };
@@ -507,6 +518,8 @@ int main(int argc, char **argv) {
                   SHAPE(exit_beside_a_thread),
                   SHAPE(like_sizes),
                   SHAPE(stale_pointers),
+                  SHAPE(two_globals),
+                  SHAPE(two_lists),
                   SHAPE(reused_buffer),
                   SHAPE(filtered),
                   SHAPE(protected_pages),

@@ -46,8 +46,9 @@ int enter_scratch_folder(void **state) {
     const char *installed = project_file("dist/bin/tenure");
     setenv("TENURE", access(installed, X_OK) == 0 ? installed : project_file("cli/tenure"), 1);
     /* libgc would count its sleeps, which now take no time, and give up on a thread. */
-    const char *driven = text("LD_PRELOAD=%s TENURE_OPTIONS=background=never GC_RETRY_SIGNALS=0",
-                              project_file("tests/support/driven_clock.so"));
+    const char *driven =
+        text("LD_PRELOAD=%s TENURE_OPTIONS=background=never,early-paths=off GC_RETRY_SIGNALS=0",
+             project_file("tests/support/driven_clock.so"));
     setenv("DRIVEN_CLOCK", getenv("REAL_CLOCK") ? "" : driven, 1);
     unsetenv("TENURE_OPTIONS");
     return scratch ? chdir(scratch) : -1;

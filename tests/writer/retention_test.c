@@ -54,6 +54,16 @@ static void the_latest_search_outlasts_its_neighbours(void **state) {
     assert_false(chunks[2].is_pruned);
 }
 
+static void so_does_the_search_that_came_before_the_heap_was_emptied(void **state) {
+    stored_chunk chunks[40];
+    for (size_t i = 0; i < COUNT(chunks); i++) {
+        chunks[i] =
+            (stored_chunk){{i, i < 30 ? i : 0, .has_search = i == 2 || i == 39}, .blocks = 1};
+    }
+    choose_chunks_to_prune(chunks, COUNT(chunks), UINT64_MAX, 5);
+    assert_false(chunks[2].is_pruned);
+}
+
 enum { CAP = 512 * 1024 };
 
 static long number_from(const char *command) {
@@ -96,6 +106,7 @@ int main(void) {
         cmocka_unit_test(a_month_of_chunks_stays_evenly_spread),
         cmocka_unit_test(the_peak_and_the_newest_go_last),
         cmocka_unit_test(the_latest_search_outlasts_its_neighbours),
+        cmocka_unit_test(so_does_the_search_that_came_before_the_heap_was_emptied),
         RECORDING_TEST(one_process_stays_under_the_cap_and_spares_other_files),
         RECORDING_TEST(ended_processes_go_first_and_the_longest_of_them_last),
     };

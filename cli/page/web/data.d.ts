@@ -69,8 +69,15 @@ interface Site {
   lost_stack: Stack | null;
   threads: { name: string; exited: boolean; share: number | null }[];
   thread_count: number;
-  root: { kind: string; name: string | null; module: string | null } | null;
+  root: Root | null;
+  other_root: Root | null;
   chain: ChainStep[] | null;
+}
+
+interface Root {
+  kind: string;
+  name: string | null;
+  module: string | null;
 }
 
 interface ChainStep {

@@ -56,26 +56,26 @@ function chainItem({ name, count, object_bytes, field, gap }) {
   );
 }
 
+/** @param {Root} root */
+function rootLabel({ name, kind, module }) {
+  return html(
+    "span",
+    {},
+    html("code", {}, name ?? "root"),
+    html("small", {}, module ? `${kind} in ${module}` : kind),
+  );
+}
+
 /** @param {Site} site */
-function holderPart({ holders, root, chain }) {
-  const rootItem =
-    root &&
-    html(
-      "li",
-      "root",
-      html(
-        "span",
-        {},
-        html("code", {}, root.name ?? "root"),
-        html("small", {}, root.module ? `${root.kind} in ${root.module}` : root.kind),
-      ),
-    );
+function holderPart({ holders, root, other_root, chain }) {
+  const rootItem = root && html("li", "root", rootLabel(root));
   return html(
     "div",
     {},
     html("h3", {}, "Who holds it"),
     html("p", "sentence", holders ?? "Not known: no search has seen these objects."),
     root && html("ol", "chain", rootItem, ...(chain ?? []).map(chainItem)),
+    other_root && html("ol", "chain", html("li", "root", rootLabel(other_root))),
   );
 }
 
