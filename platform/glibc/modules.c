@@ -1,6 +1,8 @@
 /* Finds a module by an address. dl_iterate_phdr would take a lock, which a thread may hold while it
  * allocates, and which a fork can leave held for good. */
+#include "base/rounding.h"
 #include "platform/libc.h"
+#include "platform/os.h"
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))); /* NOLINT: the linker's */
 
@@ -40,8 +42,26 @@ READS_ENTRIES address_range range_of(const struct link_map *module, size_t word)
     return *(const address_range *)((const uintptr_t *)module + word);
 }
 
+/* The kernel maps the loader, and leaves the space between its segments to other mappings. */
+static bool is_in_gap(uintptr_t module_start, uintptr_t address) {
+    if (module_start != _r_debug.r_ldbase) {
+        return false;
+    }
+    const ElfW(Ehdr) *header = (const void *)module_start;
+    const ElfW(Phdr) *segments = (const void *)(module_start + header->e_phoff);
+    uintptr_t page_end = round_up(address - module_start + 1, os_page_size());
+    for (const ElfW(Phdr) *each = segments; each < segments + header->e_phnum; each++) {
+        if (each->p_type == PT_LOAD && each->p_vaddr < page_end &&
+            page_end - os_page_size() < each->p_vaddr + each->p_memsz) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool holds(const struct link_map *module, uintptr_t address) {
-    return range_contains(range_of(module, range_word), address);
+    address_range range = range_of(module, range_word);
+    return range_contains(range, address) && !is_in_gap(range.start, address);
 }
 
 /* Where this code's own module starts is known, so its entry shows which word that is. */
@@ -67,7 +87,10 @@ loaded_module libc_module_at(const void *address) {
         return libc_listed_module_at(address);
     }
     found_object found;
-    return newer_find_object(address, &found) == 0
-               ? (loaded_module){{found.start, found.end}, found.link_map}
-               : (loaded_module){0};
+    if (newer_find_object(address, &found) != 0) {
+        return (loaded_module){0};
+    }
+    return is_in_gap(found.start, (uintptr_t)address)
+               ? libc_listed_module_at(address)
+               : (loaded_module){{found.start, found.end}, found.link_map};
 }
