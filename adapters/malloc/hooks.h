@@ -21,7 +21,8 @@
 
 int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but no header for it */
 
-/* calloc comes last of all: an old dlsym calls it, and the next allocator would call the hooks. */
+/* calloc comes after all that the next allocator might call as it starts, since an old dlsym calls
+ * it. It comes before what an old glibc lacks, since a failed dlsym starts that allocator. */
 /* clang-format off */
 #define MEMORY_HOOKS(X) \
     X(free) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) X(posix_memalign) \
@@ -30,14 +31,15 @@ int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but 
 
 #define C_HOOKS(X) \
     MEMORY_HOOKS(X) \
-    X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
-    X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \
-    X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
-    X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(execveat) X(fexecve) X(execvpe) X(execv) \
+    X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_rwlock_rdlock) \
+    X(pthread_rwlock_timedrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) \
+    X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(fexecve) X(execvpe) X(execv) \
     X(execvp) X(execl) X(execle) X(execlp) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
     X(dlopen) X(unshare) X(setns) X(chroot) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
-    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset) X(calloc)
+    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset) X(calloc) \
+    X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) \
+    X(execveat)
 
 /* These are not replaced, but must be the next library's too. */
 #define TRY_LOCKS(X) X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)
