@@ -183,6 +183,7 @@ void build_chains(tenure_search *search) {
         }
     }
     find_rivals(search);
+    family_merge_siblings(&search->families);
     SCRATCH_SORT(held, is_reached_before); /* so that a list is placed piece by piece */
     for (size_t i = 0; i < held.count; i++) {
         reference entry = joined_reference_at(search, held.items[i]->place - 1);

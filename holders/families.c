@@ -16,6 +16,13 @@ enum { POPULOUS = 256, POPULOUS_VARIABLE = 16 << 10 };
 /* A field is suspect if it is set in one holder of 2^4, or one word of 2^8 in a large buffer. */
 enum { SUSPECT_RARITY = 4, SUSPECT_SPARSITY = 8, LARGE_BUFFER = 64 << 10 };
 
+/* The first few holders of a large family say little, so this many more count as lacking a field.
+ */
+enum { ENOUGH_TO_JUDGE = 256 };
+
+/* A field that is new to its family is believed at once only if the next node has it too. */
+enum { ESTABLISHED_FIELD = 16, UNCONFIRMED_DOUBT = 4 };
+
 family_table family_table_make(void) {
     return (family_table){.items = scratch_map(MAX_FAMILIES * sizeof(family)),
                           .count = 1,
@@ -71,14 +78,23 @@ uint32_t family_add_held(family_table *table, const found_pointer *pointer) {
     }
     bool is_populous = !pointer->is_exact &&
                        (is_slot(pointer) ? *count_of(table, pointer) : holders.members) >= POPULOUS;
-    return join_or_found(
-        table, is_populous ? field_key(pointer) : (uint64_t)pointer->family << 32,
-        kind_among(is_populous, pointer->target),
-        (family){.depth = holders.depth + 1, .has_stale_buffers = holders.has_stale_buffers});
+    family fresh = {.parent = pointer->family,
+                    .size = pointer->target.type ? 0 : pointer->target.size,
+                    .depth = holders.depth + 1,
+                    .has_stale_buffers = holders.has_stale_buffers};
+    uint32_t number =
+        join_or_found(table, is_populous ? field_key(pointer) : (uint64_t)pointer->family << 32,
+                      kind_among(is_populous, pointer->target), fresh);
+    table->items[number].size = table->items[number].size == fresh.size ? fresh.size : 0;
+    return number;
 }
 
 void family_count_pointer(family_table *table, const found_pointer *pointer) {
     ++*count_of(table, pointer);
+}
+
+bool is_new_field(const family_table *table, const found_pointer *pointer) {
+    return *count_of(table, pointer) < ESTABLISHED_FIELD;
 }
 
 static int log_of(uint64_t number) {
@@ -93,9 +109,14 @@ int doubt_of(const family_table *table, const found_pointer *pointer) {
     }
     const family *holders = &table->items[pointer->family];
     uint32_t count = *count_of(table, pointer) ? *count_of(table, pointer) : 1;
-    int rarity = holders->scanned / 4 < count ? 0 : log_of(holders->scanned / count);
+    uint32_t unscanned =
+        holders->members > holders->scanned ? holders->members - holders->scanned : 0;
+    uint64_t judged =
+        holders->scanned + (unscanned < ENOUGH_TO_JUDGE ? unscanned : ENOUGH_TO_JUDGE);
+    int rarity = judged / 4 < count ? 0 : log_of(judged / count);
     int doubt = 2 * rarity + (pointer->is_link ? 0 : 1 + log_of(holders->members));
-    bool is_suspect = rarity >= SUSPECT_RARITY;
+    doubt += pointer->is_unconfirmed ? UNCONFIRMED_DOUBT : 0;
+    bool is_suspect = holders->scanned >> SUSPECT_RARITY >= count;
     if (is_slot(pointer)) {
         if (holders->has_stale_buffers) {
             return DOUBT_UTMOST;
@@ -126,5 +147,18 @@ void family_merge(family_table *table, uint32_t first, uint32_t second) {
         family *smaller = &table->items[is_first_larger ? second : first];
         table->items[larger].members += smaller->members;
         smaller->merged_into = larger;
+    }
+}
+
+void family_merge_siblings(family_table *table) {
+    number_map firsts = {0};
+    for (uint32_t number = 1; number < table->count; number++) {
+        const family *each = &table->items[number];
+        if (each->size) {
+            uint64_t parts[] = {family_after_merges(table, each->parent), each->size};
+            uint64_t key = XXH3_64bits(parts, sizeof parts) | 1;
+            family_merge(table, number, number_map_get(&firsts, key));
+            number_map_set(&firsts, key, number);
+        }
     }
 }

@@ -28,6 +28,14 @@ void tenure_search_give_up(tenure_search *search, const char *reason) {
 
 /* Reaching objects */
 
+static uintptr_t object_at(const tenure_search *search, uintptr_t address) {
+    const tenure_tracer *tracer = search->tracer;
+    bool is_doubtful = false;
+    return tracer->find_object ? (uintptr_t)tracer->find_object(tracer->context,
+                                                                (const void *)address, &is_doubtful)
+                               : address;
+}
+
 static object_kind kind_of(const tenure_search *search, uintptr_t object) {
     const tenure_tracer *tracer = search->tracer;
     object_kind kind = {0};
@@ -101,6 +109,16 @@ static bool is_link(const tenure_search *search, const found_pointer *pointer, s
              pointer->field == packed_at(&search->queue.fields, above)));
 }
 
+__attribute__((no_sanitize_address, no_sanitize_thread)) static bool
+has_same_link(const tenure_search *search, const found_pointer *pointer, uintptr_t object) {
+    size_t offset = pointer->field - 1;
+    if (offset + sizeof(uintptr_t) > pointer->target.size || pointer->target.size >= LARGE_OBJECT) {
+        return false;
+    }
+    uintptr_t value = *(const uintptr_t *)(object + offset);
+    return value >= ARCH_MIN_PAGE_SIZE && object_at(search, value);
+}
+
 /* `value` is the word that a scan found, or 0. */
 static void reach_from_object(tenure_search *search, uintptr_t object, uint32_t field,
                               uintptr_t value) {
@@ -117,6 +135,9 @@ static void reach_from_object(tenure_search *search, uintptr_t object, uint32_t 
     }
     reference found = {object, search->source.holder, field, search->source.root, pointer.family};
     if (!address_set_has(&search->reached, object)) {
+        pointer.is_unconfirmed = pointer.is_link && value &&
+                                 is_new_field(&search->families, &pointer) &&
+                                 !has_same_link(search, &pointer, object);
         int doubt = doubt_of(&search->families, &pointer);
         if (doubt > scan->most_doubt) {
             scan->waiting_doubt = doubt < scan->waiting_doubt ? doubt : scan->waiting_doubt;
@@ -331,14 +352,6 @@ void tenure_search_root_range(tenure_search *search, const char *name, const voi
 }
 
 /* The whole */
-
-static uintptr_t object_at(const tenure_search *search, uintptr_t address) {
-    const tenure_tracer *tracer = search->tracer;
-    bool is_doubtful = false;
-    return tracer->find_object ? (uintptr_t)tracer->find_object(tracer->context,
-                                                                (const void *)address, &is_doubtful)
-                               : address;
-}
 
 static search_target *first_target_in(const tenure_search *search, uintptr_t object) {
     uint32_t number = object ? number_map_get(&search->targets_by_object, object) : 0;
