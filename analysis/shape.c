@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/trend.h"
-
 enum { FEWEST_STEPS = 3 };
 
 /* Shares of the span. */
