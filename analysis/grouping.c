@@ -1,4 +1,5 @@
 #include "analysis/grouping.h"
+#include "analysis/shape.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -38,6 +38,14 @@ double deepest_fall(const series *subject) {
     return deepest;
 }
 
+double peak_until(const double held[MAX_PICKS], int last) {
+    double peak = 0;
+    for (int pick = 0; pick <= last; pick++) {
+        peak = fmax(peak, held[pick]);
+    }
+    return peak;
+}
+
 double regularity(const series *subject, int from) {
     const double *held = subject->held;
     double squares = 0;

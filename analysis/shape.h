@@ -32,6 +32,8 @@ bool has_shape_of_leak(const series *subject, const shape *seen);
  * equal and all go one way, and about 1 for a random walk. */
 double regularity(const series *subject, int from);
 
+double peak_until(const double held[MAX_PICKS], int last);
+
 /* From a peak after the warm-up. */
 double deepest_fall(const series *subject);
 

@@ -6,6 +6,7 @@
 #include "analysis/grouping.h"
 #include "analysis/pools.h"
 #include "analysis/replacement.h"
+#include "analysis/shape.h"
 
 /* Shares of a site's bytes: that a shutdown left, and that it had of its peak just before. */
 #define EMPTIED_SHARE 0.5

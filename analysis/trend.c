@@ -116,14 +116,6 @@ void trend_add(trend *total, const trend *part, const timeline *line) {
     }
 }
 
-double peak_until(const double held[MAX_PICKS], int last) {
-    double peak = 0;
-    for (int pick = 0; pick <= last; pick++) {
-        peak = fmax(peak, held[pick]);
-    }
-    return peak;
-}
-
 double trend_rise(const trend *total, const timeline *line, baseline since) {
     const double *held = total->at_age[0].held;
     return held[line->end] - held[line->windows[since].from];

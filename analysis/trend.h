@@ -49,7 +49,5 @@ void size_sums_add(size_sums *total, size_sums part, double factor);
 double mean_log_size(size_sums sizes);
 double log_size_spread(size_sums sizes); /* the standard deviation */
 
-double peak_until(const double held[MAX_PICKS], int last);
-
 /* The net change of its live bytes since the baseline. */
 double trend_rise(const trend *total, const timeline *line, baseline since);
