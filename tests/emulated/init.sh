@@ -25,7 +25,7 @@ done <../tests
 dist/bin/tenure run -o "$GUEST/aarch64" -- ./leaky_server 6 2>/dev/null
 for recording in x86 aarch64; do
     echo "== report on $recording"
-    dist/bin/tenure report --all "$GUEST/$recording" | tee /tmp/report
+    dist/bin/tenure report --all "$GUEST/$recording" 2>/dev/null | tee /tmp/report
     grep -A2 '^GROWING' /tmp/report | grep -q 'held by sessions' || failed=$((failed + 1))
 done
 echo "== page size"

@@ -23,7 +23,8 @@ static void try_each_call(void) {
 
 static void fail_to_install(void) {
     struct sock_filter unfinished[] = {RETURN(SECCOMP_RET_KILL_PROCESS), LOAD(nr)};
-    struct sock_fprog *unreadable = (struct sock_fprog *)(map_guarded(4 * KIB) + 4 * KIB);
+    size_t page = (size_t)getpagesize();
+    struct sock_fprog *unreadable = (struct sock_fprog *)(map_guarded(page) + page);
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 1, NULL) == -1 && errno == EINVAL);
     CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, unreadable) == -1 && errno == EFAULT);
