@@ -8,7 +8,7 @@ from command_help import Command, Option
 _WORDS = {
     "--background": "auto always never",
     "--by": "live allocated wait",
-    "--fail-on": "growing lost unchecked growing,lost",
+    "--fail-on": "growing lost unchecked lost,unchecked",
 }
 
 

@@ -88,19 +88,35 @@ unsigned process_own_seccomp_filters(void) {
     return (unsigned)own_status_number("Seccomp_filters:", own_status_number("Seccomp:", 0) > 0);
 }
 
-bool process_has_inherited_filter(void) {
-    static _Atomic enum { NOT_READ, UNFILTERED, FILTERED } state;
-    if (state == NOT_READ) {
-        state = own_status_number("Seccomp:", 1) ? FILTERED : UNFILTERED;
+enum { WAS_READ = 1, IS_FILTERED = 2, COUNTS_FILTERS = 4, TELLS_TABLE_SIZE = 8 };
+
+static unsigned sandbox_facts(void) {
+    static _Atomic unsigned facts;
+    if (!facts) {
+        static const char *const labels[] = {"Seccomp:", "Seccomp_filters:", "FDSize:"};
+        uint64_t numbers[] = {1, 0, 0};
+        read_labelled_numbers("/proc/thread-self/status", labels, numbers,
+                              sizeof numbers / sizeof *numbers);
+        facts = WAS_READ | (numbers[0] ? IS_FILTERED : 0) | (numbers[1] ? COUNTS_FILTERS : 0) |
+                (numbers[2] ? TELLS_TABLE_SIZE : 0);
     }
-    return state == FILTERED;
+    return facts;
 }
 
-/* close_range came with that line, in Linux 5.9. The filters of older systems kill for it. */
+void process_inspect_sandbox(void) {
+    sandbox_facts();
+}
+
+bool process_has_inherited_filter(void) {
+    return sandbox_facts() & IS_FILTERED;
+}
+
+/* close_range came with the count of filters, in Linux 5.9. Older systems' filters kill for it. */
 void process_leave_descriptor_table(bool may_unshare) {
-    bool is_safe = !process_has_inherited_filter() || own_status_number("Seccomp_filters:", 0) > 0;
-    if ((is_safe && os_close_all_in_copy() == 0) || !may_unshare ||
-        own_status_number("FDSize:", 0) == 0 || os_unshare_descriptors() != 0) {
+    unsigned facts = sandbox_facts();
+    bool is_safe = !(facts & IS_FILTERED) || facts & COUNTS_FILTERS;
+    if ((is_safe && os_close_all_in_copy() == 0) || !may_unshare || !(facts & TELLS_TABLE_SIZE) ||
+        os_unshare_descriptors() != 0) {
         return;
     }
     /* Reading the size takes a descriptor, which a full table has only after one is closed. */

@@ -29,6 +29,9 @@ int64_t process_own_run_delay_ns(void);     /* for which its main thread has wai
 uint64_t process_own_pid_namespace(void);
 void process_boot_id(char id[BOOT_ID_SIZE]);
 
+/* Reads, once, what the next two functions go by. They call it if nobody has. */
+void process_inspect_sandbox(void);
+
 /* As at the first call, and true if it cannot be told. A seccomp filter that the host installs
  * later is checked beforehand. */
 bool process_has_inherited_filter(void);

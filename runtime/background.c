@@ -51,6 +51,7 @@ static void start(void) {
         seccomp_filters_by_effect[FILTER_ALLOWS_RECORDING] > 0 || !thread_exit_watch()) {
         return;
     }
+    process_inspect_sandbox(); /* the new thread would take one of the host's descriptors for it */
     background.order = SLEEP;
     background.owner = &this_thread;
     pthread_t thread;
