@@ -10,10 +10,14 @@
 #include <unistd.h>
 
 /* Of 2.30 and 2.34. They are only hooked, so only their types are needed. */
+#if !__GLIBC_PREREQ(2, 30)
 int pthread_mutex_clocklock(pthread_mutex_t *, clockid_t, const struct timespec *);
 int pthread_rwlock_clockrdlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
 int pthread_rwlock_clockwrlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+#endif
+#if !__GLIBC_PREREQ(2, 34)
 int execveat(int, const char *, char *const[], char *const[], int);
+#endif
 
 /* 2.32, which also took the three tables out of the headers. */
 extern char newer_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));

@@ -111,7 +111,7 @@ static void samples_are_never_added_to_bytes(void **state) {
     output_of("cp " NATIVE " " MULTI " .");
     json_t *top = top_of(".");
     assert_int_equal(number_of(top, "total"), number_of(top_of(NATIVE), "total"));
-    assert_contains(json_string_value(item_of(top, "warnings", 0)), "left out");
+    assert_contains(output_of("$TENURE top . --json | jq -r '.warnings[]'"), "left out");
     const char *shown = output_of("$TENURE report .");
     assert_contains(shown, "Leak.leakEntry");
     assert_contains(shown, "keep_small_blocks");

@@ -9,4 +9,4 @@
 #define RECORD_ODD_NAMES BUILD_ODD_NAMES " && " RUN_ODD_NAMES
 
 #define RECORD_MANY_STACKS \
-    "$TENURE run --no-report -o recording --interval 1 -- $ROOT/tests/page/many_stacks"
+    "$TENURE run --no-report -o recording --interval 1 --max-disk 1G -- $ROOT/tests/page/many_stacks"
