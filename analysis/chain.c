@@ -1,7 +1,7 @@
 #include "analysis/chain.h"
 
 /* A holder's size is its block's, and a sample's is what was asked for. */
-enum { MOST_ROUNDING = 31 };
+enum { MAX_ROUNDING = 31 };
 
 static const char *name_of(wrapper_filter *wrappers, const char *type, const tenure_trace *trace) {
     if (type || !trace) {
@@ -28,7 +28,7 @@ static chain steps_backwards(wrapper_filter *wrappers, const tenure_sample *samp
                          1 + (has_gap ? 0 : link->skipped), has_gap ? NULL : (char *)link->field,
                          .family = holder->family};
     }
-    if (steps.count > 1 && steps.items[1].size - sample->object_size <= MOST_ROUNDING) {
+    if (steps.count > 1 && steps.items[1].size - sample->object_size <= MAX_ROUNDING) {
         steps.items->size = steps.items[1].size;
     }
     return steps;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Less is the rounding of sums. */
-#define LEAST_BYTES 0.5
+#define MIN_BYTES 0.5
 
 change change_since(const curve *subject, baseline since) {
     const sample_sums *before = &subject->at_baseline[since];
@@ -11,7 +11,7 @@ change change_since(const curve *subject, baseline since) {
     change seen = {.rise = after->bytes - before->bytes,
                    .came = subject->came[since].now,
                    .came_if_earlier = subject->came[since].if_earlier};
-    if (seen.came.bytes - seen.rise > LEAST_BYTES) {
+    if (seen.came.bytes - seen.rise > MIN_BYTES) {
         seen.went = (sample_sums){seen.came.bytes - seen.rise,
                                   fmax(0, before->squares + seen.came.squares - after->squares),
                                   fmax(0, before->variance + seen.came.variance - after->variance)};
@@ -25,7 +25,7 @@ static double variance_of(sample_sums sums, noise_model noise) {
 
 /* The bytes that count as one event of a Poisson process. */
 static double unit_of(sample_sums sums, noise_model noise) {
-    return sums.bytes > 0 ? fmax(LEAST_BYTES, variance_of(sums, noise) / sums.bytes) : 0;
+    return sums.bytes > 0 ? fmax(MIN_BYTES, variance_of(sums, noise) / sums.bytes) : 0;
 }
 
 static double log_likelihood(double count, double expected) {

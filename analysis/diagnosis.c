@@ -3,12 +3,12 @@
 #include "decoder/symbolizer.h"
 
 #define NOTABLE_LOST_SHARE 0.01 /* of resident memory */
-#define MOST_OVERHEAD 32        /* bytes that an allocator takes for a block of one byte */
+#define MAX_OVERHEAD 32         /* bytes that an allocator takes for a block of one byte */
 #define STACKS_PER_THREAD 2     /* glibc keeps some for reuse */
 
 /* Memory is unseen if so much of the anonymous pages is in no known part. An allocator is looked
  * for if all that was ever allocated is less than the other share of them. */
-#define LEAST_UNSEEN_BYTES 16e6
+#define MIN_UNSEEN_BYTES 16e6
 #define UNSEEN_SHARE 0.75
 #define SUSPICIOUSLY_LITTLE_SHARE 0.25
 
@@ -121,7 +121,7 @@ static bool has_collected_heap(const process_findings *findings) {
 static growth_cause cause_of_free_growth(const process_findings *findings) {
     double ever_freed = findings->allocated_bytes - (double)findings->last->live_bytes;
     bool could_be_overhead =
-        findings->resident.growing_part_rate < MOST_OVERHEAD * findings->growth_rate;
+        findings->resident.growing_part_rate < MAX_OVERHEAD * findings->growth_rate;
     return ever_freed < findings->resident.last.bytes[PART_FREE] / 2 ? CAUSE_UNSEEN_HEAP
            : has_collected_heap(findings)                            ? CAUSE_COLLECTED_HEAP
            : could_be_overhead                                       ? CAUSE_OVERHEAD_OF_GROWTH
@@ -194,7 +194,7 @@ static void find_unseen_memory(process_findings *findings, tenure_symbolizer *sy
     if (has_heap_of_its_own(findings) || !is_split_known(findings)) {
         return;
     }
-    if (parts[PART_OTHER] > fmax(LEAST_UNSEEN_BYTES, UNSEEN_SHARE * anonymous)) {
+    if (parts[PART_OTHER] > fmax(MIN_UNSEEN_BYTES, UNSEEN_SHARE * anonymous)) {
         findings->unseen_bytes = parts[PART_OTHER];
     }
     if (findings->unseen_bytes > 0 ||
@@ -215,7 +215,7 @@ void diagnose(process_findings *findings, const process_tally *tally,
     const tenure_process *process = findings->process;
     findings->lacks_deleted_chunks = !findings->could_be_judged && process->deleted_chunks > 0 &&
                                      tally->start_s == 0 && tally->line.span_s >= SHORTEST_SPAN_S &&
-                                     process->chunk_count + process->deleted_chunks >= FEWEST_PICKS;
+                                     process->chunk_count + process->deleted_chunks >= MIN_PICKS;
     findings->was_abridged =
         tally->line.abridged_interval > 0 || findings->last->abridged_interval > 0;
     findings->saw_shutdown = saw_shutdown(findings);

@@ -19,7 +19,7 @@
 #define DOMINANT_SHARE 0.5
 #define RISING_REST_SHARE 0.25
 #define UNCANCELLED_SHARE 0.5
-#define LEAST_RISE_OF_WHOLE 0.1
+#define MIN_RISE_OF_WHOLE 0.1
 
 typedef struct grouping {
     const judge *rules;
@@ -128,7 +128,7 @@ static verdict judge_parts(const judge *rules, const branch *whole) {
     }
     return highest_rise(whole->trend, rules->line) >=
                    fmax(UNCANCELLED_SHARE * rise,
-                        LEAST_RISE_OF_WHOLE * whole->trend->at_age[0].at_end.bytes)
+                        MIN_RISE_OF_WHOLE * whole->trend->at_age[0].at_end.bytes)
                ? total
                : (verdict){.kind = VERDICT_UNKNOWN};
 }

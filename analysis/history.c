@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The others are the peak, the end of the judged span, and the last chunk. */
-enum { EVEN_STEPS = MOST_MOMENTS - 4 };
+enum { EVEN_STEPS = MAX_MOMENTS - 4 };
 
 typedef struct history_search {
     const process_findings *findings;
@@ -88,7 +88,7 @@ process_history find_history(tenure_reader *reader, const process_findings *find
     double start_s = tenure_process_chunk(findings->process, range.first)->time_s;
     double span_s = findings->last->time_s - start_s;
     double next_step = 0;
-    for (size_t i = range.first; i < range.end && search.result.count < MOST_MOMENTS; i++) {
+    for (size_t i = range.first; i < range.end && search.result.count < MAX_MOMENTS; i++) {
         const tenure_chunk_info *info = tenure_process_chunk(findings->process, i);
         double step = span_s > 0 ? floor(EVEN_STEPS * (info->time_s - start_s) / span_s) : 0;
         bool is_wanted = (step >= next_step && step < EVEN_STEPS) || info == findings->peak ||

@@ -3,11 +3,11 @@
 
 #include "analysis/sites.h"
 
-enum { MOST_MOMENTS = 64, AGE_BINS = 12 };
+enum { MAX_MOMENTS = 64, AGE_BINS = 12 };
 
 /* Bytes; or samples, if another recorder took them and they have no weights. */
 typedef struct site_history {
-    sized_estimate at[MOST_MOMENTS];
+    sized_estimate at[MAX_MOMENTS];
     const tenure_chunk_info *aged_at; /* where site_size was measured; NULL if it cannot be read */
     double oldest_s;
     double by_age[AGE_BINS]; /* in even steps up to that age, the youngest first */
@@ -15,9 +15,9 @@ typedef struct site_history {
 
 typedef struct process_history {
     size_t count;
-    const tenure_chunk_info *moments[MOST_MOMENTS]; /* evenly spread, with the peak and the end */
-    site_history *sites;                            /* as they were listed; free this */
-    double rest[MOST_MOMENTS];                      /* of the other sites that add up */
+    const tenure_chunk_info *moments[MAX_MOMENTS]; /* evenly spread, with the peak and the end */
+    site_history *sites;                           /* as they were listed; free this */
+    double rest[MAX_MOMENTS];                      /* of the other sites that add up */
 } process_history;
 
 process_history find_history(tenure_reader *reader, const process_findings *findings,

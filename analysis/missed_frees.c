@@ -6,8 +6,8 @@
 #define FALSE_ALARM_CHANCE 1e-6
 
 /* So much of a site must be impossible for its figures to be given up. */
-#define LEAST_SHARE 0.1
-enum { FEWEST_SAMPLES = 2, SHORTEST_RUN = 4 };
+#define MIN_SHARE 0.1
+enum { MIN_SAMPLES = 2, SHORTEST_RUN = 4 };
 
 /* The allocator has handed the older one's bytes out again. */
 static void mark_overlapped(placed_sample *samples, size_t count) {
@@ -64,8 +64,7 @@ static bool is_mostly_sound(const placed_sample *samples, size_t count) {
         weights[samples[i].is_impossible] += samples[i].weight;
         impossible += samples[i].is_impossible;
     }
-    return impossible < FEWEST_SAMPLES ||
-           weights[true] < LEAST_SHARE * (weights[false] + weights[true]);
+    return impossible < MIN_SAMPLES || weights[true] < MIN_SHARE * (weights[false] + weights[true]);
 }
 
 static size_t site_length(placed_samples samples, size_t first) {

@@ -6,11 +6,11 @@
 #include "analysis/tally.h"
 
 enum {
-    MOST_PROGRAMS = 16, /* each costs a chunk's reading */
-    MOST_LAYERS = 3,    /* of wrappers around wrappers */
-    MOST_CALLS = 3,     /* of the allocator in one wrapper, such as malloc, calloc and realloc */
+    MAX_PROGRAMS = 16, /* each costs a chunk's reading */
+    MAX_LAYERS = 3,    /* of wrappers around wrappers */
+    MAX_CALLS = 3,     /* of the allocator in one wrapper, such as malloc, calloc and realloc */
     MANY_CALLERS = 3,
-    FEWEST_SAMPLES = 8, /* of a caller whose behaviour counts */
+    MIN_SAMPLES = 8, /* of a caller whose behaviour counts */
 };
 
 /* By so much callers must differ: two ratios, and a difference of shares. */
@@ -79,7 +79,7 @@ static bool only_calls_allocator(wrapper_filter *filter, trace_position own) {
 }
 
 static bool is_thin(wrapper_filter *filter, const stack_use *uses, size_t count) {
-    uint64_t calls[MOST_CALLS];
+    uint64_t calls[MAX_CALLS];
     size_t call_count = 0;
     for (const stack_use *each = uses; each < uses + count; each++) {
         trace_position own = each->site;
@@ -92,7 +92,7 @@ static bool is_thin(wrapper_filter *filter, const stack_use *uses, size_t count)
         while (place < call_count && calls[place] != call) {
             place++;
         }
-        if (place == MOST_CALLS) {
+        if (place == MAX_CALLS) {
             return false;
         }
         calls[place] = call;
@@ -125,7 +125,7 @@ static caller_spread spread_of(const stack_use *uses, size_t count, double inter
             sum.recent_bytes += uses[end].recent_bytes;
         }
         double size = sum.allocated_bytes / sum.allocated_objects;
-        double least_bytes = FEWEST_SAMPLES * fmax(interval, size);
+        double least_bytes = MIN_SAMPLES * fmax(interval, size);
         if (uses[first].caller.location && sum.allocated_bytes >= least_bytes) {
             spread.callers++;
             widen(&spread.size, size);
@@ -221,7 +221,7 @@ static void learn_from(wrapper_filter *filter, tenure_reader *reader,
     use_list uses = chunk ? read_uses(chunk, info->time_s) : (use_list){0};
     double interval = fmax(info->abridged_interval,
                            info->time_s > 0 ? info->interval_integral / info->time_s : 0);
-    for (int layer = 0; layer < MOST_LAYERS && uses.count > 0; layer++) {
+    for (int layer = 0; layer < MAX_LAYERS && uses.count > 0; layer++) {
         if (!learn_layer(filter, uses, interval)) {
             break;
         }
@@ -240,7 +240,7 @@ void learn_wrappers(wrapper_filter *filter, tenure_reader *reader) {
     }
     SORT(chunks, compare_sizes);
     dictionary commands = {0};
-    for (size_t i = 0, read = 0; i < chunks.count && read < MOST_PROGRAMS; i++) {
+    for (size_t i = 0, read = 0; i < chunks.count && read < MAX_PROGRAMS; i++) {
         const char *command = chunks.items[i]->process->command;
         if (!dictionary_find(&commands, command, strlen(command))) {
             intern(&commands, command, strlen(command));

@@ -4,10 +4,10 @@
 
 #include "analysis/site_reach.h"
 
-enum { MOST_SEARCHES_READ = 8, MOST_EARLIER_SEARCHES = 4 };
+enum { MAX_SEARCHES_READ = 8, MAX_EARLIER_SEARCHES = 4 };
 
 /* By how much a site may have grown since a search, for that to explain what was found later. */
-enum { MOST_GROWTH = 8 };
+enum { MAX_GROWTH = 8 };
 
 /* Every interpreter loses a few blocks as it starts, which is not the script's doing. */
 enum { INTERPRETER_TRIFLE = 64 << 10 };
@@ -50,7 +50,7 @@ static bool supersedes_shutdown(site_reach *earlier, const site_reach *latest) {
         earlier->lost_trace = NULL;
         earlier->kind = kind_of_reach(earlier);
     }
-    return MOST_GROWTH * (earlier->held_bytes + earlier->unsure_bytes) >= latest->lost_bytes;
+    return MAX_GROWTH * (earlier->held_bytes + earlier->unsure_bytes) >= latest->lost_bytes;
 }
 
 /* Gives `earlier` what stays true of the later search, and returns whether it is to replace it. */
@@ -60,7 +60,7 @@ static bool supersedes(site_reach *earlier, const reach_subject *subject) {
         return supersedes_shutdown(earlier, latest);
     }
     if (!is_mostly_held(earlier) || earlier->held_bytes <= 2 * latest->held_bytes ||
-        MOST_GROWTH * earlier->held_bytes < latest->lost_bytes) {
+        MAX_GROWTH * earlier->held_bytes < latest->lost_bytes) {
         return false;
     }
     bool is_orphaned = latest->lost_bytes > (subject->emptied_s > 0 ? earlier->held_bytes : 0);
@@ -122,14 +122,14 @@ void find_reach(const reach_query *query) {
     bool goes_on = true;
     size_t read = 0;
     size_t answered = 0;
-    for (size_t i = range.end; goes_on && read < MOST_SEARCHES_READ && i-- > range.first;) {
+    for (size_t i = range.end; goes_on && read < MAX_SEARCHES_READ && i-- > range.first;) {
         const tenure_chunk_info *info = tenure_process_chunk(query->process, i);
         tenure_chunk *chunk = info->has_search ? tenure_chunk_open(query->reader, info) : NULL;
         if (chunk) {
             bool lacks_answer = take_heaps(query, chunk);
             answered += !lacks_answer;
             goes_on =
-                (take_sites(query, chunk) && answered <= MOST_EARLIER_SEARCHES) || lacks_answer;
+                (take_sites(query, chunk) && answered <= MAX_EARLIER_SEARCHES) || lacks_answer;
             tenure_chunk_close(chunk);
             read++;
         }

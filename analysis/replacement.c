@@ -3,20 +3,20 @@
 #include <math.h>
 
 /* An entry may have parts from several sites, so sets of sites are matched. */
-enum { MOST_IN_SET = 8, SETS = 1 << MOST_IN_SET };
+enum { MAX_IN_SET = 8, SETS = 1 << MAX_IN_SET };
 
 #define SIGNIFICANT_DEVIATIONS 1.9 /* which four samples reach */
 #define TOLERATED_DEVIATIONS 2.5
 #define TOLERATED_IMBALANCE 0.15 /* of the rise, besides the noise */
 #define LARGEST_IMBALANCE 3.0    /* a ratio, whatever the noise */
-#define LEAST_SHARE_OF_OWN_FALL (2 / 3.0)
+#define MIN_SHARE_OF_OWN_FALL (2 / 3.0)
 #define TOLERATED_LOG_SIZE 0.15 /* an allocator's rounding, or a header */
 #define COST_OF_FUNCTION 0.1    /* in tolerances, so that no bystander is taken in */
 
 /* Shares: of a fall, of a rise, and of what a search saw of a site. */
-#define MOST_REFILLED 0.25
-#define LEAST_TURNOVER 0.25
-#define MOST_LOST 0.25
+#define MAX_REFILLED 0.25
+#define MIN_TURNOVER 0.25
+#define MAX_LOST 0.25
 #define MAIN_ROOT_SHARE 0.8
 
 /* A site, with its change since one baseline. */
@@ -28,7 +28,7 @@ typedef struct mover {
 
 /* Those whose bytes moved one way. */
 typedef struct mover_list {
-    mover *items[MOST_IN_SET];
+    mover *items[MAX_IN_SET];
     size_t count;
 } mover_list;
 
@@ -66,7 +66,7 @@ static mover_list movers_of(mover *sites, size_t count, const bool *is_matched, 
                 moving = smaller;
             }
         }
-        if (found.count < MOST_IN_SET) {
+        if (found.count < MAX_IN_SET) {
             found.items[found.count++] = moving;
         }
     }
@@ -110,7 +110,7 @@ static double imbalance_of(const movement *rise, const movement *fall) {
     double ratio = rise->bytes / fall->bytes;
     bool is_one_function =
         rise->functions + fall->functions == 2 && are_of_one_function(rise->any, fall->any);
-    double most = is_one_function && ratio < 1 && ratio > LEAST_SHARE_OF_OWN_FALL ? 1 : INFINITY;
+    double most = is_one_function && ratio < 1 && ratio > MIN_SHARE_OF_OWN_FALL ? 1 : INFINITY;
     double variance = rise->variance + fall->variance * fmax(1, ratio);
     return fmax(ratio, 1 / ratio) > LARGEST_IMBALANCE
                ? INFINITY
@@ -145,10 +145,10 @@ static bool have_one_root(const mover *a, const mover *b) {
 /* Could they be entries of one container? A cache that is pushed out goes on being filled by its
  * own code, while the leak frees next to nothing, and has another holder or none. */
 static bool may_take_over(const mover *taker, const mover *giver) {
-    bool is_refilled = giver->recent.came.bytes > MOST_REFILLED * -giver->recent.rise;
-    bool turns_over = taker->recent.went.bytes > LEAST_TURNOVER * taker->recent.rise;
+    bool is_refilled = giver->recent.came.bytes > MAX_REFILLED * -giver->recent.rise;
+    bool turns_over = taker->recent.went.bytes > MIN_TURNOVER * taker->recent.rise;
     return (!is_refilled || turns_over) &&
-           taker->site->reach.lost_bytes <= MOST_LOST * searched_bytes(&taker->site->reach) &&
+           taker->site->reach.lost_bytes <= MAX_LOST * searched_bytes(&taker->site->reach) &&
            (!main_root(taker) || !main_root(giver) || have_one_root(taker, giver));
 }
 

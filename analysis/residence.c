@@ -4,8 +4,8 @@
 #include <string.h>
 
 /* Less is a warm-up: code that is paged in, and tenure's own tables. */
-#define LEAST_RISE (2 * 1024 * 1024.0)
-#define LEAST_SHARE 0.02
+#define MIN_RISE (2 * 1024 * 1024.0)
+#define MIN_SHARE 0.02
 
 const char *const resident_part_names[RESIDENT_PARTS] = {
     "live", "inherited", "free_in_allocator", "mappings", "thread_stacks", "files", "other"};
@@ -42,7 +42,7 @@ resident_split split_resident(const tenure_chunk_info *info) {
 }
 
 static verdict judge_bytes(const timeline *line, const double bytes[MAX_PICKS]) {
-    return judge_series(line, bytes, fmax(LEAST_RISE, LEAST_SHARE * bytes[line->end]));
+    return judge_series(line, bytes, fmax(MIN_RISE, MIN_SHARE * bytes[line->end]));
 }
 
 /* The rate of the sum of some neighbouring parts; 0 unless it grows. */
@@ -54,7 +54,7 @@ static double rate_of_parts(const timeline *line, const resident_split *splits, 
             bytes[pick] += splits[pick].bytes[part];
         }
     }
-    return growth_of(judge_series(line, bytes, fmax(LEAST_RISE / 2, 2 * noise)));
+    return growth_of(judge_series(line, bytes, fmax(MIN_RISE / 2, 2 * noise)));
 }
 
 static void find_growing_part(resident_findings *findings, const timeline *line,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FEWEST_STEPS = 3 };
+enum { MIN_STEPS = 3 };
 
 /* Shares of the span. */
 #define WARM_UP 0.25
@@ -17,7 +17,7 @@ enum { FEWEST_STEPS = 3 };
 #define DEEPEST_FALL (1 / 3.5)
 #define LARGEST_STEP (2 / 3.0)
 #define TWO_LARGEST_STEPS 0.9 /* the last two of three that double are 6/7 */
-#define LEAST_LATER_SHARE 0.3
+#define MIN_LATER_SHARE 0.3
 #define PLATEAU_BAND 0.1
 
 #define LATER_RISE_PER_FALL 1.5
@@ -153,7 +153,7 @@ static bool is_unbroken(const series *subject, const shape *seen) {
 
 /* Not one load, or two some time apart. */
 static bool recurs(const series *subject, const shape *seen) {
-    return seen->step_count >= FEWEST_STEPS && seen->largest_step <= LARGEST_STEP * seen->rise &&
+    return seen->step_count >= MIN_STEPS && seen->largest_step <= LARGEST_STEP * seen->rise &&
            (is_unbroken(subject, seen) ||
             seen->largest_step + seen->second_step <= TWO_LARGEST_STEPS * seen->rise);
 }
@@ -173,7 +173,7 @@ static bool is_still_going_on(const series *subject, const shape *seen) {
     /* The picks blur both ends of a gap. */
     double slack = is_unbroken(subject, seen) ? GAP_SLACK : 2 * GAP_SLACK;
     double longest_quiet_s = QUIET_PER_GAP * seen->longest_gap_s + slack * subject->line->span_s;
-    return seen->later_share >= LEAST_LATER_SHARE &&
+    return seen->later_share >= MIN_LATER_SHARE &&
            seen->later_share * seen->rise >= LATER_RISE_PER_FALL * seen->deepest_fall &&
            seen->quiet_s <= fmax(longest_quiet_s, longest_pause_s(subject, seen));
 }
@@ -195,8 +195,7 @@ static double rise_since_trough(const series *subject) {
     shape since = shape_of(subject, trough);
     since.deepest_fall = 0;
     bool is_long = line->span_s - line->time_s[trough] >= SHORTEST_PLATEAU * line->span_s;
-    return is_long && since.rise >= held[trough] &&
-                   regularity(subject, trough) >= FEWEST_STEPS + 1 &&
+    return is_long && since.rise >= held[trough] && regularity(subject, trough) >= MIN_STEPS + 1 &&
                    has_shape_of_leak(subject, &since)
                ? since.rise
                : 0;

@@ -12,7 +12,7 @@
 
 #define TOLERATED_DEVIATIONS 3
 
-enum { MOST_CHAINS_COMPARED = 256 };
+enum { MAX_CHAINS_COMPARED = 256 };
 
 typedef struct held_sample {
     site_reach *site;
@@ -60,7 +60,7 @@ static const held_sample *most_typical(wrapper_filter *wrappers, const held_samp
     const held_sample *longest[STEP_CLASSES] = {0};
     double bytes[STEP_CLASSES] = {0};
     size_t best = 0;
-    for (size_t i = 0; i < count; i += 1 + count / MOST_CHAINS_COMPARED) {
+    for (size_t i = 0; i < count; i += 1 + count / MAX_CHAINS_COMPARED) {
         chain steps = chain_to(wrappers, held[i].sample);
         size_t class = steps.count < STEP_CLASSES ? steps.count : STEP_CLASSES - 1;
         longest[class] = longest[class] ? longest[class] : &held[i];

@@ -145,7 +145,7 @@ static timeline timeline_until(const run_history *run, size_t last) {
     timeline line = {.span_s = run->chunks[last].time_s};
     pick_chunks(run, last, &line);
     line.end = line.count - 1;
-    line.can_be_judged = line.count >= FEWEST_PICKS && line.span_s >= SHORTEST_SPAN_S;
+    line.can_be_judged = line.count >= MIN_PICKS && line.span_s >= SHORTEST_SPAN_S;
     for (baseline each = 0; each < BASELINES; each++) {
         int from = pick_nearest(&line, baseline_fractions[each] * line.span_s);
         line.windows[each] =

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <tenure_reader.h>
 
-enum { MAX_PICKS = 20, FEWEST_PICKS = 8, SHORTEST_SPAN_S = 1 };
+enum { MAX_PICKS = 20, MIN_PICKS = 8, SHORTEST_SPAN_S = 1 };
 
 /* The share of a run, at its end, that a shutdown may take. */
 #define PERHAPS_SHUTDOWN 0.15

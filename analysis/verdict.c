@@ -11,19 +11,19 @@
 #define DOUBTFUL_SCORE 6.0
 #define STRAY_SAMPLES_SCORE 4.0
 
-#define FEWEST_DEVIATIONS 2.5 /* or the samples are too few to have a shape */
-#define MOST_GAIN_FROM_EARLY 2.0
+#define MIN_DEVIATIONS 2.5 /* or the samples are too few to have a shape */
+#define MAX_GAIN_FROM_EARLY 2.0
 
 /* Numbers of samples. */
-#define FEWEST_IN_CROWD 3
-#define FEWEST_CANDIDATE_SAMPLES 8
-#define FEWEST_STEADY_SAMPLES 10
-#define FEWEST_SAMPLES_IN_TOOTH 15
+#define MIN_IN_CROWD 3
+#define MIN_CANDIDATE_SAMPLES 8
+#define MIN_STEADY_SAMPLES 10
+#define MIN_SAMPLES_IN_TOOTH 15
 
 /* For is_no_accident. */
 #define NEGLIGIBLE_FALL 0.1
 #define LARGE_GROWTH_FACTOR 2.0
-#define LEAST_REGULARITY 9.0
+#define MIN_REGULARITY 9.0
 
 /* For needs_age. Ages are fractions of the span. */
 #define OLD_AGE 0.15
@@ -31,7 +31,7 @@
 
 /* Shares of a curve's bytes. */
 #define NEWBORN_MAJORITY 0.55
-#define LEAST_UNSETTLED_SHARE 0.1
+#define MIN_UNSETTLED_SHARE 0.1
 
 #define MIN_TOUCHED_BYTES (1024 * 1024.0)
 
@@ -65,7 +65,7 @@ static bool is_no_accident(const series *values, const shape *form, double late_
     return values->age_s < OLD_AGE * values->line->span_s &&
            form->deepest_fall <= NEGLIGIBLE_FALL * late_rise &&
            (at_end >= LARGE_GROWTH_FACTOR * peak_until(values->held, form->from) ||
-            regularity(values, form->from) >= LEAST_REGULARITY);
+            regularity(values, form->from) >= MIN_REGULARITY);
 }
 
 /* Is it more than chance? If the program's own is ruled out, only the sampling is left to doubt,
@@ -74,15 +74,15 @@ static bool is_no_accident(const series *values, const shape *form, double late_
 static double score_of(const curve *sums, const series *values, const shape *form, baseline since) {
     change late = change_since(sums, since == FROM_EARLY ? FROM_MIDDLE : since);
     change whole = change_since(sums, since);
-    if (whole.rise < FEWEST_DEVIATIONS * change_deviation(&whole, SAMPLING_ALONE)) {
+    if (whole.rise < MIN_DEVIATIONS * change_deviation(&whole, SAMPLING_ALONE)) {
         return fmin(DOUBTFUL_SCORE, change_score(&late, RANDOM_OBJECTS));
     }
     if (!is_no_accident(values, form, late.rise)) {
         return change_score(&late, RANDOM_OBJECTS);
     }
-    double most = change_sample_count(&late) < FEWEST_IN_CROWD
+    double most = change_sample_count(&late) < MIN_IN_CROWD
                       ? INFINITY
-                      : MOST_GAIN_FROM_EARLY * change_score(&late, SAMPLING_ALONE);
+                      : MAX_GAIN_FROM_EARLY * change_score(&late, SAMPLING_ALONE);
     return fmax(change_score(&late, RANDOM_OBJECTS),
                 fmin(most, change_score(&whole, SAMPLING_ALONE)));
 }
@@ -92,14 +92,14 @@ static double score_of(const curve *sums, const series *values, const shape *for
  */
 static bool needs_age(const series *all, int age, double rise) {
     double fraction = age_fractions[age];
-    double least_tooth = fmax(FEWEST_SAMPLES_IN_TOOTH * all->line->interval,
+    double least_tooth = fmax(MIN_SAMPLES_IN_TOOTH * all->line->interval,
                               fraction * peak_until(all->held, all->line->end));
     return deepest_fall(all) >=
            fmax(FALL_PER_AGE * fraction * rise, fraction >= OLD_AGE ? least_tooth : 0);
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
-    double least = FEWEST_STEADY_SAMPLES * line->interval;
+    double least = MIN_STEADY_SAMPLES * line->interval;
     return least > MIN_GROWTH_BYTES && peak_until(subject->at_age[0].held, line->end) < least;
 }
 
@@ -137,7 +137,7 @@ static double seconds_since_middle(const timeline *line) {
 
 double time_until_verdicts_s(const timeline *line) {
     const double spare_picks = 2; /* since checkpoints are uneven */
-    double needed_s = line->span_s * (FEWEST_PICKS + spare_picks) / line->count;
+    double needed_s = line->span_s * (MIN_PICKS + spare_picks) / line->count;
     return fmax(needed_s, 2 * SHORTEST_SPAN_S) - line->span_s;
 }
 
@@ -163,7 +163,7 @@ verdict judge_series(const timeline *line, const double values[MAX_PICKS], doubl
     }
     verdict found = with_rate(VERDICT_STEADY, rise, min_rise / 4, seconds_since_middle(line));
     double unsettled = unsettled_rise(&measured);
-    if (unsettled >= fmax(min_rise, LEAST_UNSETTLED_SHARE * values[line->end])) {
+    if (unsettled >= fmax(min_rise, MIN_UNSETTLED_SHARE * values[line->end])) {
         found.kind = VERDICT_UNKNOWN;
         found.rise = unsettled;
         found.record_longer_s = line->span_s;
@@ -184,7 +184,7 @@ static verdict judge_touched_pages(const trend *subject, const timeline *line) {
 bool trend_is_candidate(const trend *subject, const timeline *line) {
     for (int age = 0; line->can_be_judged && age < AGES; age++) {
         change seen = change_since(&subject->at_age[age], FROM_MIDDLE);
-        if (change_sample_count(&seen) >= FEWEST_CANDIDATE_SAMPLES) {
+        if (change_sample_count(&seen) >= MIN_CANDIDATE_SAMPLES) {
             return true;
         }
     }
@@ -239,7 +239,7 @@ static verdict steady_or_unknown(const judge *rules, const trend *subject, suspi
     verdict found = with_rate(VERDICT_STEADY, seen.rise, change_deviation(&seen, RANDOM_OBJECTS),
                               seconds_since_middle(line));
     double unsettled = unsettled_rise(&all);
-    bool is_unsettled = unsettled > LEAST_UNSETTLED_SHARE * all.held[line->end];
+    bool is_unsettled = unsettled > MIN_UNSETTLED_SHARE * all.held[line->end];
     if (doubt.score < DOUBTFUL_SCORE && !is_unsettled && !has_few_samples(subject, line)) {
         return found;
     }

@@ -5,7 +5,7 @@
 #include "decoder/catalog.h"
 
 /* More than these at one caller are the locks of objects, which are of interest only as a sum. */
-enum { MOST_LOCKS_APART = 8 };
+enum { MAX_LOCKS_APART = 8 };
 
 static int compare_places(const wait_site *a, const wait_site *b) {
     int order = compare_site_functions(a->position, b->position);
@@ -75,7 +75,7 @@ static void forget_many_locks(tenure_symbolizer *symbolizer, wait_site *sites, s
     for (size_t i = 1; i < count; i++) {
         locks += sites[i].lock != sites[i - 1].lock;
     }
-    for (size_t i = 0; i < count && (locks > MOST_LOCKS_APART || !sites[0].lock); i++) {
+    for (size_t i = 0; i < count && (locks > MAX_LOCKS_APART || !sites[0].lock); i++) {
         sites[i].lock = 0;
     }
 }

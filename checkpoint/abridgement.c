@@ -5,7 +5,7 @@
 /* Bytes: what every chunk has, a first guess at an item, and what none is less than. */
 enum { FIXED_SIZE = 7000, USUAL_ITEM_SIZE = 100, SMALLEST_ITEM_SIZE = 50 };
 
-enum { FEWEST_ITEMS = 64, ITEMS_PER_IDLE_STACK = 8, EXACT_LOST_SAMPLES = 32 };
+enum { MIN_ITEMS = 64, ITEMS_PER_IDLE_STACK = 8, EXACT_LOST_SAMPLES = 32 };
 
 /* The least at which no more than `count` samples stay. */
 static double interval_that_keeps(size_t count, sample_view *view, sample_test *is_reported,
@@ -31,7 +31,7 @@ static double interval_that_keeps(size_t count, sample_view *view, sample_test *
 void abridgement_plan(abridgement *plan, sample_view *view, uint64_t wanted_size,
                       double allocated_bytes, sample_test *is_reported, void *context) {
     double item_size = plan->bytes_per_item ? plan->bytes_per_item : USUAL_ITEM_SIZE;
-    size_t room = rounded(max(FEWEST_ITEMS, ((double)wanted_size - FIXED_SIZE) / item_size));
+    size_t room = rounded(max(MIN_ITEMS, ((double)wanted_size - FIXED_SIZE) / item_size));
     *plan = (abridgement){.bytes_per_item = item_size};
     if (view->sample_count + view->stack_count <= room) {
         return;
@@ -86,7 +86,7 @@ bool abridgement_keeps_stack(abridgement *plan, const struct viewed_stack *viewe
 }
 
 void abridgement_note_size(abridgement *plan, uint64_t chunk_size) {
-    if (plan->items >= FEWEST_ITEMS / 2) {
+    if (plan->items >= MIN_ITEMS / 2) {
         plan->bytes_per_item =
             max(SMALLEST_ITEM_SIZE, ((double)chunk_size - FIXED_SIZE) / (double)plan->items);
     }

@@ -4,7 +4,7 @@
 #include "platform/os.h"
 #include "platform/process.h"
 
-enum { LEAST_RESERVE = 16 << 20, LEAST_ALLOWANCE = 64 << 20, CHECK_NS = 10 * NS_PER_MS };
+enum { MIN_RESERVE = 16 << 20, MIN_ALLOWANCE = 64 << 20, CHECK_NS = 10 * NS_PER_MS };
 
 const char *clone_ending_text(int status) {
     static const char *const texts[CLONE_ENDINGS] = {
@@ -24,9 +24,9 @@ clone_limits clone_limits_for(bool host_runs_on) {
     process_memory host = process_own_memory();
     uint64_t copyable = host_runs_on ? host.anonymous_bytes : 0;
     return (clone_limits){.copyable = copyable,
-                          .reserve = LEAST_RESERVE + copyable / 4,
+                          .reserve = MIN_RESERVE + copyable / 4,
                           .likely_bytes = host.anonymous_bytes / 8,
-                          .most_bytes = LEAST_ALLOWANCE + host.resident_bytes / 2,
+                          .most_bytes = MIN_ALLOWANCE + host.resident_bytes / 2,
                           .committed_bytes = host.data_bytes};
 }
 
@@ -43,7 +43,7 @@ clone_ending clone_limits_admit(const clone_limits *limits) {
         return CLONE_NEAR_COMMIT_LIMIT;
     }
     group_memory group = tightest_memory_group();
-    uint64_t for_host = group.dies_as_one ? LEAST_RESERVE + limits->copyable : limits->reserve;
+    uint64_t for_host = group.dies_as_one ? MIN_RESERVE + limits->copyable : limits->reserve;
     return lack_of(for_host + limits->likely_bytes, group);
 }
 

@@ -1,7 +1,7 @@
 /* An object has one path, but it may be in a list and in a table too, and freeing it takes both. */
 #include "holders/search.h"
 
-enum { MOST_CONTESTED = 1 << 18 };
+enum { MAX_CONTESTED = 1 << 18 };
 
 static void scan_sharer(void *search, uintptr_t key) {
     uint32_t place = (uint32_t)(key / place_key(0) - 1);
@@ -22,7 +22,7 @@ void note_rival(tenure_search *search, uintptr_t object, const found_pointer *po
     }
     uint32_t root = root_after_joins(search, search->source.root);
     uint32_t first = number_map_get(&search->rivals[0], object);
-    if (!first && search->rivals[0].count < MOST_CONTESTED) {
+    if (!first && search->rivals[0].count < MAX_CONTESTED) {
         number_map_set(&search->rivals[0], object, root + 1);
     } else if (first && !number_map_get(&search->rivals[1], object) &&
                search->roots.items[first - 1].origin != search->roots.items[root].origin) {

@@ -20,7 +20,7 @@ static const double search_step_if_grown = 4 / 3.0, search_step = 3;
 enum {
     FIRST_SEARCH_NS = 500 * NS_PER_MS,
     TIME_PER_SEARCH_COST = 10,
-    LEAST_BYTES_WORTH_A_WAIT = 256 << 10
+    MIN_BYTES_WORTH_A_WAIT = 256 << 10
 };
 
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
@@ -92,6 +92,6 @@ bool schedule_wants_search(const schedule *plan, int64_t now_ns, int64_t live_by
 }
 
 bool schedule_allows_wait_for_search(const schedule *plan, int64_t now_ns, int64_t live_bytes) {
-    return live_bytes >= LEAST_BYTES_WORTH_A_WAIT &&
+    return live_bytes >= MIN_BYTES_WORTH_A_WAIT &&
            now_ns >= TIME_PER_SEARCH_COST * plan->last_search.cost_ns;
 }

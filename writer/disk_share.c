@@ -4,7 +4,7 @@
 #include "writer/inventory.h"
 
 /* Rather than be smaller than ROOMY_CHUNK_SIZE, the chunks of a share become fewer. */
-enum { MOST_CHUNKS_PER_SHARE = 32, FEWEST_CHUNKS_PER_SHARE = 16, ROOMY_CHUNK_SIZE = 32 << 10 };
+enum { MAX_CHUNKS_PER_SHARE = 32, MIN_CHUNKS_PER_SHARE = 16, ROOMY_CHUNK_SIZE = 32 << 10 };
 
 /* Only the latest search is kept, and the report's figures mostly come from its chunk. */
 enum { SEARCH_SIZE_FACTOR = 3 };
@@ -34,8 +34,8 @@ static double share_size(const disk_share *share) {
 }
 
 static double usual_chunk_size(const disk_share *share) {
-    double size = max(share_size(share) / MOST_CHUNKS_PER_SHARE,
-                      min(share_size(share) / FEWEST_CHUNKS_PER_SHARE, ROOMY_CHUNK_SIZE));
+    double size = max(share_size(share) / MAX_CHUNKS_PER_SHARE,
+                      min(share_size(share) / MIN_CHUNKS_PER_SHARE, ROOMY_CHUNK_SIZE));
     uint64_t blocks = (uint64_t)max(1, size / DISK_BLOCK_SIZE);
     return (double)blocks * DISK_BLOCK_SIZE;
 }
@@ -51,5 +51,5 @@ uint64_t disk_share_kept_blocks(const disk_share *share) {
 
 size_t disk_share_chunk_count(const disk_share *share) {
     double count = kept_part_of_share * share_size(share) / usual_chunk_size(share);
-    return (size_t)min(CHUNKS_FOR_A_VERDICT, max(FEWEST_CHUNKS_FOR_A_VERDICT, count));
+    return (size_t)min(CHUNKS_FOR_A_VERDICT, max(MIN_CHUNKS_FOR_A_VERDICT, count));
 }

@@ -6,7 +6,7 @@
 enum { DISK_BLOCK_SIZE = 4096 };
 
 /* Evenly spread: as many as a verdict can use, and as few as it can do with. */
-enum { CHUNKS_FOR_A_VERDICT = 24, FEWEST_CHUNKS_FOR_A_VERDICT = 12 };
+enum { CHUNKS_FOR_A_VERDICT = 24, MIN_CHUNKS_FOR_A_VERDICT = 12 };
 
 /* Set the first field, and zero the rest. */
 typedef struct disk_share {

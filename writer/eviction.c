@@ -111,7 +111,7 @@ static bool applies_to(const eviction *pass, const stage *rule, const stored_pro
     }
     return rule->keep == 0
                ? rule->costs_evidence || !process->has_evidence
-               : rule->keep >= FEWEST_CHUNKS_FOR_A_VERDICT || !is_awaited(pass, process, path);
+               : rule->keep >= MIN_CHUNKS_FOR_A_VERDICT || !is_awaited(pass, process, path);
 }
 
 static void run_stage(eviction *pass, const stage *rule, double limit) {
@@ -147,9 +147,9 @@ void evict(inventory *found, uint64_t limit, const disk_share *share, bool is_vo
         {.takes_ended = true, .ended_share = 0.5},
         {.keep = disk_share_chunk_count(share)},
         {.takes_ended = true},
-        {.takes_ended = true, .keep = FEWEST_CHUNKS_FOR_A_VERDICT},
+        {.takes_ended = true, .keep = MIN_CHUNKS_FOR_A_VERDICT},
         {.takes_ended = true, .costs_evidence = true, .ended_share = 0.125},
-        {.keep = FEWEST_CHUNKS_FOR_A_VERDICT, .costs_evidence = true},
+        {.keep = MIN_CHUNKS_FOR_A_VERDICT, .costs_evidence = true},
         {.keep = 1, .costs_evidence = true, .drops_oversized = true},
         {.takes_ended = true, .costs_evidence = true},
         {.keep = 1, .costs_evidence = true},

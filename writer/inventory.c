@@ -7,7 +7,7 @@
 #include "writer/disk_share.h"
 
 /* With less than these, the analysis calls no site growing. */
-enum { FEWEST_JUDGED_CHUNKS = 8, SHORTEST_JUDGED_US = 1000000, LEAST_RISE_KIB = 32 };
+enum { MIN_JUDGED_CHUNKS = 8, SHORTEST_JUDGED_US = 1000000, MIN_RISE_KIB = 32 };
 
 typedef struct listing {
     inventory *found;
@@ -71,11 +71,11 @@ static void weigh_chunks(stored_process *process, const stored_chunk *chunks, si
         process->lost_kib = label->has_search ? label->lost_kib : process->lost_kib;
     }
     bool is_long = process->duration_us >= SHORTEST_JUDGED_US;
-    if (is_long && count > 1 && highest_kib[1] >= highest_kib[0] + LEAST_RISE_KIB) {
+    if (is_long && count > 1 && highest_kib[1] >= highest_kib[0] + MIN_RISE_KIB) {
         process->risen_kib = highest_kib[1] - highest_kib[0];
     }
     process->has_evidence =
-        process->lost_kib || process->risen_kib || (is_long && count >= FEWEST_JUDGED_CHUNKS);
+        process->lost_kib || process->risen_kib || (is_long && count >= MIN_JUDGED_CHUNKS);
 }
 
 static void note_process(void *context, const char *name) {

@@ -1,7 +1,7 @@
 #include "writer/pruning.h"
 
 /* Where there is little room, a cluster at the end would leave too few for the rest. */
-enum { MOST_SPARED_NEWEST = 3, CHUNKS_PER_SPARED = 8 };
+enum { MAX_SPARED_NEWEST = 3, CHUNKS_PER_SPARED = 8 };
 
 typedef struct pruning {
     stored_chunk *chunks;
@@ -34,7 +34,7 @@ static uint64_t prune_gaps_up_to(pruning *plan, uint64_t limit) {
     uint64_t smallest = UINT64_MAX;
     size_t before = 0;
     size_t newest = plan->left / CHUNKS_PER_SPARED;
-    newest = newest < 1 ? 1 : newest > MOST_SPARED_NEWEST ? MOST_SPARED_NEWEST : newest;
+    newest = newest < 1 ? 1 : newest > MAX_SPARED_NEWEST ? MAX_SPARED_NEWEST : newest;
     for (size_t middle = 1, after = 2; middle + newest < plan->count; middle = after++) {
         while (chunks[after].is_pruned) {
             after++;

@@ -71,10 +71,10 @@ static size_t size_of_cache(const struct cache_kind *kind) {
 
 /* Its thread may be half-way through changing one list, which then stays as if in use. */
 static bool free_cache(block_index *index, const malloc_chunk *cache) {
-    enum { MOST_SLACK = 2 * SMALLEST_CHUNK };
+    enum { MAX_SLACK = 2 * SMALLEST_CHUNK };
     for (size_t i = 0; i < sizeof cache_kinds / sizeof *cache_kinds; i++) {
         const struct cache_kind *kind = &cache_kinds[i];
-        if (chunk_size(cache) - size_of_cache(kind) < MOST_SLACK) {
+        if (chunk_size(cache) - size_of_cache(kind) < MAX_SLACK) {
             const uintptr_t *heads = &cache->link + kind->bins * kind->count_size / sizeof *heads;
             size_t broken = 0;
             for (size_t bin = 0; bin < kind->bins; bin++) {

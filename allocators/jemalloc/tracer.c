@@ -24,14 +24,14 @@ static const void *find_object(void *unused, const void *address, bool *is_doubt
  * out. The thread has a pointer into it for each size class, and leaves copies on its stack. Those
  * outlast a cache that is turned off, so a pointer to the block's start still counts. */
 static void note_cache(const void *const *locals, size_t count) {
-    enum { FEWEST_CLASSES = 16 };
+    enum { MIN_CLASSES = 16 };
     const void *last = NULL;
     size_t pointers = 0;
     for (size_t i = 0; i < count; i++) {
         const void *block = find_object(NULL, locals[i], NULL);
         pointers = !block ? pointers : block == last ? pointers + 1 : 1;
         last = block ? block : last;
-        if (pointers == FEWEST_CLASSES) {
+        if (pointers == MIN_CLASSES) {
             address_set_add(&caches, (uintptr_t)last);
         }
     }

@@ -11,7 +11,7 @@
 #include "cli/view/nothing.h"
 #include "platform/os.h"
 
-enum { MOST_PROGRAMS = 10, MOST_SITES = 50, MOST_LOCK_SITES = 20 };
+enum { MAX_PROGRAMS = 10, MAX_SITES = 50, MAX_LOCK_SITES = 20 };
 
 #define OTHER "other"
 #define TABLE_OF(list) \
@@ -165,15 +165,15 @@ static void write_series(const report *subject, FILE *out) {
             add_program(&all, &subject->processes.items[i]);
         }
     }
-    bound_rows(&all.programs, MOST_PROGRAMS);
+    bound_rows(&all.programs, MAX_PROGRAMS);
     for (size_t i = 0; i < subject->processes.count; i++) {
         if (subject->processes.items[i].process->is_tenure) {
             add_sites(&all, &subject->processes.items[i]);
         }
     }
-    bound_rows(&all.sites, MOST_SITES);
+    bound_rows(&all.sites, MAX_SITES);
     add_waits(&all, subject->source);
-    bound_rows(&all.locks, MOST_LOCK_SITES);
+    bound_rows(&all.locks, MAX_LOCK_SITES);
     add_recording(&all, subject->source);
 
     series_table *tables[] = {&all.recording, &all.programs, &all.sites, &all.locks};

@@ -3,11 +3,11 @@
 #include "cli/page/process.h"
 #include "cli/page/words.h"
 
-enum { MOST_DETAILED = 30, MOST_LISTED = 1000, MOST_WARNINGS = 50 };
+enum { MAX_DETAILED = 30, MAX_LISTED = 1000, MAX_WARNINGS = 50 };
 
 /* In bytes: past the first, no further process gets its details; past the second, all is cut down.
  */
-enum { ENOUGH_DATA = 1500 * 1000, MOST_DATA = 2800 * 1000 };
+enum { ENOUGH_DATA = 1500 * 1000, MAX_DATA = 2800 * 1000 };
 
 static json_t *summary_json(const report *subject, const process_findings *findings) {
     json_t *object = json_pack("{s:i}", "pid", findings->process->pid);
@@ -21,12 +21,11 @@ static json_t *processes_json(page *target) {
     size_t count = target->subject->processes.count;
     json_t *listed = json_array();
     size_t size = 0;
-    for (size_t i = 0; i < page_limit(target, count, MOST_LISTED); i++) {
+    for (size_t i = 0; i < page_limit(target, count, MAX_LISTED); i++) {
         const process_findings *findings = target->subject->ranked.items[i];
         json_t *object = summary_json(target->subject, findings);
         bool has_room = size + target->frames.size + target->functions.size < ENOUGH_DATA;
-        SET("details",
-            i < MOST_DETAILED && has_room ? details_json(target, findings) : json_null());
+        SET("details", i < MAX_DETAILED && has_room ? details_json(target, findings) : json_null());
         size += json_dumpb(object, NULL, 0, PAGE_JSON_FORMAT);
         json_array_append_new(listed, object);
     }
@@ -36,7 +35,7 @@ static json_t *processes_json(page *target) {
 static json_t *document_json(page *target) {
     const report *subject = target->subject;
     json_t *warnings = json_array();
-    for (size_t i = 0; i < page_limit(target, subject->warnings.count, MOST_WARNINGS); i++) {
+    for (size_t i = 0; i < page_limit(target, subject->warnings.count, MAX_WARNINGS); i++) {
         json_array_append_new(warnings, shown_sentence(subject->warnings.items[i]));
     }
     json_t *object = json_pack("{s:o}", "warnings", warnings);
@@ -71,7 +70,7 @@ char *page_data(const report *subject, bool has_source) {
     for (unsigned halvings = 0;; halvings++) {
         page target = {subject, has_source, halvings, table_open(), table_open()};
         char *data = embeddable_text(document_json(&target));
-        if (strlen(data) <= MOST_DATA || MOST_LISTED >> halvings == 0) {
+        if (strlen(data) <= MAX_DATA || MAX_LISTED >> halvings == 0) {
             return data;
         }
         free(data);

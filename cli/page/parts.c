@@ -7,9 +7,9 @@
 enum {
     NAME_WIDTH = 240,
     SENTENCE_WIDTH = 1000,
-    MOST_FRAMES = 64,
-    MOST_EXCERPTS = 4,
-    MOST_CALLERS = 2
+    MAX_FRAMES = 64,
+    MAX_EXCERPTS = 4,
+    MAX_CALLERS = 2
 };
 
 json_table table_open(void) {
@@ -87,14 +87,14 @@ json_t *page_stack(page *target, const tenure_process *process, trace_position p
     }
     trace_position at = position;
     size_t wrappers = json_array_size(places);
-    size_t most = wrappers + page_limit(target, MOST_FRAMES, MOST_FRAMES);
+    size_t most = wrappers + page_limit(target, MAX_FRAMES, MAX_FRAMES);
     json_t *callers = json_array();
     for (size_t excerpts = 0; at.location && json_array_size(places) < most;
          at = trace_caller(symbolizer, at)) {
         json_t *excerpt =
-            target->has_source && excerpts < MOST_EXCERPTS ? source_excerpt(process, at) : NULL;
+            target->has_source && excerpts < MAX_EXCERPTS ? source_excerpt(process, at) : NULL;
         excerpts += excerpt != NULL;
-        if (json_array_size(places) > wrappers && json_array_size(callers) < MOST_CALLERS &&
+        if (json_array_size(places) > wrappers && json_array_size(callers) < MAX_CALLERS &&
             !is_in_standard_library(at) && !is_entry_point(at)) {
             json_array_append_new(callers, whole((double)json_array_size(places)));
         }

@@ -4,7 +4,7 @@
 #include "cli/usage/usage_report.h"
 #include "probes/usage/chart.h"
 
-enum { MOST_LOCK_SITES = 30, MOST_SERIES = 6, MOST_SNAPSHOTS = 150 };
+enum { MAX_LOCK_SITES = 30, MAX_SERIES = 6, MAX_SNAPSHOTS = 150 };
 
 json_t *page_locks(page *target, const tenure_process *process) {
     view *source = target->subject->source;
@@ -13,7 +13,7 @@ json_t *page_locks(page *target, const tenure_process *process) {
         return json_null();
     }
     wait_findings listed = found;
-    listed.sites.count = page_limit(target, found.sites.count, MOST_LOCK_SITES);
+    listed.sites.count = page_limit(target, found.sites.count, MAX_LOCK_SITES);
     json_t *object = locks_json(&(lock_report){.source = source, .processes = {&listed, 1}});
     json_t *long_waits = json_object_get(object, "long_waits");
     for (size_t i = 0; i < json_array_size(long_waits); i++) {
@@ -42,7 +42,7 @@ static json_t *snapshot_json(const tenure_usage_snapshot *snapshot) {
 
 static json_t *series_json(const page *target, const usage_series *series) {
     size_t count = series->snapshots.count;
-    size_t shown = page_limit(target, count, MOST_SNAPSHOTS);
+    size_t shown = page_limit(target, count, MAX_SNAPSHOTS);
     json_t *snapshots = json_array();
     for (size_t i = 0; i < shown; i++) {
         size_t place = shown > 1 ? i * (count - 1) / (shown - 1) : 0;
@@ -56,7 +56,7 @@ static json_t *series_json(const page *target, const usage_series *series) {
 json_t *page_usage(const page *target, const tenure_process *process) {
     usage_findings found = find_usage(process, &target->subject->source->options->chosen);
     json_t *listed = json_array();
-    for (size_t i = 0; i < page_limit(target, found.series.count, MOST_SERIES); i++) {
+    for (size_t i = 0; i < page_limit(target, found.series.count, MAX_SERIES); i++) {
         json_array_append_new(listed, series_json(target, &found.series.items[i]));
     }
     json_t *object = json_pack("{s:o}", "series", listed);

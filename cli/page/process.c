@@ -5,7 +5,7 @@
 #include "cli/page/profile.h"
 #include "cli/page/words.h"
 
-enum { MOST_SITES = 80, MOST_SMALL_LOST = 20, MOST_THREADS = 8 };
+enum { MAX_SITES = 80, MAX_SMALL_LOST = 20, MAX_THREADS = 8 };
 
 /* For choosing: a site that has emptied may have been the largest in the chart. */
 static int compare_peaks(const void *first, const void *second) {
@@ -41,8 +41,8 @@ static process_findings with_listed_sites(const page *target, const process_find
     }
     listed.sites.count = *all_count = count;
     SORT(listed.sites, compare_peaks);
-    listed.sites.count = page_limit(target, count, MOST_SITES);
-    size_t most = listed.sites.count + page_limit(target, count, MOST_SMALL_LOST);
+    listed.sites.count = page_limit(target, count, MAX_SITES);
+    size_t most = listed.sites.count + page_limit(target, count, MAX_SMALL_LOST);
     for (size_t i = listed.sites.count; i < count && listed.sites.count < most; i++) {
         if (is_losing(&sites[i])) {
             sites[listed.sites.count++] = sites[i];
@@ -85,7 +85,7 @@ static json_t *threads_json(const process_findings *findings, const site *each) 
         total += each->threads.items[i].bytes;
     }
     json_t *listed = json_array();
-    for (size_t i = 0; i < each->threads.count && i < MOST_THREADS; i++) {
+    for (size_t i = 0; i < each->threads.count && i < MAX_THREADS; i++) {
         const thread_share *share = &each->threads.items[i];
         json_t *object = json_pack("{s:o}", "name", shown_text(share->thread->name));
         SET("exited", json_boolean(findings->process->is_tenure && share->thread->has_exited));

@@ -4,7 +4,7 @@
 
 #include "analysis/call_tree.h"
 
-enum { MOST_NODES = 4000, MOST_FUNCTIONS = 400 };
+enum { MAX_NODES = 4000, MAX_FUNCTIONS = 400 };
 
 static json_t *function_place(page *target, const profile_function *function) {
     return function
@@ -14,7 +14,7 @@ static json_t *function_place(page *target, const profile_function *function) {
 }
 
 static json_t *flame_json(page *target, const growth_profile *sums, figure by) {
-    call_tree tree = merge_stacks(sums, by, page_limit(target, MOST_NODES, MOST_NODES));
+    call_tree tree = merge_stacks(sums, by, page_limit(target, MAX_NODES, MAX_NODES));
     json_t *nodes = json_array();
     for (const call_node *each = tree.items; each < tree.items + tree.count; each++) {
         const double *amounts = each->amounts;
@@ -61,7 +61,7 @@ static void add_functions(page *target, const growth_profile *sums, json_t *obje
     }
     SORT(ranked, compare_shares);
     json_t *rows = json_array();
-    for (size_t i = 0; i < page_limit(target, ranked.count, MOST_FUNCTIONS); i++) {
+    for (size_t i = 0; i < page_limit(target, ranked.count, MAX_FUNCTIONS); i++) {
         json_array_append_new(rows, row_json(target, sums, ranked.items[i].place));
     }
     SET("rows", rows);

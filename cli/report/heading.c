@@ -9,10 +9,10 @@
 #include "cli/view/jvm.h"
 #include "platform/libc.h"
 
-enum { MOST_HEAPS = 4, LEAST_RESERVED_SHOWN = 1 << 30, INDENT = 2 };
+enum { MAX_HEAPS = 4, MIN_RESERVED_SHOWN = 1 << 30, INDENT = 2 };
 
-#define LEAST_SHARE_SHOWN 0.03
-#define LEAST_OTHER_SHOWN 0.001
+#define MIN_SHARE_SHOWN 0.03
+#define MIN_OTHER_SHOWN 0.001
 
 static char *ending_of(const report *subject, const process_findings *findings) {
     const observed_end *observed = &subject->options->observed;
@@ -56,7 +56,7 @@ static void put_parts(const process_findings *findings, FILE *out) {
     for (resident_part part = 0; part < RESIDENT_PARTS; part++) {
         double bytes = split.bytes[part];
         if (part == PART_LIVE ||
-            bytes >= (part == PART_OTHER ? LEAST_OTHER_SHOWN : LEAST_SHARE_SHOWN) * resident) {
+            bytes >= (part == PART_OTHER ? MIN_OTHER_SHOWN : MIN_SHARE_SHOWN) * resident) {
             fprintf(out, " %s%s %s", part == PART_LIVE ? "" : "+ ", bytes_phrase(bytes).text,
                     part == PART_OTHER && isnan(split.bytes[PART_FREE]) ? "of unknown kind"
                                                                         : names[part]);
@@ -81,7 +81,7 @@ static char *memory_of(const process_findings *findings) {
     if (!isnan(absent) && findings->resident.whole.kind == VERDICT_GROWING) {
         fprintf(out, ", growing %s/s", bytes_phrase(findings->resident.whole.rate).text);
     }
-    double least_shown = LEAST_SHARE_SHOWN * (double)last->resident_bytes;
+    double least_shown = MIN_SHARE_SHOWN * (double)last->resident_bytes;
     if (absent > live / 4 && absent > least_shown) {
         fprintf(out, ", %s more is live but not resident", bytes_phrase(absent).text);
     }
@@ -175,8 +175,7 @@ static char *heap_line(const tenure_heap_total *heap) {
 }
 
 static char *reservation_line(const tenure_heap_total *heap) {
-    return heap->reserved_bytes >= LEAST_RESERVED_SHOWN &&
-                   heap->reserved_bytes / 2 > heap->live_bytes
+    return heap->reserved_bytes >= MIN_RESERVED_SHOWN && heap->reserved_bytes / 2 > heap->live_bytes
                ? format_string("heap %s: %s resident, of %s of address space", heap->name,
                                bytes_phrase((double)heap->live_bytes).text,
                                bytes_phrase((double)heap->reserved_bytes).text)
@@ -212,7 +211,7 @@ heading heading_of(const report *subject, const process_findings *findings) {
     remark(&words, STYLE_ALARM, limit_sentence(findings));
     remark(&words, STYLE_PLAIN, idle_sentence(findings));
     bool lists_all = subject->source->options->lists_all;
-    for (size_t i = 0, shown = 0; i < findings->heaps.count && (shown < MOST_HEAPS || lists_all);
+    for (size_t i = 0, shown = 0; i < findings->heaps.count && (shown < MAX_HEAPS || lists_all);
          i++) {
         char *line = heap_line(&findings->heaps.items[i]);
         shown += line != NULL;

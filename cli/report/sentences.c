@@ -81,12 +81,12 @@ char *limits_sentence(const process_findings *findings) {
     }
     if (findings->lacks_deleted_chunks) {
         return format_string("To tell what is growing takes %d checkpoints, evenly spread.",
-                             FEWEST_PICKS);
+                             MIN_PICKS);
     }
     return format_string("To tell what is growing takes %d checkpoints, evenly spread: about %s "
                          "more. A program with one thread writes none while it is idle, unless it "
                          "runs with --background always.",
-                         FEWEST_PICKS, longer.text);
+                         MIN_PICKS, longer.text);
 }
 
 char *shutdown_sentence(const process_findings *findings) {

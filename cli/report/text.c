@@ -8,8 +8,8 @@
 #include "cli/report/workers.h"
 #include "cli/terminal/line_writer.h"
 
-enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MOST_PROCESSES = 3 };
-enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, FEWEST_LOST_SHOWN = 3 };
+enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MAX_PROCESSES = 3 };
+enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, MIN_LOST_SHOWN = 3 };
 
 typedef struct section {
     const char *title, *size_title;
@@ -212,7 +212,7 @@ static size_t choose_rows(const process_group *group, const section *part, row *
         row each = rows[i];
         bool fits = i < part->most_sites &&
                     each.own_bytes >= part->least_share * recorded_bytes(largest->peak);
-        bool is_among_lost = is_losing(each.site) && losing++ < FEWEST_LOST_SHOWN;
+        bool is_among_lost = is_losing(each.site) && losing++ < MIN_LOST_SHOWN;
         bool is_news =
             each.size && (has_risen(each.findings, each.site) || is_replacing(each.site));
         if (fits || is_among_lost || is_news || size_is_major(largest, each.own_bytes)) {
@@ -336,14 +336,14 @@ static void put_age_of_search(const process_findings *findings, row_marks marks,
 
 /* A JVM's sites have numbers of samples, and are in their order already. */
 static void put_counted_sites(const report *subject, const process_findings *findings, FILE *out) {
-    enum { COUNT_COLUMN = 12, MOST_COUNTED = 8 };
+    enum { COUNT_COLUMN = 12, MAX_COUNTED = 8 };
     fprintf(out, "\n%*s   SITE\n", COUNT_COLUMN, "SAMPLES");
     size_t hidden = 0;
     double rest = 0;
     for (size_t i = 0; i < findings->sites.count && findings->sites.items[i].live.objects > 0;
          i++) {
         const site *each = &findings->sites.items[i];
-        if (i < MOST_COUNTED || subject->source->options->lists_all) {
+        if (i < MAX_COUNTED || subject->source->options->lists_all) {
             fprintf(out, "%-*s%*s   ", REACH_WIDTH,
                     each->reach.kind == SITE_UNKNOWN ? "" : reach_name(each->reach.kind),
                     COUNT_COLUMN - REACH_WIDTH, count_phrase(each->live.objects).text);
@@ -472,12 +472,12 @@ static void warn_of_group(warning_list *warnings, const report *subject,
                           const process_group *group) {
     size_t warned_of = 0;
     for (size_t i = 0; i < group->count; i++) {
-        if (is_warned_of(subject, group->items[i]) && warned_of++ < MOST_PROCESSES) {
+        if (is_warned_of(subject, group->items[i]) && warned_of++ < MAX_PROCESSES) {
             warn_of_process(warnings, subject->source, group->items[i]);
         }
         warn_of_symbols(warnings, subject, group->items[i]);
     }
-    if (warned_of > MOST_PROCESSES) {
+    if (warned_of > MAX_PROCESSES) {
         add_warning(warnings,
                     format_string("%zu processes of %s have warnings; --all shows them all",
                                   warned_of, group->items[0]->process->command));
@@ -494,7 +494,7 @@ void write_text_report(const report *subject, FILE *out) {
     for (size_t i = 0, shown = 0; i < subject->ranked.count; i++) {
         const process_findings *findings = subject->ranked.items[i];
         if (!is_shown[findings - subject->processes.items] &&
-            (lists_all || (shown < MOST_PROCESSES && is_worth_showing(subject, findings)))) {
+            (lists_all || (shown < MAX_PROCESSES && is_worth_showing(subject, findings)))) {
             process_group group = group_led_by(subject, findings);
             fputs(shown++ ? "\n\n" : "", out);
             put_processes(subject, &group, out);

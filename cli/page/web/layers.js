@@ -1,8 +1,8 @@
 // Which sites get a layer of their own in the timeline, and in what order.
 
 // page.css has a shade for each.
-const MOST_LAYERS = 8;
-const MOST_GROWING_LAYERS = 5;
+const MAX_LAYERS = 8;
+const MAX_GROWING_LAYERS = 5;
 
 /** @typedef {{name: string, classes: string, amounts: number[], site?: Site}} Layer */
 
@@ -35,11 +35,11 @@ export function layersOf({ sites, moments }) {
   const least = Math.max(0, ...stacked.map(heightOf)) / 100;
   const growing = stacked.filter((site) => site.verdict === "growing");
   const others = stacked.filter((site) => site.verdict !== "growing");
-  const warm = growing.slice(0, MOST_GROWING_LAYERS);
+  const warm = growing.slice(0, MAX_GROWING_LAYERS);
   const cool = others
     .filter((site) => heightOf(site) >= least)
     .sort((a, b) => heightOf(b) - heightOf(a))
-    .slice(0, MOST_LAYERS - warm.length)
+    .slice(0, MAX_LAYERS - warm.length)
     .sort((a, b) => jaggedness(a) - jaggedness(b));
   /** @type {(group: Site[], shade: string) => Layer[]} */
   const named = (group, shade) =>

@@ -4,7 +4,7 @@ import { bytesPhrase, counted, estimatePhrase, ratePhrase, reportCommand } from 
 import { revealSite, SIGNS, siteMarks } from "./sites.js";
 import { callersLine, placeOf, siteFrame } from "./stack.js";
 
-const MOST_FINDINGS = 3;
+const MAX_FINDINGS = 3;
 
 /**
  * @param {Unit} unit
@@ -60,7 +60,7 @@ function findings(report, details) {
   const sampled = details.unit === "samples" ? details.sites : [];
   const shown = [...sampled, ...growing, ...(details.is_loss_notable ? losing : [])].slice(
     0,
-    MOST_FINDINGS,
+    MAX_FINDINGS,
   );
   return (
     shown.length > 0 &&
