@@ -45,7 +45,7 @@ const char *obstacle_to_any_search(const process_findings *findings) {
 
 bool has_risen(const process_findings *findings, const site *each) {
     double rise = each->verdict.rise;
-    return rise >= fmin(RISE_THAT_ALWAYS_MATTERS, findings->smallest_visible_leak) ||
+    return rise >= fmin(RISE_THAT_ALWAYS_MATTERS, findings->smallest_visible_leak_if_busy) ||
            (rise >= MIN_GROWTH_BYTES && size_matters(findings, rise));
 }
 

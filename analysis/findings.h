@@ -59,8 +59,7 @@ typedef struct process_findings {
     bool was_abridged;         /* the disk cap has left it fewer samples to judge by */
     double judged_from_s;      /* the rise that a verdict tests runs from here to `span_end` */
     double idle_s;             /* after `span_end`, and so not judged */
-    double interval;           /* for estimate_range */
-    double smallest_visible_leak;
+    double smallest_visible_leak, smallest_visible_leak_if_busy; /* as its site is quiet or busy */
 
     conclusion conclusion;
     size_t growing_count;

@@ -165,7 +165,7 @@ static void group_under(grouping *state, branch *branches, size_t count, trend *
         return;
     }
     if (peak_until(pool.at_age[0].held, line->end) >=
-        fmax(DROWNING_SAMPLES * line->interval, DROWNING_BYTES)) {
+        fmax(DROWNING_SAMPLES * interval_of_site(line, pool.excess), DROWNING_BYTES)) {
         relabel(branches, count, HANDED_UP, SET_ASIDE); /* it would drown a leak further up */
     } else {
         trend_add(parent, &pool, line);

@@ -73,7 +73,7 @@ static void add_moment(history_search *search, const tenure_chunk_info *info,
         }
     }
     for (size_t i = 0; i < search->count; i++) {
-        result->sites[i].at[result->count] = size_of_estimate(&sums[i], findings->interval);
+        result->sites[i].at[result->count] = size_of_estimate(&sums[i], search->listed[i].interval);
     }
     result->moments[result->count++] = info;
     free(sums);

@@ -20,6 +20,8 @@ typedef struct site {
 
     sized_estimate live;
     sized_estimate before_shutdown;
+    double interval; /* its own mean, for estimate_range */
+    double smallest_visible_leak;
     bool was_emptied_by_shutdown;
     double peak_bytes, allocated_bytes;
 

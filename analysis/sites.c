@@ -26,6 +26,7 @@ typedef struct twin_traces {
 
 typedef struct site_search {
     const process_tally *tally;
+    const judge *rules;
     LIST(located_trace) traces;
     LIST(branch) branches; /* each owned by twin traces; those of one function side by side */
     size_t *site_numbers; /* by the trace's index: one more than its site's place, before sorting */
@@ -248,6 +249,7 @@ static void add_trace(site_sums *sums, const located_trace *located, const timel
     APPEND(sums->result.traces) = (site_trace){more->trace, rise_of(more->trend, line)};
     estimate_add(&sums->total.live, &more->live);
     estimate_add(&sums->total.at_span_end, &more->at_span_end);
+    sums->total.excess = fmax(sums->total.excess, more->excess);
     sums->total.at_peak += more->at_peak;
     sums->total.collection_bytes += more->collection_bytes;
     sums->total.allocated_bytes += more->allocated_bytes;
@@ -276,8 +278,10 @@ static site sum_site(site_search *search, const branch *branches, size_t count, 
     site result = sums.result;
     const trace_tally total = sums.total;
     SORT(result.threads, compare_shares);
-    result.live = size_of_estimate(&total.live, tally->line.interval);
-    result.before_shutdown = size_of_estimate(&total.at_span_end, tally->line.interval);
+    result.interval = interval_of_site(&tally->line, total.excess);
+    result.smallest_visible_leak = smallest_visible_leak(search->rules, total.excess);
+    result.live = size_of_estimate(&total.live, result.interval);
+    result.before_shutdown = size_of_estimate(&total.at_span_end, result.interval);
     result.peak_bytes =
         fmax(fmax(peak_until(sums.pooled.at_age[0].held, tally->line.end), total.at_peak),
              fmax(result.live.bytes, result.before_shutdown.bytes));
@@ -379,18 +383,19 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
     search.site_numbers = own(&search.owned, allocate(tally.traces.count, sizeof(size_t)));
     locate_traces(&search, wrappers, suppressed);
     judge rules = prepare_judge(&search);
-    *findings = (process_findings){.process = process,
-                                   .last = tally.last,
-                                   .span_end = tally.span_end,
-                                   .peak = tally.peak,
-                                   .program = tally.program,
-                                   .heaps = tally.heaps,
-                                   .could_be_judged = tally.line.can_be_judged,
-                                   .judged_from_s =
-                                       tally.picks[tally.line.windows[FROM_MIDDLE].from]->time_s,
-                                   .idle_s = tally.line.idle_s,
-                                   .interval = tally.line.interval,
-                                   .smallest_visible_leak = smallest_visible_leak(&rules)};
+    search.rules = &rules;
+    *findings = (process_findings){
+        .process = process,
+        .last = tally.last,
+        .span_end = tally.span_end,
+        .peak = tally.peak,
+        .program = tally.program,
+        .heaps = tally.heaps,
+        .could_be_judged = tally.line.can_be_judged,
+        .judged_from_s = tally.picks[tally.line.windows[FROM_MIDDLE].from]->time_s,
+        .idle_s = tally.line.idle_s,
+        .smallest_visible_leak = smallest_visible_leak(&rules, 0),
+        .smallest_visible_leak_if_busy = smallest_visible_leak(&rules, INFINITY)};
     for (size_t first = 0, end = 0; first < search.branches.count; first = end) {
         end = function_end(&search, first);
         verdict verdicts[MAX_SITES_PER_FUNCTION];

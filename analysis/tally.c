@@ -54,6 +54,7 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
     double size = (double)sample->size;
     if (pick != NOT_PICKED) {
         sums->trend = sums->trend ? sums->trend : NEW(trend);
+        sums->trend->excess = sums->excess;
         tenure_sample shifted = *sample;
         add_to_trend(tally, sums->trend, pick, &shifted);
     }
@@ -76,14 +77,26 @@ static void count_sample(process_tally *tally, const tenure_chunk_info *info, in
     }
 }
 
+/* Under a filter by thread, a trace counts only once it is met in that thread. */
+static void count_total(process_tally *tally, const tenure_chunk_info *info,
+                        const tenure_trace_total *total) {
+    trace_tally *sums = &GROWN_TO(tally->traces, total->trace->index);
+    sums->excess = fmax(sums->excess, (1 - total->focus_share) * info->focus_integral);
+    if (sums->trend) {
+        sums->trend->excess = sums->excess;
+    }
+    if (!tally->chosen->thread) {
+        sums->trace = total->trace;
+        sums->allocated_bytes = fmax(sums->allocated_bytes, (double)total->allocated_bytes);
+    }
+}
+
 static void count_chunk(process_tally *tally, const tenure_chunk_info *info, int pick,
                         const tenure_chunk *chunk) {
     const tenure_trace_total *total = NULL;
-    for (size_t i = 0; !tally->chosen->thread && (total = tenure_chunk_trace_total(chunk, i));
-         i++) {
+    for (size_t i = 0; (total = tenure_chunk_trace_total(chunk, i)); i++) {
         if (selects_trace(tally->chosen, total->trace)) {
-            trace_tally *sums = tally_of(tally, total->trace);
-            sums->allocated_bytes = fmax(sums->allocated_bytes, (double)total->allocated_bytes);
+            count_total(tally, info, total);
         }
     }
     const tenure_thread_total *part = NULL;
@@ -132,7 +145,8 @@ static chunk_point point_of(const tenure_chunk_info *info, const tenure_chunk_in
                          cpu_seconds_at(info),
                          (double)info->resident_bytes,
                          info->abridged_interval,
-                         info->is_in_exit};
+                         info->is_in_exit,
+                         info->focus_integral - (base ? base->focus_integral : 0)};
 }
 
 static run_ending ending_at(const tenure_chunk_info *info) {

@@ -22,6 +22,7 @@ typedef struct trace_tally {
     estimate at_span_end; /* before any shutdown */
     double at_peak;       /* in the chunk with the most live bytes */
     double allocated_bytes;
+    double excess;           /* as in a trend */
     double collection_bytes; /* the sum of weight times collections survived, in the last chunk */
     thread_shares threads;   /* of the samples in those first two chunks */
 } trace_tally;

@@ -128,17 +128,34 @@ int pick_nearest(const timeline *line, double time_s) {
 }
 
 /* Over the time that chunks `first` to `last` cover, as if later thinnings had been in force. */
-static double mean_interval(const run_history *run, double least, size_t first, size_t last) {
+static interval_means mean_intervals(const run_history *run, double least, size_t first,
+                                     size_t last) {
     chunk_point before = first > 0 ? run->chunks[first - 1] : (chunk_point){0};
     double from_s = before.time_s;
-    double integral = 0;
+    double finest = 0;
+    double coarsest = 0;
     for (size_t i = first; i <= last; before = run->chunks[i++]) {
         const chunk_point *chunk = &run->chunks[i];
         double thinned = strongest_thinning_after(run, (before.time_s + chunk->time_s) / 2);
-        integral += fmax(chunk->interval_integral - before.interval_integral,
-                         fmax(least, thinned) * (chunk->time_s - before.time_s));
+        double floor = fmax(least, thinned) * (chunk->time_s - before.time_s);
+        double integral = chunk->interval_integral - before.interval_integral;
+        coarsest += fmax(floor, integral);
+        finest += fmax(floor, integral - (chunk->focus_integral - before.focus_integral));
     }
-    return before.time_s > from_s ? integral / (before.time_s - from_s) : 0;
+    double seconds = before.time_s - from_s;
+    return seconds > 0 ? (interval_means){finest / seconds, coarsest / seconds, seconds}
+                       : (interval_means){0};
+}
+
+double mean_interval_of_site(interval_means means, double excess) {
+    return fmin(means.coarsest, means.finest + excess / means.seconds);
+}
+
+double interval_of_site(const timeline *line, double excess) {
+    const window *middle = &line->windows[FROM_MIDDLE];
+    return line->can_be_judged ? fmax(mean_interval_of_site(middle->earlier, excess),
+                                      mean_interval_of_site(middle->own, excess))
+                               : line->interval;
 }
 
 static timeline timeline_until(const run_history *run, size_t last) {
@@ -149,15 +166,16 @@ static timeline timeline_until(const run_history *run, size_t last) {
     for (baseline each = 0; each < BASELINES; each++) {
         int from = pick_nearest(&line, baseline_fractions[each] * line.span_s);
         line.windows[each] =
-            (window){from, mean_interval(run, line.abridged_interval, 0, line.chunk[from]),
-                     mean_interval(run, line.abridged_interval, line.chunk[from] + 1, last)};
+            (window){from, mean_intervals(run, line.abridged_interval, 0, line.chunk[from]),
+                     mean_intervals(run, line.abridged_interval, line.chunk[from] + 1, last)};
     }
     const window *middle = &line.windows[FROM_MIDDLE];
-    line.interval = fmax(middle->earlier_interval, middle->own_interval);
+    line.interval = fmax(middle->earlier.coarsest, middle->own.coarsest);
     if (!line.can_be_judged) { /* the span may then be a sliver of the run */
         size_t final = run->chunk_count - 1;
         line.interval =
-            fmax(line.interval, mean_interval(run, run->chunks[final].abridged_interval, 0, final));
+            fmax(line.interval,
+                 mean_intervals(run, run->chunks[final].abridged_interval, 0, final).coarsest);
     }
     return line;
 }

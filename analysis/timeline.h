@@ -24,6 +24,7 @@ typedef struct chunk_point {
     double resident_bytes;
     double abridged_interval;
     bool is_in_exit;
+    double focus_integral;
 } chunk_point;
 
 typedef enum run_ending {
@@ -40,10 +41,20 @@ typedef struct run_history {
     run_ending ending;
 } run_history;
 
+/* The mean intervals over a stretch of time: of the quietest sites, and of busy ones. */
+typedef struct interval_means {
+    double finest, coarsest;
+    double seconds;
+} interval_means;
+
+/* A site's own mean, at most. `excess` is in byte-seconds over the finest interval. It is known
+ * only for the whole run, so all of it may have come in this stretch. */
+double mean_interval_of_site(interval_means means, double excess);
+
 /* The stretch from a baseline to the end of the span. */
 typedef struct window {
-    int from;                              /* the pick */
-    double earlier_interval, own_interval; /* means before it and within it */
+    int from;                    /* the pick */
+    interval_means earlier, own; /* before it and within it */
 } window;
 
 typedef struct timeline {
@@ -57,11 +68,14 @@ typedef struct timeline {
     bool is_asleep; /* in that time it did not even serve a trickle */
     int end;
     window windows[BASELINES];
-    double interval; /* the larger mean, before or after the middle baseline */
+    double interval; /* the larger mean of busy sites, before or after the middle baseline */
     bool can_be_judged;
 } timeline;
 
 timeline timeline_of(const run_history *run);
+
+/* As the timeline's `interval`, for a site with that excess. */
+double interval_of_site(const timeline *line, double excess);
 
 /* The place of the last chunk before any shutdown. */
 size_t chunk_before_shutdown(const run_history *run);

@@ -59,7 +59,8 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
     sample_sums if_earlier[BASELINES] = {0};
     for (baseline each = 0; pick == line->end && each < BASELINES; each++) {
         double earlier =
-            sampling_probability(sampled_size(sample), line->windows[each].earlier_interval);
+            sampling_probability(sampled_size(sample),
+                                 mean_interval_of_site(line->windows[each].earlier, total->excess));
         /* An embedder's policy is taken to have been the same all along. */
         if_earlier[each] =
             sums_of(weight, size / (by_own_policy ? fmin(earlier, probability) : earlier), size);
@@ -93,6 +94,7 @@ void trend_add_sample(trend *total, const timeline *line, int pick, const tenure
 
 void trend_add(trend *total, const trend *part, const timeline *line) {
     total->is_mapped |= part->is_mapped;
+    total->excess = fmax(total->excess, part->excess);
     for (baseline each = 0; each < BASELINES; each++) {
         size_sums_add(&total->sizes_at_baseline[each], part->sizes_at_baseline[each], 1);
     }

@@ -38,9 +38,11 @@ typedef struct trend {
     curve at_age[AGES];
     double newborn[MAX_PICKS]; /* the bytes that were allocated just before the pick */
     size_sums sizes_at_baseline[BASELINES], sizes_at_end;
+    double excess;  /* the largest of its stacks': see mean_interval_of_site */
     bool is_mapped; /* so a sample can grow, as its pages are touched */
 } trend;
 
+/* Set the excess first. */
 void trend_add_sample(trend *total, const timeline *line, int pick, const tenure_sample *sample,
                       bool by_own_policy);
 void trend_add(trend *total, const trend *part, const timeline *line);

@@ -90,16 +90,16 @@ static double score_of(const curve *sums, const series *values, const shape *for
 /* Is the age needed? An older curve lags, and shows a warm-up as a late rise. So it counts only
  * where falls hide the floor of the whole: the older, the deeper, and for the oldest a true tooth.
  */
-static bool needs_age(const series *all, int age, double rise) {
+static bool needs_age(const series *all, double interval, int age, double rise) {
     double fraction = age_fractions[age];
-    double least_tooth = fmax(MIN_SAMPLES_IN_TOOTH * all->line->interval,
-                              fraction * peak_until(all->held, all->line->end));
+    double least_tooth =
+        fmax(MIN_SAMPLES_IN_TOOTH * interval, fraction * peak_until(all->held, all->line->end));
     return deepest_fall(all) >=
            fmax(FALL_PER_AGE * fraction * rise, fraction >= OLD_AGE ? least_tooth : 0);
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
-    double least = MIN_STEADY_SAMPLES * line->interval;
+    double least = MIN_STEADY_SAMPLES * interval_of_site(line, subject->excess);
     return least > MIN_GROWTH_BYTES && peak_until(subject->at_age[0].held, line->end) < least;
 }
 
@@ -219,7 +219,7 @@ static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
         shape form = shape_of(&values, line->windows[since].from);
         double score = score_of(&subject->at_age[age], &values, &form, since);
         if (score > strongest.score && has_shape_of_leak(&values, &form) &&
-            needs_age(&all, age, seen.rise)) {
+            needs_age(&all, interval_of_site(line, subject->excess), age, seen.rise)) {
             double deviation =
                 hypot(change_deviation(&seen, RANDOM_OBJECTS), seen.came.squares / seen.came.bytes);
             strongest = (suspicion){score, seen.rise, growing(&values, &form, deviation)};
@@ -245,7 +245,8 @@ static verdict steady_or_unknown(const judge *rules, const trend *subject, suspi
     }
     found.kind = VERDICT_UNKNOWN;
     /* The change since the middle does not show a rise from a trough. */
-    double samples_score = seen.rise < unsettled ? unsettled / fmax(1, line->interval) : 0;
+    double samples_score =
+        seen.rise < unsettled ? unsettled / fmax(1, interval_of_site(line, subject->excess)) : 0;
     double score = fmax(
         doubt.score, is_unsettled ? fmax(samples_score, change_score(&seen, SAMPLING_ALONE)) : 0);
     if (score >= STRAY_SAMPLES_SCORE) {
@@ -273,11 +274,11 @@ verdict judge_trend(const judge *rules, const trend *subject) {
     return touched.kind == VERDICT_STEADY ? steady_or_unknown(rules, subject, doubt) : touched;
 }
 
-double smallest_visible_leak(const judge *rules) {
+double smallest_visible_leak(const judge *rules, double excess) {
     const timeline *line = rules->line;
     const window *middle = &line->windows[FROM_MIDDLE];
-    double earlier = fmax(1, middle->earlier_interval);
-    double own = fmax(1, middle->own_interval);
+    double earlier = fmax(1, mean_interval_of_site(middle->earlier, excess));
+    double own = fmax(1, mean_interval_of_site(middle->own, excess));
     double needed = rules->significance_threshold / (2 * log1p(own / earlier));
     double expected = needed + 2.5 * sqrt(needed) + 4; /* which brings that many 99 times in 100 */
     double judged_share = line->span_s > 0 ? seconds_since_middle(line) / line->span_s : 0;

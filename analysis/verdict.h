@@ -50,8 +50,8 @@ verdict judge_series(const timeline *line, const double values[MAX_PICKS], doubl
 /* The standard deviation of a rise between two estimates of that size, at most. */
 double noise_of_rise(const timeline *line, double bytes);
 
-/* The bytes that an even leak, with a stack of its own, must reach to be found. */
-double smallest_visible_leak(const judge *rules);
+/* The bytes that an even leak must reach to be found, at a site with that excess. */
+double smallest_visible_leak(const judge *rules, double excess);
 
 /* How much longer a run that is too short for verdicts must go on. */
 double time_until_verdicts_s(const timeline *line);

@@ -61,6 +61,9 @@ tenure_program(
     "churn",
     "floor.so",
     "hoard",
+    "leaks.so",
+    "pauses",
+    "rare_leak",
     "relay.so",
 ]]
 

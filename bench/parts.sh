@@ -76,6 +76,20 @@ bench_locks() {
     time_locks --locks "${record% --} --locks"
 }
 
+bench_pauses() {
+    local i record=$record
+    for ((i = 0; i < 3000; i++)); do
+        cp -f "$bin/relay.so" "$scratch/relay$i.so"
+    done
+    echo "  the longest pause of a program with one thread, in ms"
+    echo "  by itself: $($record "$bin/pauses" 10 0)"
+    echo "  with 3,000 libraries: $($record "$bin/pauses" 10 0 "$scratch"/relay*.so)"
+    echo "  with a heap of 4 GB: $($record "$bin/pauses" 10 4000)"
+    record="${record% --} --background always --"
+    echo "  the same two with --background always: $($record "$bin/pauses" 10 0 "$scratch"/relay*.so)," \
+        "$($record "$bin/pauses" 10 4000)"
+}
+
 bench_sweep() {
     "$bin/sweep"
 }

@@ -248,6 +248,7 @@ static void write_counters(const sampler_counters *counters, chunk_writer *write
     }
     summary->interval = counters->interval;
     summary->interval_integral = counters->history.integral;
+    summary->focus_integral = counters->history.focus_integral;
     summary->dropped_samples = counters->dropped_samples;
     summary->cut_stacks = counters->cut_stacks;
     summary->lost_stacks += counters->lost_stacks;

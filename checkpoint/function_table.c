@@ -5,7 +5,7 @@
 
 #include "writer/keys.h"
 
-enum { LONGEST_NAME = 1024 };
+enum { LONGEST_NAME = 1024, GRANULE = 512, GRANULE_BITS = 1 << 15 };
 
 typedef struct function_place {
     uint32_t module_id;
@@ -83,7 +83,19 @@ typedef struct naming {
     arena *memory;
     elf_file file;
     const unnamed_function *first, *end;
+    uint8_t granules[GRANULE_BITS / 8]; /* that may hold one of them; most symbols fail this */
 } naming;
+
+static bool may_cover_any(const naming *search, const Elf64_Sym *symbol) {
+    uintptr_t first = symbol->st_value / GRANULE;
+    for (size_t i = 0; i <= symbol->st_size / GRANULE + 1 && i < GRANULE_BITS; i++) {
+        size_t bit = (first + i) % GRANULE_BITS;
+        if (search->granules[bit / 8] >> bit % 8 & 1) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool is_before(const void *a, const void *b) {
     const unnamed_function *left = a;
@@ -104,7 +116,10 @@ static void offer_name(const naming *search, function *named, const Elf64_Sym *s
 
 static void offer_symbol(void *context, const Elf64_Sym *symbol) {
     const naming *search = context;
-    size_t count = symbol->st_value ? (size_t)(search->end - search->first) : 0;
+    if (!symbol->st_value || !may_cover_any(search, symbol)) {
+        return;
+    }
+    size_t count = (size_t)(search->end - search->first);
     const unnamed_function *low =
         search->first + count_up_to(search->first, count, sizeof *low, symbol->st_value - 1);
     for (; low < search->end && low->address - symbol->st_value < symbol->st_size; low++) {
@@ -113,6 +128,10 @@ static void offer_symbol(void *context, const Elf64_Sym *symbol) {
 }
 
 static void name_from_module(naming *search, const module *owner) {
+    for (const unnamed_function *each = search->first; each < search->end; each++) {
+        size_t bit = each->address / GRANULE % GRANULE_BITS;
+        search->granules[bit / 8] |= (uint8_t)(1 << bit % 8);
+    }
     if (module_file_open(&search->file, &owner->identity.origin, owner->path,
                          build_id_of(&owner->identity))) {
         elf_list_symbols(&search->file, STT_FUNC, offer_symbol, search);

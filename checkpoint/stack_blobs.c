@@ -95,7 +95,8 @@ static void write_total(const stack_writing *writing, const struct viewed_stack 
                                   .heap = heap_key(owner->heap_id),
                                   .type = type_key(owner->type_id),
                                   .allocated_bytes = rounded(viewed->allocated_bytes),
-                                  .allocated_objects = rounded(viewed->allocated_objects)});
+                                  .allocated_objects = rounded(viewed->allocated_objects),
+                                  .focus_share = viewed->focus_share});
     }
 }
 

@@ -31,6 +31,7 @@ static void take_snapshot(tenure_chunk_info *info, const snapshot_record *snapsh
     info->tested_until_s = (double)snapshot->tested_until / 1e9;
     info->interval = snapshot->interval;
     info->abridged_interval = snapshot->abridged_interval;
+    info->focus_integral = snapshot->focus_integral;
     info->interval_integral = snapshot->interval_integral;
     info->dropped_samples = snapshot->dropped_samples;
     info->cut_stacks = snapshot->cut_stacks;
@@ -123,7 +124,7 @@ const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *
     }
     if (events.failed || !process.command || !process.boot_id || !snapshot.end ||
         !is_amount(snapshot.interval) || !is_amount(snapshot.interval_integral) ||
-        !is_amount(snapshot.abridged_interval)) {
+        !is_amount(snapshot.abridged_interval) || !is_amount(snapshot.focus_integral)) {
         return "is damaged: its events make no sense";
     }
     take_snapshot(&found->info, &snapshot);

@@ -100,8 +100,10 @@ static bool take_total(event_reader *in, const any_record *record) {
         .trace = catalog_note_trace(in->names, in->raw, &record->total, heap),
         .allocated_bytes = record->total.allocated_bytes,
         .allocated_objects = record->total.allocated_objects,
+        .focus_share = record->total.focus_share,
     };
-    return heap < in->heap_keys.count;
+    return heap < in->heap_keys.count && record->total.focus_share >= 0 &&
+           record->total.focus_share <= 1;
 }
 
 static bool take_wait_total(event_reader *in, const any_record *record) {

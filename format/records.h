@@ -93,7 +93,7 @@ typedef struct snapshot_record {
     double interval, interval_integral;
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
     uint64_t has_search, is_in_exit, earlier_chunks;
-    double abridged_interval;
+    double abridged_interval, focus_integral;
 } snapshot_record;
 
 typedef struct sample_record {
@@ -120,6 +120,7 @@ typedef struct exited_thread_record {
 
 typedef struct stack_total_record {
     uint64_t time, stack, heap, type, allocated_bytes, allocated_objects;
+    double focus_share;
 } stack_total_record;
 
 typedef struct heap_total_record {

@@ -22,6 +22,10 @@ TENURE_API void tenure_record_thread(const void *thread, size_t stack_size, cons
 /* Hook. For a heap without a tracer: the cause that reports give. The text must last. */
 TENURE_API void tenure_heap_set_search_obstacle(tenure_heap *heap, const char *cause);
 
+/* Hook. For a heap that pays more than a call when a tenure_gap runs out. Its gaps then end as
+ * rarely as a busy site is sampled, and quiet sites are sampled no more finely. */
+TENURE_API void tenure_heap_note_costly_gaps(tenure_heap *heap);
+
 /* For list_roots, where an allocator has a cache for each thread. Visits each live thread's copy of
  * one module's thread-local data. `own_local` is any of it in the calling thread, and the module
  * must have been loaded with the program. */

@@ -104,6 +104,10 @@ typedef struct tenure_chunk_info {
     double abridged_interval;
 
     bool is_in_exit; /* the exit had begun, and waited for it and its search */
+
+    /* Quiet sites are sampled more finely than `interval`. The integral of the finest interval is
+     * less than `interval_integral` by this much. */
+    double focus_integral;
 } tenure_chunk_info;
 
 typedef struct tenure_usage_snapshot {
@@ -272,6 +276,7 @@ typedef struct tenure_sample {
 typedef struct tenure_trace_total {
     const tenure_trace *trace;
     uint64_t allocated_bytes, allocated_objects;
+    double focus_share; /* its part of the chunk's focus_integral, from 0 to 1 */
 } tenure_trace_total;
 
 typedef struct tenure_heap_total {

@@ -37,10 +37,11 @@ static uint64_t room_under(uint64_t limit, uint64_t used) {
 
 static void consider_group(group_memory *tightest, const group_version *version,
                            const char *folder) {
-    tightest->dies_as_one |= number_in(folder, "memory.oom.group", "") != 0;
+    bool is_unified = version == &versions[1];
+    tightest->dies_as_one |= is_unified && number_in(folder, "memory.oom.group", "") != 0;
     uint64_t limit = number_in(folder, version->limit, "");
     limit = limit < NO_LIMIT ? limit : 0;
-    uint64_t throttle = number_in(folder, "memory.high", "");
+    uint64_t throttle = is_unified ? number_in(folder, "memory.high", "") : 0;
     uint64_t usage = limit || throttle ? number_in(folder, version->usage, "") : 0;
     if (usage == 0) {
         return;

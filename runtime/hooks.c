@@ -76,6 +76,15 @@ bool offer(sampled_object object, int64_t now_ns) {
     return is_sampled;
 }
 
+/* For an object whose odds are those of the finest interval. */
+__attribute__((always_inline)) static inline bool offer_candidate(sampled_object *object,
+                                                                  int64_t now_ns) {
+    if (object->odds.probability > 0) {
+        sampler_thin_to_context(object, (uintptr_t)__builtin_frame_address(0));
+    }
+    return offer(*object, now_ns);
+}
+
 #define OBJECT                                                \
     .heap = heap, .address = (uintptr_t)object, .size = size, \
     .moves_at_start = heap ? heap->moves : 0,                 \
@@ -85,12 +94,12 @@ bool offer(sampled_object object, int64_t now_ns) {
 
 __attribute__((noinline)) static bool count_down(sampled_object object) {
     int64_t now_ns = recorder_age_ns();
-    double interval = sampler_interval(SAMPLE_OBJECT);
+    double interval = sampler_finest_interval();
     join_recording();
     object.odds = gap_decide(&this_thread.gap, tenure_countdown, object.size, interval);
     tenure_countdown =
         gap_draw(&this_thread.gap, interval, longest_countdown(now_ns, BUSY_COUNTDOWN));
-    return offer(object, now_ns);
+    return offer_candidate(&object, now_ns);
 }
 
 __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void *object,
@@ -114,11 +123,11 @@ static byte_gap load_gap(const tenure_gap *gap) {
     return state;
 }
 
-static void draw_gap(tenure_gap *gap, byte_gap *state, int64_t now_ns) {
-    uint64_t countdown = recorder.phase == PHASE_OFF
-                             ? gap_draw(state, IDLE_INTERVAL, BUSY_COUNTDOWN)
-                             : gap_draw(state, sampler_interval(SAMPLE_OBJECT),
-                                        longest_countdown(now_ns, BUSY_OWN_COUNTDOWN));
+static void draw_gap(tenure_gap *gap, byte_gap *state, double interval, int64_t now_ns) {
+    uint64_t countdown =
+        recorder.phase == PHASE_OFF
+            ? gap_draw(state, IDLE_INTERVAL, BUSY_COUNTDOWN)
+            : gap_draw(state, interval, longest_countdown(now_ns, BUSY_OWN_COUNTDOWN));
     gap->bytes = countdown > 0 ? countdown - 1 : 0;
     memcpy(gap->state, state, sizeof *state);
 }
@@ -136,9 +145,12 @@ __attribute__((noinline)) bool tenure_gap_alloc(tenure_heap *heap, tenure_gap *g
     sampled_object offered = {OBJECT};
     int64_t now_ns = recorder_age_ns();
     byte_gap state = load_gap(gap);
-    offered.odds = gap_decide(&state, gap->bytes + 1, size, sampler_interval(SAMPLE_OBJECT));
-    draw_gap(gap, &state, now_ns);
-    return recorder.phase != PHASE_OFF && offer(offered, now_ns);
+    bool is_costly = heap && heap->has_costly_gaps;
+    double interval = is_costly ? sampler_interval(SAMPLE_OBJECT) : sampler_finest_interval();
+    offered.odds = gap_decide(&state, gap->bytes + 1, size, interval);
+    draw_gap(gap, &state, interval, now_ns);
+    return recorder.phase != PHASE_OFF &&
+           (is_costly ? offer(offered, now_ns) : offer_candidate(&offered, now_ns));
 }
 
 /* By the embedder's own policy */
@@ -158,7 +170,7 @@ __attribute__((noinline)) bool tenure_record_sample(tenure_heap *heap, const voi
     }
     sampled_object offered = {OBJECT};
     join_recording();
-    offered.odds = odds_within_interval(&this_thread.gap.random, probability, size,
-                                        sampler_interval(SAMPLE_OBJECT));
-    return offer(offered, recorder_age_ns());
+    offered.odds =
+        odds_within_interval(&this_thread.gap.random, probability, size, sampler_finest_interval());
+    return offer_candidate(&offered, recorder_age_ns());
 }

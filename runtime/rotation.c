@@ -155,18 +155,19 @@ static void search_if_due(search_occasion occasion, int64_t live_bytes) {
     }
 }
 
-static process_activity read_activity(void) {
+static process_activity read_activity(process_memory memory) {
     cpu_times used = os_cpu_times(false);
     return (process_activity){.time_ns = recorder_age_ns(),
                               .live_bytes = sampler_reportable_bytes(),
-                              .anonymous_bytes = (int64_t)process_own_memory().anonymous_bytes,
+                              .anonymous_bytes = (int64_t)memory.anonymous_bytes,
                               .cpu_seconds = used.user_s + used.system_s};
 }
 
 static bool is_due_by_schedule(int64_t now_ns) {
     return now_ns >= rotation.schedule.due_ns &&
            (tenure_locks_are_watched() || profilers_have_unwritten() ||
-            !schedule_skip_if_idle(&rotation.schedule, read_activity()));
+            sampler_reportable_bytes() != rotation.schedule.at_last_chunk.live_bytes ||
+            !schedule_skip_if_idle(&rotation.schedule, read_activity(process_own_memory())));
 }
 
 static void carry_out(void *argument) {
@@ -193,9 +194,11 @@ static void carry_out(void *argument) {
     rotation.has_ended = order->end != END_NONE;
     double cost_ns = (double)(os_thread_cpu_ns() - cpu_before_ns) / sampler_core_share();
     int64_t done_ns = recorder_age_ns();
-    schedule_note_chunk(&rotation.schedule, done_ns, live_bytes, cost_ns);
+    schedule_note_chunk(&rotation.schedule, done_ns, live_bytes, order->size, cost_ns);
     sampler_note_chunk_cost(cost_ns, rotation.schedule.due_ns - done_ns);
-    rotation.schedule.at_last_chunk = order->error ? (process_activity){0} : read_activity();
+    rotation.schedule.at_last_chunk = order->error
+                                          ? (process_activity){0}
+                                          : read_activity(rotation.checkpointer.residence.memory);
     rotation.schedule.at_last_chunk.live_bytes = live_bytes; /* later changes are not in it */
     if (is_requested) {
         recording_folder_remove_request(&rotation.folder, REQUEST_CHUNK);

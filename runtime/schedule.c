@@ -6,6 +6,7 @@
 #include "options/settings.h"
 
 enum { CHUNKS_PER_AGE = 20, LONGEST_SECONDS = 10, MAX_STRETCH = 4 };
+enum { USUAL_CHUNK_SIZE = 333000, MAX_STRETCH_FOR_SIZE = 3 };
 enum { SMALLEST_JUMP = 8 << 20, JUMP_NOISE_INTERVALS = 8, HIGH_WATER_DECAY_CHUNKS = 16 };
 enum { IDLE_CHUNKS_PER_AGE = 4, LONGEST_IDLE_SECONDS = 300, IDLE_RESIDENT_DRIFT = 256 << 10 };
 
@@ -23,6 +24,11 @@ enum {
     MIN_BYTES_WORTH_A_WAIT = 256 << 10
 };
 
+static double longest_seconds(const schedule *plan) {
+    return LONGEST_SECONDS *
+           min(MAX_STRETCH_FOR_SIZE, max(1, (double)plan->chunk_size / USUAL_CHUNK_SIZE));
+}
+
 static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
     double seconds = plan->fixed_seconds;
     if (seconds == 0) {
@@ -30,7 +36,8 @@ static void plan_next(schedule *plan, int64_t now_ns, double cost_ns) {
         double affordable_share = MAX_CHUNK_SHARE_OF_BUDGET * plan->budget_share;
         /* Jitter keeps the chunks from falling in step with a cycle of the program. */
         double jitter = 1 - max_jitter + 2 * max_jitter * random_uniform(&plan->random);
-        seconds = jitter * min(max(age / CHUNKS_PER_AGE, plan->shortest_seconds), LONGEST_SECONDS);
+        seconds =
+            jitter * min(max(age / CHUNKS_PER_AGE, plan->shortest_seconds), longest_seconds(plan));
         cost_ns = plan->chunk_count < PUNCTUAL_CHUNKS ? 0 : cost_ns;
         seconds = max(seconds, min(cost_ns / NS_PER_S / affordable_share, MAX_STRETCH * seconds));
     }
@@ -44,14 +51,16 @@ void schedule_start(schedule *plan, double rotate_seconds, double budget_percent
     plan->budget_share = budget_percent / 100;
     plan->random = seed;
     plan->high_water = 0;
-    plan->chunk_count = 0;
+    plan->chunk_count = plan->chunk_size = 0;
     plan->at_last_chunk = (process_activity){0};
     plan->last_search = (past_search){0};
     plan->request_check_ns = REQUEST_CHECK_NS;
     plan_next(plan, 0, 0);
 }
 
-void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns) {
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, size_t size,
+                         double cost_ns) {
+    plan->chunk_size = size;
     /* The mark decays slowly, or memory that rises and falls would count as a jump each time. */
     int64_t sunk = plan->high_water - plan->high_water / HIGH_WATER_DECAY_CHUNKS;
     plan->high_water = live_bytes > sunk ? live_bytes : sunk;
@@ -76,7 +85,8 @@ bool schedule_skip_if_idle(schedule *plan, process_activity now) {
 
 int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns) {
     double idle = min((double)now_ns / NS_PER_S / IDLE_CHUNKS_PER_AGE, LONGEST_IDLE_SECONDS);
-    return (int64_t)((LONGEST_SECONDS + 2 * max(idle, plan->fixed_seconds)) * NS_PER_S);
+    return (int64_t)((MAX_STRETCH_FOR_SIZE * LONGEST_SECONDS + 2 * max(idle, plan->fixed_seconds)) *
+                     NS_PER_S);
 }
 
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval) {

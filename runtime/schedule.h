@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "platform/os.h"
@@ -27,15 +28,17 @@ typedef struct schedule {
     double shortest_seconds;
     double budget_share; /* of one core */
     uint64_t random;
-    uint64_t chunk_count;
-    process_activity at_last_chunk; /* all zero before the first, and after one that failed */
-    past_search last_search;        /* all zero before the first */
+    uint64_t chunk_count, chunk_size; /* the latter of the latest */
+    process_activity at_last_chunk;   /* all zero before the first, and after one that failed */
+    past_search last_search;          /* all zero before the first */
 } schedule;
 
 void schedule_start(schedule *plan, double rotate_seconds, double budget_percent, uint64_t seed);
 
-/* When writing a chunk exceeds the budget, the period is stretched, up to fourfold. */
-void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, double cost_ns);
+/* When writing a chunk exceeds the budget, the period is stretched, up to fourfold. An old
+ * process also writes large chunks less often. */
+void schedule_note_chunk(schedule *plan, int64_t now_ns, int64_t live_bytes, size_t size,
+                         double cost_ns);
 
 /* Whether the chunk that is due would only repeat the last one, and so has been put off. One still
  * comes at a quarter of the age, or five minutes, which is enough for a verdict. */

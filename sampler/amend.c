@@ -101,6 +101,7 @@ static void restack(sample_details *details, uint32_t thread_id) {
     }
     sampler_add_to_totals(details, -(double)details->size, -1);
     to->used_at_ns = sampler.earliest_birth_ns;
+    sampler_note_context(to, details->context);
     details->stack = to;
     details->thread_id = thread_id;
     sampler_add_to_totals(details, (double)details->size, 1);

@@ -35,6 +35,14 @@ sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double in
                                 (float)interval > gap->interval ? interval : 0);
 }
 
+sample_odds odds_thinned(sample_odds odds, size_t size, double interval) {
+    if (odds.ticket * interval >= (double)size) { /* most fail this bound, which is cheaper */
+        return (sample_odds){0};
+    }
+    odds.probability = (float)min(odds.probability, sampling_probability((double)size, interval));
+    return odds.ticket < odds.probability ? odds : (sample_odds){0};
+}
+
 sample_odds odds_within_interval(uint64_t *random, double probability, size_t size,
                                  double interval) {
     double ticket = probability * random_uniform(random);

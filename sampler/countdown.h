@@ -33,6 +33,9 @@ uint64_t gap_draw(byte_gap *gap, double interval, uint32_t longest_countdown);
 /* Decides on an object for which the countdown, now at `countdown`, was too short. */
 sample_odds gap_decide(byte_gap *gap, uint64_t countdown, size_t size, double interval);
 
+/* What is left of a sample's odds at a larger interval. */
+sample_odds odds_thinned(sample_odds odds, size_t size, double interval);
+
 /* Draws the ticket of an object that was picked with `probability`, and thins it to `interval`. */
 sample_odds odds_within_interval(uint64_t *random, double probability, size_t size,
                                  double interval);

@@ -103,6 +103,12 @@ void tenure_heap_set_search_obstacle(tenure_heap *heap, const char *cause) {
     }
 }
 
+void tenure_heap_note_costly_gaps(tenure_heap *heap) {
+    if (is_usable(heap)) {
+        heap->has_costly_gaps = true;
+    }
+}
+
 /* Collections */
 
 static bool is_collected(const tenure_heap *heap) {

@@ -27,6 +27,7 @@ struct tenure_heap {
     tenure_heap_options options;
     tenure_tracer tracer;                /* all zero if it has none */
     const char *_Atomic search_obstacle; /* why it has none, if its owner has said */
+    _Atomic bool has_costly_gaps;
     _Atomic uint64_t used_bytes, committed_bytes;
     _Atomic double allocated_bytes; /* in this recording */
 

@@ -13,6 +13,9 @@ enum {
     UNTIMED_NS = 2000, /* of a sample's cost: its free, its place in chunks, the caches it cooled */
     SMALLEST_GRANT = 128, /* of credits, after a doubling */
     GRANTS_PER_S = 7,
+    EXTRA_BUCKET_SIZE = 256,
+    EXTRA_GRANT = 32,
+    MAX_FOCUS = 20, /* so many allocations take the slow path for each sample of a busy context */
     HALF_LIVES_PER_AGE = 4,
     SMALLEST_INTERVAL = 64,
     LONGEST_HALF_LIFE_S = 600,
@@ -20,6 +23,7 @@ enum {
 
 static const double largest_interval = 0x1p40, min_price = 0.5, max_price = 4;
 static const double min_core_share = 0.125, target_use_of_budget = 0.8;
+static const double extra_share_of_budget = 0.25;
 
 static double seconds(int64_t ns) {
     return (double)ns / NS_PER_S;
@@ -37,7 +41,9 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
     control->core_share = 1;
     control->budget_left = 1;
     control->full_rate = budget_percent / 100 * NS_PER_S / CREDIT_NS;
-    control->credits = BUCKET_SIZE;
+    control->usual.credits = BUCKET_SIZE;
+    control->extra.credits = EXTRA_BUCKET_SIZE;
+    control->focus = 1;
     control->fixed_interval = -1;
     if (fixed_interval > 0) {
         control->fixed_interval = fixed_interval == 1 ? 0 : (double)fixed_interval;
@@ -48,7 +54,7 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
 void interval_reset(interval_control *control) {
     control->interval = 0; /* by itself, since other threads read it without a lock */
     control->updated_ns = control->relaxed_ns = control->run_delay_ns = 0;
-    control->spent_since_relaxed = 0;
+    control->usual = control->extra = (credit_bucket){0};
     control->history = (interval_history){0};
     interval_configure(control, 0, 1);
 }
@@ -57,8 +63,13 @@ static void advance(interval_control *control, int64_t now_ns) {
     assert(lock_is_held(LOCK_SAMPLER));
     if (now_ns > control->updated_ns) {
         double elapsed = seconds(now_ns - control->updated_ns);
-        control->history.integral += control->interval * elapsed;
-        control->credits = min(BUCKET_SIZE, control->credits + affordable_rate(control) * elapsed);
+        double earned = affordable_rate(control) * elapsed;
+        interval_range range = interval_range_of(control);
+        control->history.integral += range.coarsest * elapsed;
+        control->history.focus_integral += (range.coarsest - range.finest) * elapsed;
+        control->usual.credits = min(BUCKET_SIZE, control->usual.credits + earned);
+        control->extra.credits =
+            min(EXTRA_BUCKET_SIZE, control->extra.credits + extra_share_of_budget * earned);
         control->updated_ns = now_ns;
     }
 }
@@ -70,13 +81,21 @@ static double price_of_sample(const interval_control *control, int64_t sample_ns
     return control->interval == 0 ? 1 : min(max_price, max(min_price, credits));
 }
 
-void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t now_ns) {
+void interval_count_sample(interval_control *control, bool is_extra, int64_t sample_ns,
+                           int64_t now_ns) {
     double price = price_of_sample(control, sample_ns);
+    credit_bucket *bucket = is_extra ? &control->extra : &control->usual;
     advance(control, now_ns);
-    control->spent_since_relaxed += price;
-    if (follows_budget(control) && (control->credits -= price) < 0) {
+    bucket->spent_since_relaxed += price;
+    if (!follows_budget(control) || (bucket->credits -= price) >= 0) {
+        return;
+    }
+    if (is_extra) {
+        control->focus = max(1, control->focus / 2);
+        bucket->credits = EXTRA_GRANT;
+    } else {
         control->interval = min(largest_interval, max(SMALLEST_INTERVAL, 2 * control->interval));
-        control->credits = max(SMALLEST_GRANT, affordable_rate(control) / GRANTS_PER_S);
+        bucket->credits = max(SMALLEST_GRANT, affordable_rate(control) / GRANTS_PER_S);
     }
 }
 
@@ -93,6 +112,7 @@ interval_history interval_history_until(interval_control *control, int64_t now_n
 void interval_note_thinning(interval_control *control, double interval, int64_t now_ns) {
     advance(control, now_ns);
     control->interval = max(control->interval, interval);
+    control->focus = min(control->focus, control->interval / interval);
 
     /* A thinning makes every earlier, weaker one moot. */
     interval_history *history = &control->history;
@@ -117,21 +137,34 @@ void interval_note_run_delay(interval_control *control, int64_t run_delay_ns, in
     control->run_delay_ns = run_delay_ns;
 }
 
-void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns) {
-    advance(control, now_ns);
+/* The factor, 1 at most, by which an interval may fall now, given what its bucket has spent. */
+static double allowed_fall(const interval_control *control, credit_bucket *bucket,
+                           double share_of_budget, int64_t now_ns) {
     double elapsed = seconds(now_ns - control->relaxed_ns);
     if (elapsed <= 0) {
-        return;
+        return 1;
     }
-    double rate = control->spent_since_relaxed / elapsed;
-    double used_share =
-        follows_budget(control) ? rate / (target_use_of_budget * affordable_rate(control)) : 0;
-    control->relaxed_ns = now_ns;
-    control->spent_since_relaxed = 0;
-    if (table_has_room && used_share < 1) {
-        double half_life = min(seconds(now_ns) / HALF_LIVES_PER_AGE, LONGEST_HALF_LIFE_S);
-        double fastest_fall = 1 - exponential_cdf(M_LN2 * elapsed / half_life);
-        double lowered = control->interval * max(used_share, fastest_fall);
+    double affordable = share_of_budget * target_use_of_budget * affordable_rate(control) * elapsed;
+    double used_share = follows_budget(control) ? bucket->spent_since_relaxed / affordable : 0;
+    double half_life = min(seconds(now_ns) / HALF_LIVES_PER_AGE, LONGEST_HALF_LIFE_S);
+    bucket->spent_since_relaxed = 0;
+    return min(1, max(used_share, 1 - exponential_cdf(M_LN2 * elapsed / half_life)));
+}
+
+void interval_sharpen(interval_control *control, bool table_has_room, int64_t now_ns) {
+    advance(control, now_ns);
+    double fall = allowed_fall(control, &control->extra, extra_share_of_budget, now_ns);
+    if (table_has_room && follows_budget(control)) {
+        control->focus = min(MAX_FOCUS, control->focus / fall);
+    }
+}
+
+void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns) {
+    advance(control, now_ns);
+    double fall = allowed_fall(control, &control->usual, 1, now_ns);
+    control->relaxed_ns = now_ns > control->relaxed_ns ? now_ns : control->relaxed_ns;
+    if (table_has_room && fall < 1) {
+        double lowered = control->interval * fall;
         control->interval = max(lowered < 1 ? 0 : lowered, control->fixed_interval);
     }
 }

@@ -3,23 +3,32 @@
  * Each sample takes credits for its time from a bucket that refills at the affordable rate. The
  * interval starts at 0, "every allocation", and doubles whenever the bucket runs dry. It falls only
  * slowly: objects that were sampled sparsely, and are replaced while sampled densely, look like a
- * leak. */
+ * leak.
+ *
+ * Quiet contexts are sampled more finely, by a factor called the focus. Those extra samples have a
+ * bucket of their own, so the busy contexts lose nothing to them. */
 #pragma once
 
+#include "base/chance.h"
 #include "sampler/sample.h"
+
+typedef struct credit_bucket {
+    double credits;
+    double spent_since_relaxed;
+} credit_bucket;
 
 /* Times count from the start of the recording. */
 typedef struct interval_control {
     _Atomic double interval;
+    _Atomic double focus;  /* at least 1 */
     double fixed_interval; /* the user's; negative to follow the budget */
     double full_rate;      /* credits a second, for a process that gets a core when it wants one */
     _Atomic double core_share;  /* of the time, in which this one gets it */
     _Atomic double budget_left; /* the part that chunks do not take */
     int64_t run_delay_ns;       /* at the last rotation; 0 before the first */
-    double credits;
+    credit_bucket usual, extra;
     int64_t updated_ns;
     int64_t relaxed_ns;
-    double spent_since_relaxed;
     interval_history history;
 } interval_control;
 
@@ -29,8 +38,15 @@ void interval_reset(interval_control *control);
 /* `fixed_interval` is as in tenure_options. Keeps the history. */
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent);
 
-/* `sample_ns` is how long a sample takes these days. */
-void interval_count_sample(interval_control *control, int64_t sample_ns, int64_t now_ns);
+/* Needs no lock. */
+static inline interval_range interval_range_of(const interval_control *control) {
+    double interval = control->interval;
+    return (interval_range){interval / max(1, control->focus), interval};
+}
+
+/* `sample_ns` is how long a sample takes these days. An extra one was taken only for the focus. */
+void interval_count_sample(interval_control *control, bool is_extra, int64_t sample_ns,
+                           int64_t now_ns);
 
 /* Leaves the samples what this chunk has not taken of the budget until the next. Needs no lock. */
 void interval_note_chunk(interval_control *control, double cost_ns, int64_t until_next_ns);
@@ -46,3 +62,6 @@ void interval_note_run_delay(interval_control *control, int64_t run_delay_ns, in
 
 /* Lowers the interval if there is budget to spare. Call at each rotation. */
 void interval_relax(interval_control *control, bool table_has_room, int64_t now_ns);
+
+/* The same for the finest interval. Call just before, unless the samples have no contexts. */
+void interval_sharpen(interval_control *control, bool table_has_room, int64_t now_ns);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "sampler/contexts.h"
 #include "sampler/countdown.h"
 
 enum { SAMPLES_PER_BLOCK = 64, MAX_LIVE_SAMPLES = 20000 };
@@ -18,7 +19,8 @@ typedef struct sample_details {
     sample_odds odds;
     uint32_t thread_id;
     uint32_t born_in_collection; /* how many of its heap's had begun */
-    sample_kind kind;
+    context_id context;
+    uint8_t kind;        /* a sample_kind */
     bool may_be_garbage; /* its heap reports only what has survived a collection */
 } sample_details;
 
@@ -50,7 +52,8 @@ unsigned thinning_fatal_level(const sample_details *details);
 
 /* What a reader needs to know about the interval's past. */
 typedef struct interval_history {
-    double integral; /* of the interval over time, in byte-seconds */
+    double integral;       /* of the interval over time, in byte-seconds */
+    double focus_integral; /* the same, of the bytes by which the finest interval was less */
     int thinning_count;
     thinning thinnings[MAX_THINNINGS]; /* each later and weaker than the one before */
 } interval_history;

@@ -162,6 +162,9 @@ static void reap_in_block(sample_table *table, size_t number) {
         unindex(table, slot);
         count_weight(table, slot_details(table, slot), -1);
         table->count--;
+        if (table->note_death) {
+            table->note_death(slot_details(table, slot));
+        }
     }
 }
 

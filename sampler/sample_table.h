@@ -43,6 +43,7 @@ typedef struct sample_table {
     _Atomic size_t count;            /* these three include the dead that await upkeep */
     _Atomic int64_t live_bytes;      /* the sum of the objects' weights */
     _Atomic int64_t collected_bytes; /* the part that may be garbage */
+    void (*note_death)(const sample_details *details); /* if set, the upkeep calls it */
 } sample_table;
 
 static inline uint64_t slot_bit(size_t slot) {

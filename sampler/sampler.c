@@ -23,6 +23,13 @@ static void forget_names(void) {
     sampler.threads = (thread_registry){.memory = &sampler.memory};
 }
 
+static void note_death(const sample_details *details) {
+    if (details->context != NO_CONTEXT) {
+        context_note_death(&sampler.contexts, details->context,
+                           interval_range_of(&sampler.control));
+    }
+}
+
 bool sampler_open(rule_cache *rules) {
     if (!sampler_lock()) {
         return false;
@@ -36,6 +43,9 @@ bool sampler_open(rule_cache *rules) {
     sampler.evicted_waits = (wait_sums){0};
     interval_reset(&sampler.control);
     interval_reset(&sampler.mapping_control);
+    contexts_clear(&sampler.contexts);
+    sampler.at_last_tick = (__typeof__(sampler.at_last_tick)){0};
+    sampler.table.note_death = note_death;
     for (int id = 0; heap_with_id(id); id++) {
         heap_with_id(id)->allocated_bytes = 0;
     }
@@ -129,6 +139,10 @@ static size_t insert_unless_stale(const sampled_object *object, const sample_det
     size_t slot = heap->is_open && heap->moves == object->moves_at_start
                       ? sample_table_insert(&sampler.table, heap, object->address, details)
                       : NO_SLOT;
+    if (slot != NO_SLOT && details->context != NO_CONTEXT) {
+        context_note_sample(&sampler.contexts, details->context,
+                            interval_range_of(&sampler.control));
+    }
     bool is_stale = heap->moves != object->moves_at_start &&
                     sample_table_kill(&sampler.table, slot, object->address);
     return is_stale ? NO_SLOT : slot;
@@ -161,6 +175,15 @@ void sampler_add_to_totals(const sample_details *details, double size, double ob
     }
 }
 
+void sampler_note_context(stack *owner, context_id context) {
+    assert(lock_is_held(LOCK_SAMPLER));
+    if (owner->allocated_objects == 0 ||
+        (context != owner->context && context_excess(&sampler.contexts, context) >
+                                          context_excess(&sampler.contexts, owner->context))) {
+        owner->context = context;
+    }
+}
+
 void sampler_thin_if_full(void) {
     assert(lock_is_held(LOCK_SAMPLER));
     if (sampler.table.count >= sampler.table.capacity) {
@@ -186,7 +209,11 @@ int64_t sampler_reportable_bytes(void) {
 static bool record(sampling_thread thread, const sampled_object *object, int64_t now_ns) {
     now_ns = now_ns > sampler.earliest_birth_ns ? now_ns : sampler.earliest_birth_ns;
     sampler.earliest_birth_ns = now_ns;
-    interval_count_sample(control_for(object->kind), sampler.latest_sample_ns, now_ns);
+    interval_control *control = control_for(object->kind);
+    bool is_extra =
+        control->focus > 1 &&
+        object->odds.ticket >= sampling_probability((double)object->size, control->interval);
+    interval_count_sample(control, is_extra, sampler.latest_sample_ns, now_ns);
     *thread.id = thread_registry_note(&sampler.threads, *thread.id, now_ns);
     note_survivors(object->heap);
     sample_details details = {
@@ -196,7 +223,8 @@ static bool record(sampling_thread thread, const sampled_object *object, int64_t
         .odds = object->odds,
         .thread_id = *thread.id,
         .born_in_collection = object->heap->collections_begun,
-        .kind = object->kind,
+        .context = object->context,
+        .kind = (uint8_t)object->kind,
         .may_be_garbage = reports_only_survivors(object->heap),
     };
     take_stack(thread.stack, object, &details);
@@ -208,6 +236,7 @@ static bool record(sampling_thread thread, const sampled_object *object, int64_t
     sampler.table.blocks[slot / SAMPLES_PER_BLOCK].awaiting_frames |=
         object->awaits_frames ? slot_bit(slot) : 0;
     details.stack->used_at_ns = now_ns;
+    sampler_note_context(details.stack, details.context);
     sampler_add_to_totals(&details, (double)details.size, 1);
     object->heap->allocated_bytes = object->heap->allocated_bytes + sample_weight(&details);
 
@@ -239,6 +268,19 @@ double sampler_interval(sample_kind kind) {
     return control_for(kind)->interval;
 }
 
+double sampler_finest_interval(void) {
+    return interval_range_of(&sampler.control).finest;
+}
+
+void sampler_thin_to_context(sampled_object *candidate, uintptr_t stack_pointer) {
+    interval_range range = interval_range_of(&sampler.control);
+    candidate->context = context_of(candidate->caller, stack_pointer, candidate->size);
+    double interval = context_interval(&sampler.contexts, candidate->context, range);
+    if (interval > range.finest) {
+        candidate->odds = odds_thinned(candidate->odds, candidate->size, interval);
+    }
+}
+
 double sampler_core_share(void) {
     return sampler.control.core_share;
 }
@@ -249,6 +291,19 @@ void sampler_note_sample_cost(int64_t cost_ns) {
 
 void sampler_note_chunk_cost(double cost_ns, int64_t until_next_ns) {
     interval_note_chunk(&sampler.control, cost_ns, until_next_ns);
+}
+
+static void advance_contexts(int64_t now_ns) {
+    const interval_history *history = &sampler.control.history;
+    double elapsed_s = (double)(now_ns - sampler.at_last_tick.time_ns) / NS_PER_S;
+    if (elapsed_s > 0) {
+        double mean = (history->integral - sampler.at_last_tick.integral) / elapsed_s;
+        double gain = (history->focus_integral - sampler.at_last_tick.focus_integral) / elapsed_s;
+        contexts_advance(&sampler.contexts, (interval_range){mean - gain, mean}, elapsed_s,
+                         (double)now_ns / NS_PER_S);
+        sampler.at_last_tick =
+            (__typeof__(sampler.at_last_tick)){now_ns, history->integral, history->focus_integral};
+    }
 }
 
 void sampler_tick(int64_t now_ns) {
@@ -263,6 +318,11 @@ void sampler_tick(int64_t now_ns) {
         sample_table_reap_dead(&sampler.table);
         bool table_has_room = sampler.table.count < sampler.table.capacity / 2;
         interval_note_run_delay(&sampler.control, run_delay_ns, now_ns);
+        advance_contexts(now_ns);
+        /* A context's extra samples are few, so they need less room. A thinning leaves a quarter.
+         */
+        interval_sharpen(&sampler.control, sampler.table.count < sampler.table.capacity * 7 / 8,
+                         now_ns);
         interval_relax(&sampler.control, table_has_room, now_ns);
         interval_relax(&sampler.mapping_control, table_has_room, now_ns);
         sampler_unlock();

@@ -20,6 +20,7 @@ typedef struct sampled_object {
     size_t size;
     sample_odds odds;
     uintptr_t caller;
+    context_id context;
     const tenure_stack *language; /* or NULL */
     sample_kind kind;
     bool awaits_frames;
@@ -46,6 +47,8 @@ bool sampler_is_free_within(int64_t timeout_ns);
 
 /* These take no lock. */
 double sampler_interval(sample_kind kind);
+double sampler_finest_interval(void); /* at which objects become candidates */
+void sampler_thin_to_context(sampled_object *candidate, uintptr_t stack_pointer);
 double sampler_core_share(void); /* of the time, in which the process gets a core if it wants one */
 int64_t sampler_reportable_bytes(void); /* live bytes, less new garbage */
 bool sampler_is_empty(void);

@@ -17,6 +17,11 @@ typedef struct sampler_state {
     _Atomic int64_t latest_sample_ns; /* how long it took */
     interval_control control;
     interval_control mapping_control; /* apart, so that large mappings do not starve the objects */
+    context_table contexts;
+    struct {
+        int64_t time_ns;
+        double integral, focus_integral;
+    } at_last_tick;
     mapping_index mappings;
     arena memory;
     stack_table stacks;
@@ -53,5 +58,8 @@ void sampler_apply_language(const tenure_heap *heap, const tenure_stack *languag
 
 /* Adds amounts, which can be negative, to the totals of a sample's stack and thread. */
 void sampler_add_to_totals(const sample_details *details, double size, double objects);
+
+/* A stack goes by the one of its samples' contexts that has been sampled most thinly. */
+void sampler_note_context(stack *owner, context_id context);
 
 void sampler_thin_if_full(void);

@@ -68,6 +68,7 @@ typedef struct stack_batch {
     struct viewed_stack {
         stack *owner;
         double allocated_bytes, allocated_objects;
+        double focus_share; /* of the process's focus integral, by which it has gained */
     } stacks[STACKS_PER_BATCH];
     arena_array parts; /* of viewed_part */
 } stack_batch;

@@ -79,8 +79,11 @@ static void remove_stack(stack *idle) {
 }
 
 static void add_to_batch(stack_batch *batch, stack *each) {
+    double gain = sampler.at_last_tick.focus_integral;
+    double excess = context_excess(&sampler.contexts, each->context);
     batch->stacks[batch->count++] =
-        (struct viewed_stack){each, each->allocated_bytes, each->allocated_objects};
+        (struct viewed_stack){each, each->allocated_bytes, each->allocated_objects,
+                              excess < gain ? 1 - excess / gain : 0};
     thread_parts_fold(&sampler.stacks.parts, &each->by_thread);
     for (const thread_part *part = each->by_thread; part; part = part->next) {
         if (part->count >= 0.5) {

@@ -37,6 +37,7 @@ typedef struct simulated_step {
     uintptr_t address;
     uintptr_t function_start;
     address_range unread_instructions;
+    unw_word_t readable_word; /* the latest, since each is fetched once for each of its bytes */
     bool has_unwind_data;
     int reads;
     int word_count;
@@ -80,9 +81,14 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
         return -UNW_EINVAL;
     }
     /* An aligned word that starts inside a segment lies within one of its pages. */
-    if (code_object_can_read(current->object, address, address % sizeof *value ? 8 : 1)) {
+    bool is_aligned = address % sizeof *value == 0;
+    if ((is_aligned && address == current->readable_word) ||
+        code_object_can_read(current->object, address, is_aligned ? 1 : sizeof *value)) {
+        current->readable_word = address;
         __builtin_memcpy(value, (const void *)address, sizeof *value);
-        *value = without_signing_marks(&current->unread_instructions, address, *value);
+        if (ARCH_HAS_LINK_REGISTER) { /* which alone is ever signed */
+            *value = without_signing_marks(&current->unread_instructions, address, *value);
+        }
         return 0;
     }
     /* A word is fetched once for each of its bytes, and must be the same each time. */
@@ -328,7 +334,8 @@ unwind_rule rule_learner_learn(const rule_learner *learner, const code_object *o
     if (returns_from_signal(object, address + 1)) {
         return signal_rule();
     }
-    simulated_step current = {.learner = learner, .object = object, .address = address};
+    simulated_step current = {
+        .learner = learner, .object = object, .address = address, .readable_word = UINT64_MAX};
     unw_cursor_t cursor;
     int outcome = learner->init_remote(&cursor, learner->machine, &current) == 0
                       ? learner->step(&cursor)

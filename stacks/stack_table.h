@@ -27,6 +27,7 @@ typedef struct stack {
     double allocated_bytes; /* estimates, since the stack entered the table */
     double allocated_objects;
     thread_part *by_thread;
+    uint32_t context; /* the sampler's */
 
     /* Only the thread that writes a checkpoint touches these four. */
     wait_sums waited;

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <tenure_boehm.h>
+#include <tenure_host.h>
 
 #include "adapters/boehm/tracer.h"
 
@@ -109,6 +110,7 @@ static void set_up(void) {
         how.collected = true;
         how.never_moves = true;
         collector.heap = tenure_heap_open("boehm", &how);
+        tenure_heap_note_costly_gaps(collector.heap); /* each cuts a free list */
         collector.libgc = module_range_at(collector.base);
         if (share_a_module(collector.base, HELPER(GC_malloc)) &&
             share_a_module(collector.base, HELPER(GC_malloc_atomic))) {

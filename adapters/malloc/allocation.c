@@ -105,8 +105,11 @@ SLOW_PATH void *allocate_by_pair(size_t first, size_t second,
     return recorded(UNCOUNTED((*function)(first, second)), counted, CALLER);
 }
 
+/* NULL shares its bit of the filter with any mapping at a multiple of 16 MiB. */
 SLOW_PATH void free_if_sampled(void *block) {
-    tenure_record_free(malloc_heap, block);
+    if (block) {
+        tenure_record_free(malloc_heap, block);
+    }
     next.free(block);
 }
 

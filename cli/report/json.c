@@ -111,6 +111,8 @@ json_t *site_json(const report *subject, const process_findings *findings, const
         whole_if(was_judged, each->verdict.rate - each->verdict.rate_margin));
     SET("growth_bytes_per_s_high",
         whole_if(was_judged, each->verdict.rate + each->verdict.rate_margin));
+    SET("smallest_visible_leak_bytes",
+        whole_if(findings->could_be_judged, each->smallest_visible_leak));
     SET("stack", stack_json(subject->source->symbolizer, each->position.trace));
     SET("stack_is_cut", json_boolean(each->position.trace->is_cut));
     SET("threads", threads_json(findings, &each->threads));
@@ -196,6 +198,8 @@ static void add_diagnosis(json_t *object, const process_findings *findings) {
     SET("idle_s", positive_or_null(findings->idle_s));
     SET("smallest_visible_leak_bytes",
         whole_if(findings->could_be_judged, findings->smallest_visible_leak));
+    SET("smallest_visible_leak_at_busy_site_bytes",
+        whole_if(findings->could_be_judged, findings->smallest_visible_leak_if_busy));
     SET("saw_shutdown", json_boolean(findings->saw_shutdown));
     SET("lost_bytes", weighed(findings, findings->lost_bytes));
     SET("fully_searched", json_boolean(findings->was_fully_searched));

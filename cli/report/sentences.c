@@ -70,8 +70,11 @@ char *rise_sentence(const process_findings *findings) {
 
 char *limits_sentence(const process_findings *findings) {
     if (findings->could_be_judged) {
-        return format_string("An even leak under %s would not show; others take more.",
-                             bytes_phrase(findings->smallest_visible_leak).text);
+        phrase quiet = bytes_phrase(findings->smallest_visible_leak);
+        phrase busy = bytes_phrase(findings->smallest_visible_leak_if_busy);
+        phrase differs = make_phrase(" (%s at a busy site)", busy.text);
+        return format_string("An even leak under %s would not show%s; others take more.",
+                             quiet.text, strcmp(quiet.text, busy.text) ? differs.text : "");
     }
     phrase longer = duration_phrase(findings->record_longer_s);
     if (findings->span_end->time_s < SHORTEST_SPAN_S) {

@@ -347,7 +347,7 @@ static void the_rate_and_the_smallest_visible_leak_hold(void **state) {
         trend big = {0};
         trend smallest = {0};
         constant(&run, &big, 300);
-        constant(&run, &smallest, smallest_visible_leak(&rules) / run.interval);
+        constant(&run, &smallest, smallest_visible_leak(&rules, 0) / run.interval);
         verdict result = judge_trend(&rules, &big);
         covered += fabs(result.rate - 300 * run.interval / run.duration_s) <= result.rate_margin;
         found += grows(&rules, &smallest);

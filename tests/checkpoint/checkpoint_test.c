@@ -133,12 +133,13 @@ static void the_interval_falls_while_chunks_cannot_be_written(void **state) {
 }
 
 static void chunks_are_due_at_a_twentieth_of_the_age_within_limits(void **state) {
-    const double cases[][3] = {{0.5, 1, 0.5}, {5, 1, 0.1}, {5, 60, 3}, {0.5, 86400, 10}};
+    const double cases[][4] = {{0.5, 1, 0.5},         {5, 1, 0.1},           {5, 60, 3, 1e6},
+                               {0.5, 86400, 10, 3e5}, {0.5, 86400, 30, 1e6}, {0.5, 86400, 30, 1e7}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         schedule plan;
         int64_t age_ns = (int64_t)(cases[i][1] * 1e9);
         schedule_start(&plan, 0, cases[i][0], i);
-        schedule_note_chunk(&plan, age_ns, 0, 0);
+        schedule_note_chunk(&plan, age_ns, 0, (size_t)cases[i][3], 0);
         assert_near((double)(plan.due_ns - age_ns) / 1e9, cases[i][2], 0.3);
     }
 }
@@ -149,10 +150,10 @@ static void costly_chunks_come_later_but_still_come(void **state) {
         schedule plan;
         schedule_start(&plan, 0, 0.5, i);
         for (int chunk = 1; chunk < 12; chunk++) { /* the first verdict waits for these */
-            schedule_note_chunk(&plan, 0, 0, cases[i][0]);
+            schedule_note_chunk(&plan, 0, 0, 0, cases[i][0]);
             assert_near((double)plan.due_ns / 1e9, 0.5, 0.3);
         }
-        schedule_note_chunk(&plan, 0, 0, cases[i][0]);
+        schedule_note_chunk(&plan, 0, 0, 0, cases[i][0]);
         assert_near((double)plan.due_ns / 1e9, cases[i][1], 0.3);
     }
 }

@@ -19,3 +19,10 @@ tenure_test(
     name = "invariants_test",
     deps = ["//tests/support:recording"],
 )
+
+tenure_test(
+    name = "focus_test",
+    linkopts = ["-Wl,--wrap=process_own_run_delay_ns"],
+    tags = ["sanitized-for-release"],
+    deps = ["//tests/support:recording"],
+)

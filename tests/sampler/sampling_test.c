@@ -49,7 +49,7 @@ static uintptr_t offer(size_t size, uint32_t site) {
     sim.countdown =
         gap_draw(&sim.gap, sim.control.interval, address % 7 ? BUSY_COUNTDOWN : SLOW_COUNTDOWN);
     if (odds.probability > 0) {
-        interval_count_sample(&sim.control, sim.sample_ns, sim.now_ns);
+        interval_count_sample(&sim.control, false, sim.sample_ns, sim.now_ns);
         sample_details details = {.size = size, .odds = odds, .thread_id = site};
         assert_true(sample_table_insert(&sim.table, heaps, address, &details) != NO_SLOT);
         if (sim.table.count == sim.table.capacity) {
