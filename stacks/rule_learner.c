@@ -86,7 +86,7 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
         code_object_can_read(current->object, address, is_aligned ? 1 : sizeof *value)) {
         current->readable_word = address;
         __builtin_memcpy(value, (const void *)address, sizeof *value);
-        if (ARCH_HAS_LINK_REGISTER) { /* which alone is ever signed */
+        if (current->unread_instructions.end) {
             *value = without_signing_marks(&current->unread_instructions, address, *value);
         }
         return 0;
@@ -110,7 +110,8 @@ __attribute__((no_sanitize_address)) static int access_memory(unw_addr_space_t s
  * shares with other functions, and its own. */
 static void note_instructions(simulated_step *current, const address_range *ranges) {
     if (ranges &&
-        code_object_can_read(current->object, ranges[1].start, ranges[1].end - ranges[1].start)) {
+        code_object_can_read(current->object, ranges[1].start, ranges[1].end - ranges[1].start) &&
+        may_have_signing_marks(ranges[1])) {
         current->unread_instructions = ranges[1];
     }
 }

@@ -33,6 +33,15 @@ static uint8_t take_instruction(address_range *code) {
     return opcode;
 }
 
+bool may_have_signing_marks(address_range code) {
+    while (code.start < code.end) {
+        if (take_byte(&code) == NEGATE_RA_STATE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t without_signing_marks(address_range *unread, uintptr_t address, uint64_t word) {
     while (range_contains(*unread, address) && unread->start < address) {
         take_instruction(unread);

@@ -7,3 +7,6 @@
 /* `word` is what lies at the aligned `address`. `unread` is the rest of a function's instructions,
  * which must be readable. It moves up to the word, so ask in rising order. */
 uint64_t without_signing_marks(address_range *unread, uintptr_t address, uint64_t word);
+
+/* A quick test, which most functions fail. */
+bool may_have_signing_marks(address_range code);

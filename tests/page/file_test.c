@@ -120,7 +120,7 @@ static void the_file_is_written_whole_or_not_at_all(void **state) {
 }
 
 static void a_full_recording_makes_a_small_page_that_still_adds_up(void **state) {
-    output_of(RECORD_MANY_STACKS " 30 0");
+    output_of(RECORD_MANY_STACKS " 14 0");
     assert_between(strtod(output_of("du -sb recording"), NULL), 55e6, 70e6);
     const char *page = page_of("");
     assert_between((double)strlen(page), 0, 3e6);
