@@ -53,13 +53,14 @@ static void redis_is_recorded_under_its_hardening(void **state) {
          "for round in {1..40}; do\n"
          "  redis-benchmark -t set -n 5000 -P 16 -r 1000000000 -d 1000 >/dev/null; sleep 0.2\n"
          "done\n"
-         "tenure dump " MAIN_PID " --paths || true\n"
+         "tenure dump " MAIN_PID " --paths\n"
          "redis-cli bgsave && sleep 1 && redis-cli ping\n"
          "tenure report /var/lib/tenure/redis | tee running.txt\n"
          "systemctl kill -s KILL service && sleep 1\n"
          "tenure report /var/lib/tenure/redis --json --pid $(ls /var/lib/tenure/redis | grep -o "
          "'[0-9]*' | head -1) >report.json");
     assert_contains(output_of("cat running.txt"), "running");
+    assert_contains(output_of("cat running.txt"), "held by server");
     assert_string_equal(string_of(item_of(process_after_kill(), "sites", 0), "site"),
                         "createStringObject");
 }
