@@ -25,7 +25,7 @@ static const char help[] =
     "  --no-report           for production: become the program, keeping the process id\n"
     "  --budget PERCENT      of one core, for recording (5; with --no-report, 0.5)\n"
     "  --interval SIZE|auto  mean bytes between samples; 1 takes all (auto: follow the budget)\n"
-    "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, 10s at most)\n"
+    "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, up to 10s to 30s)\n"
     "  --max-disk SIZE       for the recording; old chunks are pruned (64M)\n"
     "  --max-memory SIZE     for the recorder, in each process (32M)\n"
     "  --background WHEN     write from a thread of tenure's: auto, always or never\n"
