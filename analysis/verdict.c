@@ -29,6 +29,10 @@
 #define OLD_AGE 0.15
 #define FALL_PER_AGE 2.0
 
+/* For has_only_calmed_down. */
+#define MIN_REFINEMENT 2.0
+#define MIN_CONFIRMED_SHARE 0.5
+
 /* Shares of a curve's bytes. */
 #define NEWBORN_MAJORITY 0.55
 #define MIN_UNSETTLED_SHARE 0.1
@@ -96,6 +100,19 @@ static bool needs_age(const series *all, double interval, int age, double rise) 
         fmax(MIN_SAMPLES_IN_TOOTH * interval, fraction * peak_until(all->held, all->line->end));
     return deepest_fall(all) >=
            fmax(FALL_PER_AGE * fraction * rise, fraction >= OLD_AGE ? least_tooth : 0);
+}
+
+/* A stock that stops turning over grows older, and is sampled more finely. Both can look like a
+ * rise from a baseline of few samples. All the earlier picks together know its size better. */
+static bool has_only_calmed_down(const trend *subject, const change *seen, int from, int end) {
+    const double *held = subject->at_age[0].held;
+    double earlier = 0;
+    for (int pick = 0; pick <= from; pick++) {
+        earlier += held[pick] / (from + 1);
+    }
+    return subject->excess > 0 &&
+           seen->came_if_earlier.squares > MIN_REFINEMENT * seen->came.squares &&
+           held[end] - earlier < MIN_CONFIRMED_SHARE * seen->rise;
 }
 
 static bool has_few_samples(const trend *subject, const timeline *line) {
@@ -219,7 +236,8 @@ static suspicion strongest_suspicion(const judge *rules, const trend *subject) {
         shape form = shape_of(&values, line->windows[since].from);
         double score = score_of(&subject->at_age[age], &values, &form, since);
         if (score > strongest.score && has_shape_of_leak(&values, &form) &&
-            needs_age(&all, interval_of_site(line, subject->excess), age, seen.rise)) {
+            needs_age(&all, interval_of_site(line, subject->excess), age, seen.rise) &&
+            !has_only_calmed_down(subject, &seen, form.from, line->end)) {
             double deviation =
                 hypot(change_deviation(&seen, RANDOM_OBJECTS), seen.came.squares / seen.came.bytes);
             strongest = (suspicion){score, seen.rise, growing(&values, &form, deviation)};

@@ -2,13 +2,15 @@
 
 #include "base/chance.h"
 #include "base/rounding.h"
-#include "platform/memory_limit.h"
 
 /* A smaller block is taken to be resident. A smaller mapping is measured as soon as it is seen. */
 enum { SMALLEST_MEASURED_OBJECT = 256 * 1024, SMALLEST_DEFERRED = 8 << 20 };
 
 /* A checkpoint may measure for this share of the time since the one before. */
 enum { TIME_SHARE = 1000, MIN_TIME_NS = 3 * NS_PER_MS, MAX_TIME_NS = 10 * NS_PER_MS };
+
+/* To find that no cgroup has a limit takes a fifth of a small chunk's system calls. */
+enum { CHECKPOINTS_PER_LOOK_FOR_LIMIT = 8 };
 
 typedef struct measurement {
     uint64_t key; /* of the sample */
@@ -129,6 +131,9 @@ void residence_begin(residence_tally *tally, sample_view *view, bool sees_whole_
         add_regions(tally);
     }
     tally->memory = process_own_memory();
+    if (tally->group.limit || tally->checkpoints++ % CHECKPOINTS_PER_LOOK_FOR_LIMIT == 0) {
+        tally->group = tightest_memory_group();
+    }
     find_scales(&tally->sums, &tally->memory);
 }
 
@@ -164,7 +169,7 @@ residence_record residence_end(const residence_tally *tally, bool sees_whole_pro
     double shared_files = max(0, (double)memory->shared_bytes - sums.mappings[true]);
     bool is_counted = !tally->map.lacks_counts;
     bool sees_stacks = os_read_word(tally, &(uintptr_t){0}); /* as tenure_record_thread must */
-    group_memory group = tightest_memory_group();
+    group_memory group = tally->group;
     return (residence_record){
         .live_bytes = rounded(sums.live),
         .allocator_bytes =

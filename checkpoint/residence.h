@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/records.h"
+#include "platform/memory_limit.h"
 #include "platform/process.h"
 #include "probes/memory_map.h"
 #include "sampler/view.h"
@@ -23,6 +24,8 @@ typedef struct residence_tally {
     size_t first_in_turn;
     int64_t begun_ns;
     int64_t deadline_ns; /* in the thread's CPU time */
+    group_memory group;
+    unsigned checkpoints;
     process_memory memory;
     residence_sums sums;
 } residence_tally;

@@ -67,9 +67,11 @@ static void advance(interval_control *control, int64_t now_ns) {
         interval_range range = interval_range_of(control);
         control->history.integral += range.coarsest * elapsed;
         control->history.focus_integral += (range.coarsest - range.finest) * elapsed;
-        control->usual.credits = min(BUCKET_SIZE, control->usual.credits + earned);
-        control->extra.credits =
-            min(EXTRA_BUCKET_SIZE, control->extra.credits + extra_share_of_budget * earned);
+        control->extra.credits += control->focus > 1 ? extra_share_of_budget * earned : 0;
+        double spilled = max(0, control->extra.credits - EXTRA_BUCKET_SIZE);
+        control->extra.credits -= spilled;
+        control->usual.credits = min(BUCKET_SIZE, control->usual.credits + earned + spilled);
+        control->usual.gained_since_relaxed += spilled;
         control->updated_ns = now_ns;
     }
 }
@@ -144,10 +146,12 @@ static double allowed_fall(const interval_control *control, credit_bucket *bucke
     if (elapsed <= 0) {
         return 1;
     }
-    double affordable = share_of_budget * target_use_of_budget * affordable_rate(control) * elapsed;
+    double affordable =
+        target_use_of_budget *
+        (bucket->gained_since_relaxed + share_of_budget * affordable_rate(control) * elapsed);
     double used_share = follows_budget(control) ? bucket->spent_since_relaxed / affordable : 0;
     double half_life = min(seconds(now_ns) / HALF_LIVES_PER_AGE, LONGEST_HALF_LIFE_S);
-    bucket->spent_since_relaxed = 0;
+    bucket->spent_since_relaxed = bucket->gained_since_relaxed = 0;
     return min(1, max(used_share, 1 - exponential_cdf(M_LN2 * elapsed / half_life)));
 }
 

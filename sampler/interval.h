@@ -6,7 +6,8 @@
  * leak.
  *
  * Quiet contexts are sampled more finely, by a factor called the focus. Those extra samples have a
- * bucket of their own, so the busy contexts lose nothing to them. */
+ * bucket of their own, so the busy contexts lose nothing to them. What it cannot hold spills into
+ * the first, which makes up for the time that a sample spends on its context. */
 #pragma once
 
 #include "base/chance.h"
@@ -15,6 +16,7 @@
 typedef struct credit_bucket {
     double credits;
     double spent_since_relaxed;
+    double gained_since_relaxed; /* from the other bucket */
 } credit_bucket;
 
 /* Times count from the start of the recording. */

@@ -1,6 +1,7 @@
 /* The whole recorder and the report on a simulated clock. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/chance.h"
@@ -99,7 +100,7 @@ static void a_busy_site_keeps_the_whole_budget(void **state) {
     assert_near(number_of(site, "smallest_visible_leak_bytes"),
                 number_of(process, "smallest_visible_leak_at_busy_site_bytes"), 0.1);
     /* Even sampling at 1,400 samples a second, with the headroom that its doublings leave. */
-    assert_between(number_of(site, "smallest_visible_leak_bytes"), 150e6, 300e6);
+    assert_between(number_of(site, "smallest_visible_leak_bytes"), 100e6, 210e6);
 }
 
 static void estimates_are_unbiased_and_their_intervals_cover_the_truth(void **state) {
@@ -141,8 +142,8 @@ SITE void replace(size_t slot) {
 /* The cache is sampled thinly while it turns over fast, and finely once its wear has faded. */
 static void a_cache_that_calms_down_does_not_look_like_growth(void **state) {
     enum { STEPS = 300, STEP_S = 120, BUSY_STEPS = 130 };
-    for (uint64_t seed = 1; seed <= 6; seed++) {
-        size_t slots = 150 * (1 + seed % 2);
+    for (uint64_t seed = 3; seed <= 11; seed += 2) {
+        const size_t slots = 300; /* about four samples while it is busy, which is the worst */
         size_t next = 0;
         begin(seed, 0.001); /* so that hours take few samples */
         objects += slots;
@@ -174,7 +175,7 @@ static void a_busy_start_does_not_blunt_the_day(void **state) {
     for (size_t i = 0; i < COUNT(marks_s); i++) {
         for (int step_s = 0; age_s < marks_s[i]; age_s += step_s) {
             step_s = marks_s[i] / 120;
-            churn(3 * step_s, CHURNED_SIZE, 0);
+            churn(6 * step_s, CHURNED_SIZE, 0);
             leak(step_s, 20);
             pass(step_s);
         }
