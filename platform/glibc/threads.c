@@ -91,8 +91,7 @@ static address_range range_of_exit(void) {
 static void find_mark(void) {
     enum { VALUES_SIZE = LIBC_KEYS_WITHOUT_MALLOC * 2 * sizeof(uintptr_t) };
     uintptr_t own = pthread_self();
-    for (size_t at = VALUES_SIZE; ARCH_LOCALS_FOLLOW_THREAD && at < layout.descriptor_size;
-         at += sizeof own) {
+    for (size_t at = VALUES_SIZE; at < layout.descriptor_size; at += sizeof own) {
         if (*(const uintptr_t *)(own + at) == own + at - VALUES_SIZE) {
             layout.mark_at = at;
             layout.marked = at - VALUES_SIZE;
@@ -117,7 +116,9 @@ void libc_prepare_thread_list(void) {
         layout.link_at = offset_of(facts[LINK]);
         layout.os_id_at = offset_of(facts[OS_ID]);
         layout.descriptor_size = *(const uint32_t *)facts[SIZE];
-        find_mark();
+        if (ARCH_LOCALS_FOLLOW_THREAD) {
+            find_mark();
+        }
     }
 }
 

@@ -72,9 +72,8 @@ static void a_program_finds_the_environment_that_it_was_given(void **state) {
 }
 
 static void the_variables_do_not_pile_up_and_the_program_s_options_count(void **state) {
-    const char *command =
-        RECORD "env -i TENURE_OPTIONS=rotate=1h %s cat /proc/self/environ | "
-               "grep -zv ^TENURE_RUN= | wc -c";
+    const char *command = RECORD "env -i TENURE_OPTIONS=rotate=1h %s cat /proc/self/environ | "
+                                 "grep -zv ^TENURE_RUN= | wc -c";
     assert_string_equal(output_of(command, "env env env"), output_of(command, "env"));
     output_of(RECORD "env TENURE_OPTIONS=rotate=1h " SERVICE);
     assert_int_equal(recordings_of("scenarios"), 1);

@@ -8,5 +8,6 @@
 #define RUN_ODD_NAMES "$TENURE run -o recording --interval 1 -- './<!--<script>'"
 #define RECORD_ODD_NAMES BUILD_ODD_NAMES " && " RUN_ODD_NAMES
 
-#define RECORD_MANY_STACKS \
-    "$TENURE run --no-report -o recording --interval 1 --max-disk 1G -- $ROOT/tests/page/many_stacks"
+#define RECORD_MANY_STACKS                                                \
+    "$TENURE run --no-report -o recording --interval 1 --max-disk 1G -- " \
+    "$ROOT/tests/page/many_stacks"

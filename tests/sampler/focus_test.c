@@ -106,7 +106,7 @@ static void a_busy_site_keeps_the_whole_budget(void **state) {
 static void estimates_are_unbiased_and_their_intervals_cover_the_truth(void **state) {
     enum { TRIALS = 50, STEPS = 400, PERIOD = 4 };
     const char *const names[] = {"leak", "load", "churn"};
-    const double truths[] = {STEPS * 50 * 100, STEPS * 100 * 4000, STEPS * 2000 / PERIOD * 500};
+    const double truths[] = {STEPS * 50 * 100, STEPS * 100 * 4000, STEPS * 2000.0 / PERIOD * 500};
     double ratios[COUNT(names)] = {0};
     int covered = 0;
     for (uint64_t seed = 1; seed <= TRIALS; seed++) {
