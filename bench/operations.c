@@ -205,6 +205,7 @@ int main(int argc, char **argv) {
     tenure_options options = TENURE_OPTIONS_INIT;
     options.interval = 8192;
     options.rotates_only_on_poll = true;
+    options.max_disk = UINT64_C(1) << 30; /* so that no chunk is abridged */
     options.after_rotation = note_chunk;
     if (tenure_start(&options) != TENURE_OK) {
         fprintf(stderr, "operations: %s\n", tenure_last_error());
