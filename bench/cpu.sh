@@ -2,7 +2,7 @@
 # CPU time beside the peers. Each function takes a command for sh.
 
 compare() {
-    taskset -c "$1" "$bin/compare" "${ROUNDS:-9}" "${@:2}"
+    taskset -c "$1" "$bin/compare" "${ROUNDS:-5}" "${@:2}"
 }
 
 tenure_group() {
