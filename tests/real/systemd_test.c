@@ -56,9 +56,10 @@ static void redis_is_recorded_under_its_hardening(void **state) {
          "tenure dump " MAIN_PID " --paths\n"
          "redis-cli bgsave && sleep 1 && redis-cli ping\n"
          "tenure report /var/lib/tenure/redis | tee running.txt\n"
+         "server=" MAIN_PID "\n"
          "systemctl kill -s KILL service && sleep 1\n"
-         "tenure report /var/lib/tenure/redis --json --pid $(ls /var/lib/tenure/redis | grep -o "
-         "'[0-9]*' | head -1) >report.json");
+         "tenure print /var/lib/tenure/redis | grep droppedSam | uniq -c\n"
+         "tenure report /var/lib/tenure/redis --json --pid $server >report.json");
     assert_contains(output_of("cat running.txt"), "running");
     assert_contains(output_of("cat running.txt"), "held by server");
     assert_string_equal(string_of(item_of(process_after_kill(), "sites", 0), "site"),
