@@ -7,7 +7,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 work=$(mktemp -d -t tenure-trees.XXXXXX)
-trees=${TREES:-$work}
+trees=${TREES:-$work/originals}
 trap 'as_root rm -rf --one-file-system "$work"; stop_bazel' EXIT
 
 # Usage: make_tree SUITE

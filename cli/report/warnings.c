@@ -6,10 +6,10 @@
 static void warn_of_losses(warning_list *warnings, const process_findings *findings) {
     const tenure_process *process = findings->process;
     warn_of_dropped_samples(warnings, findings->last);
-    warn_of_count(warnings, process, findings->last->dropped_stacks,
-                  "stacks did not fit in memory and show as [no stack]; raise --max-memory");
-    warn_of_count(warnings, process, findings->last->failed_chunks,
-                  "chunks could not be written; is the disk full?");
+    warn_of_count(warnings, process, findings->last->dropped_stacks, "stack",
+                  "did not fit in memory, and became [no stack]; raise --max-memory");
+    warn_of_count(warnings, process, findings->last->failed_chunks, "chunk",
+                  "could not be written; is the disk full?");
     const tenure_residence *residence = findings->last->residence;
     if (residence && isnan(residence->mapping_bytes) && findings->last->mapped_bytes > 0) {
         add_warning(warnings,

@@ -17,16 +17,18 @@ void add_warning(warning_list *warnings, char *text) {
 }
 
 void warn_of_count(warning_list *warnings, const tenure_process *process, uint64_t count,
-                   const char *what) {
+                   const char *noun, const char *what) {
     if (count > 0) {
-        add_warning(warnings, format_string("%s (pid %d): %s %s", process->command, process->pid,
-                                            count_phrase((double)count).text, what));
+        add_warning(warnings,
+                    format_string("%s (pid %d): %s %s%s %s", process->command, process->pid,
+                                  count_phrase((double)count).text, noun, plural(count), what));
     }
 }
 
 void warn_of_dropped_samples(warning_list *warnings, const tenure_chunk_info *info) {
-    warn_of_count(warnings, info->process, info->dropped_samples,
-                  "samples were dropped, so its figures may be too low");
+    warn_of_count(warnings, info->process, info->dropped_samples, "sample",
+                  info->dropped_samples == 1 ? "was dropped, so its figures may be too low"
+                                             : "were dropped, so its figures may be too low");
 }
 
 void warn_of_missing_line(warning_list *warnings, const view *source, trace_position position) {

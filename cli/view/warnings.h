@@ -12,7 +12,7 @@ void add_warning(warning_list *warnings, char *text); /* once; it takes over the
 
 /* Such as "server (pid 7): 12 chunks could not be written". Nothing if the count is 0. */
 void warn_of_count(warning_list *warnings, const tenure_process *process, uint64_t count,
-                   const char *what);
+                   const char *noun, const char *what);
 void warn_of_dropped_samples(warning_list *warnings, const tenure_chunk_info *info);
 
 /* If the position has no line, says why, once for each module. */

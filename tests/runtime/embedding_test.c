@@ -209,7 +209,7 @@ static void a_chunk_that_fails_is_counted_and_recording_resumes(void **state) {
     output_of("rm recording");
     assert_int_equal(tenure_stop(), TENURE_OK);
     assert_int_equal(number_of(only_process_in("recording"), "live_bytes"), 1000);
-    assert_contains(output_of("$TENURE report recording"), "1 chunks could not be written");
+    assert_contains(output_of("$TENURE report recording"), "1 chunk could not be written");
 }
 
 static void names_stay_text(void **state) {

@@ -209,7 +209,7 @@ static void a_really_full_disk_costs_counted_chunks(void **state) {
         "$! && rm disk/ballast && "
         "exec 3>&- && wait $! && $TENURE report disk'");
     assert_contains(printed, "and exited");
-    assert_contains(printed, "1 chunks could not be written");
+    assert_contains(printed, "1 chunk could not be written");
 }
 
 int main(void) {

@@ -144,7 +144,7 @@ static void chunks_go_to_the_sink_and_only_from_the_host_s_calls(void **state) {
     assert_true(host.chunks == 2 && host.callbacks == 3);
     assert_string_equal(output_of("ls -A"), "sunk.jfr\n");
     assert_int_equal(number_of(only_process_in("sunk.jfr"), "live_samples"), 1);
-    assert_contains(output_of("$TENURE report sunk.jfr"), "1 chunks could not be written");
+    assert_contains(output_of("$TENURE report sunk.jfr"), "1 chunk could not be written");
 }
 
 static void a_hook_s_rotation_is_announced_at_the_next_poll(void **state) {
