@@ -8,11 +8,13 @@
 
 static const char *printed;
 
+/* Only at the exit: on a slow machine the reporting form would search the unfinished heap too. */
 static json_t *record(const char *environment, const char *options, const char *variant) {
     print_message("%s %s\n", environment, variant);
-    outcome result = run("rm -rf recording; %s $TENURE run -o recording --interval 1 %s "
-                         "$ROOT/tests/programs/heaps %s",
-                         environment, options, variant);
+    outcome result =
+        run("rm -rf recording; %s $TENURE run --no-report --paths -o recording --interval 1 %s "
+            "$ROOT/tests/programs/heaps %s && $TENURE report recording >&2",
+            environment, options, variant);
     assert_int_equal(result.status, 0);
     printed = result.err;
     return only_process_in("--all recording");

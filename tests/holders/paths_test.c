@@ -70,7 +70,8 @@ static void a_process_id_just_over_a_page_changes_nothing(void **state) {
 static void a_chain_folds_a_list_however_long(void **state) {
     record("", "lists");
     assert_contains(printed, "held by g_kept → 500 × held\n");
-    json_t *site = site_in(record("--interval 64k --seed 1", "ten_million_links"), "held");
+    json_t *site = site_in(
+        record("--interval 64k --seed 1 --search-deadline 10m", "ten_million_links"), "held");
     assert_lacks(printed, "unknown");
     assert_int_equal(size_of(site, "chain"), 1);
     assert_near(number_of(item_of(site, "chain", 0), "count"), 1e7, 0.001);
