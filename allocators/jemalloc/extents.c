@@ -115,9 +115,12 @@ const char *find_extents(extent_list *extents, const jemalloc_facts *facts, tenu
     SCRATCH_SORT(*extents, starts_before);
     drop_stale_records(extents);
     exclude_extents(extents, search);
-    return extents->count
-               ? NULL
-               : "this jemalloc's queries fail, or its metadata is laid out in an unknown way";
+    for (size_t i = 0; i < extents->count; i++) {
+        if (extents->items[i].blocks > 0) {
+            return NULL;
+        }
+    }
+    return "this jemalloc's queries fail, or its metadata is laid out in an unknown way";
 }
 
 const extent *extent_at(const extent_list *extents, uintptr_t address) {

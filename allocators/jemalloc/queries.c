@@ -58,8 +58,10 @@ static void ask(void *context) {
     asked->facts.block_size = asked->facts.size ? sallocx((const void *)asked->address, 0) : 0;
 }
 
-/* jemalloc faults on an address that is far from all of its own. */
+/* jemalloc faults on an address that is far from all of its own. For a free extent sallocx reads
+ * past a table, which may fault too, and the first answer then stands. */
 extent_facts query_extent(uintptr_t address) {
     question asked = {.address = address};
-    return survives_call(ask, &asked) ? asked.facts : (extent_facts){0};
+    survives_call(ask, &asked);
+    return asked.facts;
 }
