@@ -18,17 +18,37 @@ static bool is_mapped_header(const malloc_chunk *header) {
            os_is_readable(mapping_end(header) - sizeof(uintptr_t));
 }
 
+static size_t length_of(const malloc_chunk *mapped) {
+    return mapping_end(mapped) - (uintptr_t)mapped;
+}
+
 static void look_at_pages(void *context, address_range range) {
     block_scan *scan = context;
     for (uintptr_t page = range.start > scan->next ? range.start : scan->next; page < range.end;) {
         const malloc_chunk *header = (const malloc_chunk *)page;
         if (is_mapped_header(header) && !block_index_find(scan->index, page)) {
             SCRATCH_APPEND(scan->found) = header;
-            scan->bytes += mapping_end(header) - page;
+            scan->bytes += length_of(header);
             page = scan->next = mapping_end(header);
         } else {
             page += os_page_size();
         }
+    }
+}
+
+/* Now and then other memory looks like a header. One such is known by the bytes that are over. */
+static void drop_decoy(block_scan *scan, unsigned surplus_bytes) {
+    size_t suspects = 0;
+    size_t place = 0;
+    for (size_t i = 0; i < scan->found.count; i++) {
+        if ((unsigned)length_of(scan->found.items[i]) == surplus_bytes) {
+            suspects++;
+            place = i;
+        }
+    }
+    if (suspects == 1) {
+        scan->bytes -= length_of(scan->found.items[place]);
+        scan->found.items[place] = scan->found.items[--scan->found.count];
     }
 }
 
@@ -43,13 +63,16 @@ void add_mapped_blocks(block_index *index, tenure_search *search) {
     }
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* mallinfo2 came with glibc 2.33 */
     struct mallinfo totals = mallinfo();
+    if (totals.hblks == (int)scan.found.count - 1) {
+        drop_decoy(&scan, (unsigned)scan.bytes - (unsigned)totals.hblkhd);
+    }
     if (totals.hblks != (int)scan.found.count || totals.hblkhd != (int)scan.bytes) {
         return;
     }
     for (size_t i = 0; i < scan.found.count; i++) {
         const malloc_chunk *mapped = scan.found.items[i];
         block_index_add_mapped(index, mapped);
-        tenure_search_exclude(search, mapped, mapping_end(mapped) - (uintptr_t)mapped);
+        tenure_search_exclude(search, mapped, length_of(mapped));
     }
     block_index_sort(index);
 }

@@ -52,6 +52,7 @@ static void assert_unknown(json_t *process, const char *cause) {
 static void glibc_is_searched_however_it_is_set_up(void **state) {
     assert_right("", "");
     assert_right("", "blocked_break");
+    assert_right("", "decoy");
     assert_right("GLIBC_TUNABLES=glibc.malloc.hugetlb=1", "");
     assert_right("GLIBC_TUNABLES=glibc.malloc.hugetlb=2", "");
     assert_right("GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1", "");

@@ -115,6 +115,12 @@ static void block_the_break(void) {
     map((void *)(((uintptr_t)sbrk(0) / page + 2) * page), page, MAP_FIXED);
 }
 
+static void imitate_mapped_block(void) {
+    enum { IS_MAPPED = 2 };
+    size_t size = 3 * (size_t)getpagesize();
+    ((volatile size_t *)map(NULL, size, 0))[1] = size | IS_MAPPED;
+}
+
 /* A chunk that is alone in the unsorted bin links to the arena, whose last bin is never used. */
 static void disguise_arena(void) {
     enum { LAST_BIN = 2 + 2 * 126 };
@@ -146,6 +152,8 @@ int main(int argc, char **argv) {
     keep(1, 16);
     if (is_variant("blocked_break")) {
         block_the_break();
+    } else if (is_variant("decoy")) {
+        imitate_mapped_block();
     } else if (is_variant("cache_off")) {
         turn_cache_off();
     }
