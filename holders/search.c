@@ -308,6 +308,9 @@ void tenure_search_exclude(tenure_search *search, const void *start, size_t size
 }
 
 static void merge_exclusions(tenure_search *search) {
+    if (search->sorted_exclusions == search->excluded.count) {
+        return;
+    }
     SCRATCH_SORT(search->excluded, starts_before);
     address_range *ranges = search->excluded.items;
     size_t kept = 0;
@@ -321,10 +324,14 @@ static void merge_exclusions(tenure_search *search) {
     search->sorted_exclusions = search->excluded.count = kept;
 }
 
+bool tenure_search_is_excluded(tenure_search *search, const void *address) {
+    merge_exclusions(search);
+    size_t count = SCRATCH_COUNT_UP_TO(search->excluded, (uintptr_t)address);
+    return count > 0 && range_contains(search->excluded.items[count - 1], (uintptr_t)address);
+}
+
 static void scan_unless_excluded(tenure_search *search, address_range range) {
-    if (search->sorted_exclusions != search->excluded.count) {
-        merge_exclusions(search);
-    }
+    merge_exclusions(search);
     size_t first = SCRATCH_COUNT_UP_TO(search->excluded, range.start);
     for (size_t i = first ? first - 1 : 0; range.start < range.end && can_scan(search); i++) {
         address_range gap = i < search->excluded.count ? search->excluded.items[i]

@@ -73,6 +73,9 @@ TENURE_API void tenure_search_process(tenure_search *search, unsigned parts);
 /* For list_roots. No root lies in this range: for the heap's own memory and bookkeeping. */
 TENURE_API void tenure_search_exclude(tenure_search *search, const void *start, size_t size);
 
+/* Whether it has been left out so far. tenure's own tables are, from the start. */
+TENURE_API bool tenure_search_is_excluded(tenure_search *search, const void *address);
+
 /* For list_roots. The same for the stacks of the threads whose names start so. */
 TENURE_API void tenure_search_exclude_threads(tenure_search *search, const char *name_prefix);
 

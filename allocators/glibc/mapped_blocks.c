@@ -6,6 +6,7 @@
 
 typedef struct block_scan {
     const block_index *index;
+    tenure_search *search;
     SCRATCH_LIST(const malloc_chunk *) found;
     size_t bytes;
     uintptr_t next; /* past the last one */
@@ -26,7 +27,8 @@ static void look_at_pages(void *context, address_range range) {
     block_scan *scan = context;
     for (uintptr_t page = range.start > scan->next ? range.start : scan->next; page < range.end;) {
         const malloc_chunk *header = (const malloc_chunk *)page;
-        if (is_mapped_header(header) && !block_index_find(scan->index, page)) {
+        if (is_mapped_header(header) && !block_index_find(scan->index, page) &&
+            !tenure_search_is_excluded(scan->search, header)) {
             SCRATCH_APPEND(scan->found) = header;
             scan->bytes += length_of(header);
             page = scan->next = mapping_end(header);
@@ -54,7 +56,7 @@ static void drop_decoy(block_scan *scan, unsigned surplus_bytes) {
 
 void add_mapped_blocks(block_index *index, tenure_search *search) {
     written_memory memory;
-    block_scan scan = {.index = index};
+    block_scan scan = {.index = index, .search = search};
     if (written_memory_read(&memory)) {
         written_memory_visit(&memory, (address_range){0, UINTPTR_MAX}, look_at_pages, &scan);
     }
