@@ -7,7 +7,7 @@
  *
  * Quiet contexts are sampled more finely, by a factor called the focus. Those extra samples have a
  * bucket of their own, so the busy contexts lose nothing to them. What it cannot hold spills into
- * the first, which makes up for the time that a sample spends on its context. */
+ * the first, so they also gain what the quiet ones leave. */
 #pragma once
 
 #include "base/chance.h"

@@ -58,7 +58,6 @@ static void redis_is_recorded_under_its_hardening(void **state) {
          "tenure report /var/lib/tenure/redis | tee running.txt\n"
          "server=" MAIN_PID "\n"
          "systemctl kill -s KILL service && sleep 1\n"
-         "tenure print /var/lib/tenure/redis | grep droppedSam | uniq -c\n"
          "tenure report /var/lib/tenure/redis --json --pid $server >report.json");
     assert_contains(output_of("cat running.txt"), "running");
     assert_contains(output_of("cat running.txt"), "held by server");

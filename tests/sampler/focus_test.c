@@ -99,7 +99,7 @@ static void a_busy_site_keeps_the_whole_budget(void **state) {
     json_t *site = site_in(process, "churn");
     assert_near(number_of(site, "smallest_visible_leak_bytes"),
                 number_of(process, "smallest_visible_leak_at_busy_site_bytes"), 0.1);
-    /* Even sampling at 1,400 samples a second, with the headroom that its doublings leave. */
+    /* No worse than even sampling on the whole budget, which stated 210 MB. */
     assert_between(number_of(site, "smallest_visible_leak_bytes"), 100e6, 210e6);
 }
 
