@@ -14,8 +14,8 @@ static const char *name_of(wrapper_filter *wrappers, const char *type, const ten
 /* From the sample's side, with fields that belong to the chunk. */
 static chain steps_backwards(wrapper_filter *wrappers, const tenure_sample *sample) {
     chain steps = {0};
-    APPEND(steps) = (chain_step){name_of(wrappers, NULL, sample->trace), sample->object_size, 1,
-                                 NULL, .family = sample->family};
+    APPEND(steps) = (chain_step){name_of(wrappers, sample->measured_type, sample->trace),
+                                 sample->object_size, 1, NULL, .family = sample->family};
     for (const tenure_link *link = sample->link; link; link = link->holder->link) {
         const tenure_holder *holder = link->holder;
         bool has_gap = holder->is_cut && link->skipped > 0;

@@ -162,6 +162,12 @@ static double unjoined_stacks(const process_findings *findings) {
 
 static bool hides_python_objects(const process_findings *findings) {
     const site *first = ITEM_OR_NULL(findings->sites, 0);
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        if (strcmp(findings->heaps.items[i].name, "python") == 0 &&
+            findings->heaps.items[i].allocated_bytes > 0) {
+            return false;
+        }
+    }
     return first && first->part == PART_MAPPINGS && is_growing(first) &&
            matches_pattern("python*", findings->process->command);
 }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "decoder/catalog.h"
+
 bool is_interpreter(const tenure_module *module) {
     static const char *const names[] = {"ruby",  "perl", "python", "pypy",  "php",    "tcl",
                                         "tclsh", "node", "nodejs", "guile", "luajit", "R"};
@@ -21,6 +23,9 @@ bool is_interpreter(const tenure_module *module) {
 }
 
 bool runs_in_interpreter(const tenure_trace *trace) {
+    if (is_by_hidden_interpreter(trace)) {
+        return true;
+    }
     for (size_t i = 0; i < trace->depth; i++) {
         if (is_interpreter(tenure_trace_frame(trace, i)->function->module)) {
             return true;

@@ -4,6 +4,7 @@
 
 #include "analysis/estimate.h"
 #include "analysis/interpreters.h"
+#include "decoder/catalog.h"
 
 #define NEARLY_ALL 0.95
 
@@ -189,7 +190,8 @@ static tenure_reach reach_of(const reach_query *query, const tenure_heap_search 
                              const tenure_sample *sample) {
     bool may_be_left_behind =
         sample->reach == TENURE_REACH_LOST && search->is_at_end &&
-        is_interpreter(position_module(find_site(query->wrappers, sample->trace)));
+        (is_by_hidden_interpreter(sample->trace) ||
+         is_interpreter(position_module(find_site(query->wrappers, sample->trace))));
     return may_be_left_behind ? TENURE_REACH_UNSURE : sample->reach;
 }
 

@@ -189,12 +189,18 @@ static double shown_bytes(const site *subject, const trace_tally *sums) {
     return estimate_bytes(subject->was_emptied_by_shutdown ? &sums->at_span_end : &sums->live);
 }
 
+/* An object says more than the buffer that comes with it, and is often no larger. */
+static double telling_rise(const trace_tally *sums, const timeline *line) {
+    const double gain_of_a_type = 3;
+    return rise_of(sums->trend, line) * (sums->trace->type ? gain_of_a_type : 1);
+}
+
 /* No tie is left to the order of the traces, which depends on addresses in this process. */
 static bool is_more_telling(const site *subject, const timeline *line, const trace_tally *a,
                             const trace_tally *b) {
     int order = ORDER(shown_bytes(subject, a) > 0, shown_bytes(subject, b) > 0);
     if (order == 0 && (is_growing(subject) || subject->verdict.rise > 0)) {
-        order = ORDER(rise_of(a->trend, line), rise_of(b->trend, line));
+        order = ORDER(telling_rise(a, line), telling_rise(b, line));
     }
     order = order ? order : ORDER(shown_bytes(subject, a), shown_bytes(subject, b));
     order = order ? order : ORDER(a->at_peak, b->at_peak);

@@ -25,6 +25,19 @@ static const char *const crates[] = {"std::*", "core::*", "alloc::*", "hashbrown
 static const char *const blanket_traits[] = {"alloc::*", "core::convert::Into*", NULL};
 /* clang-format on */
 
+/* Python's generates code for data classes and named tuples, and before 3.12 gives a comprehension
+ * a frame. */
+static bool is_pythons(const tenure_location *location) {
+    static const char *const files[] = {"*/lib*/python3.*/*", "<frozen *", NULL};
+    static const char *const generated[] = {"*__init__", "*__new__", "<lambda>", NULL};
+    static const char *const comprehensions[] = {"*<listcomp>", "*<dictcomp>", "*<setcomp>", NULL};
+    return (matches_any(files, location->path) &&
+            !matches_pattern("*/python3.*/*-packages/*", location->path)) ||
+           (matches_pattern("<string>", location->path) &&
+            matches_any(generated, location->function)) ||
+           matches_any(comprehensions, location->function);
+}
+
 static bool is_rust(trace_position position) {
     static const char *const manglings[] = {"_R*", "_ZN*17h????????????????E*", NULL};
     const char *symbol = tenure_trace_frame(position.trace, position.frame)->function->symbol;
@@ -59,7 +72,7 @@ bool is_in_standard_library(trace_position position) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
     if (location->is_language) {
-        return false;
+        return is_pythons(location);
     }
     return matches_any(modules, module ? module->name : NULL) ||
            matches_any(sources, location->path) ||

@@ -6,14 +6,15 @@
 #include "writer/keys.h"
 
 static void write_holding(const chain_writer *chains, uint64_t key, chain_family family,
-                          uint32_t rival) {
-    if (family.members > 1 || rival) {
+                          uint32_t rival, uint32_t type) {
+    if (family.members > 1 || rival || type) {
         chunk_write_event(chains->writer, EVENT_HOLDING,
                           &(holding_record){.time = (uint64_t)chains->search->time_ns,
                                             .object = key,
                                             .family = family.number,
                                             .family_size = family.members,
-                                            .other_root = rival ? chains->root_keys + rival : 0});
+                                            .other_root = rival ? chains->root_keys + rival : 0,
+                                            .type = answer_text(chains->answer, type)});
     }
 }
 
@@ -62,7 +63,7 @@ static void write_holder(const chain_writer *chains, uint32_t number) {
                                        .stack = holder->stack_id,
                                        .is_typed = holder->type != 0,
                                        .is_cut = holder->is_cut});
-    write_holding(chains, key, holder->family, 0);
+    write_holding(chains, key, holder->family, 0, 0);
 }
 
 static void write_root(const chain_writer *chains, uint32_t number) {
@@ -118,7 +119,8 @@ chain_writer chain_writer_begin(const holder_search *search, abridgement *plan,
 
 static bool has_succeeded(const chain_writer *chains, uint16_t heap_id) {
     return chains->answer && chains->answer->outcomes[heap_id].is_done &&
-           !chains->answer->outcomes[heap_id].problem;
+           !chains->answer->outcomes[heap_id].problem &&
+           !chains->answer->outcomes[heap_id].is_left_out;
 }
 
 sample_reach chain_writer_reach(const chain_writer *chains, const sample *live, size_t slot) {
@@ -146,7 +148,7 @@ written_chain chain_writer_add_sample(const chain_writer *chains, const sample *
         written.object = view_take_keys(1);
         written.referrer = write_reference(chains, chain->link, written.object);
     }
-    write_holding(chains, written.object, chain->family, chain->rival);
+    write_holding(chains, written.object, chain->family, chain->rival, chain->type);
     return written;
 }
 
@@ -157,6 +159,9 @@ void chain_writer_add_heap(const chain_writer *chains, uint16_t heap_id) {
     }
     const search_clone *clone = &chains->search->clone;
     const heap_outcome *outcome = chains->answer ? &chains->answer->outcomes[heap_id] : NULL;
+    if (outcome && outcome->is_left_out) {
+        return;
+    }
     bool is_done = outcome && outcome->is_done;
     chunk_write_event(
         chains->writer, EVENT_SEARCH,

@@ -38,6 +38,7 @@ static const char help[] =
     "  --locks               measure waits for mutexes and read-write locks, for 'tenure locks'\n"
     "  --long-wait TIME      from which a wait is also kept as an event of its own (1ms)\n"
     "  --no-children         record that one process, across its execs\n"
+    "  --no-python           leave CPython's objects and frames out\n"
     "  --no-boehm            leave Boehm's collector unrecorded, and its names undefined\n\n"
     "TENURE_OPTIONS takes the recorder's options, as in interval=64k,rotate=5s,paths. Flags win.\n"
     "Exit status: the program's; 1 if it succeeded and --fail-on matched; 125 if tenure failed;\n"
@@ -58,6 +59,7 @@ enum {
     PATHS,
     NO_PATHS,
     NO_CHILDREN,
+    NO_PYTHON,
     LOCKS,
     LONG_WAIT
 };
@@ -95,6 +97,7 @@ static bool take_options(run_call *call, int argc, char **argv) {
         FLAG("paths", PATHS),
         FLAG("no-paths", NO_PATHS),
         FLAG("no-children", NO_CHILDREN),
+        FLAG("no-python", NO_PYTHON),
         FLAG("locks", LOCKS),
         VALUED("long-wait", LONG_WAIT),
         VALUED("output", OUTPUT),

@@ -1,4 +1,5 @@
 #include "decoder/catalog.h"
+#include "decoder/python_frames.h"
 
 #include <string.h>
 
@@ -159,6 +160,9 @@ static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_tra
         raw_chunk_read_record(chunk, in, chunk->types.known[TYPE_STACK_FRAME], &frame);
         frames[i] = (tenure_frame){function_of(names, chunk, frame.method),
                                    (uint32_t)(frame.line ? frame.line : frame.address)};
+    }
+    if (names->hides_interpreter) {
+        trace->is_by_hidden_interpreter = hide_python_interpreter(frames, &trace->public.depth);
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct stored_trace {
     tenure_trace public;
     const tenure_frame *frames;
     uint64_t lock;
+    bool is_by_hidden_interpreter; /* which allocated for itself, in frames that are left out */
 } stored_trace;
 
 /* The address of the lock that a trace waits for; 0 if there are many, or it was not recorded. */
@@ -18,11 +19,16 @@ static inline uint64_t trace_lock(const tenure_trace *trace) {
     return ((const stored_trace *)trace)->lock;
 }
 
+static inline bool is_by_hidden_interpreter(const tenure_trace *trace) {
+    return ((const stored_trace *)trace)->is_by_hidden_interpreter;
+}
+
 /* Set the first field, and zero the rest. */
 typedef struct catalog {
     dictionary *shared; /* by all processes, which mostly have the same names */
     dictionary entries;
     size_t trace_count;
+    bool hides_interpreter;
     owned_memory owned;
 } catalog;
 

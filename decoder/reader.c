@@ -136,3 +136,9 @@ const tenure_chunk_info *tenure_process_chunk(const tenure_process *process, siz
     return index < process->chunk_count ? &((const stored_process *)process)->chunks[index].info
                                         : NULL;
 }
+
+void reader_hide_interpreter(tenure_reader *reader) {
+    for (size_t i = 0; i < reader->processes.count; i++) {
+        reader->processes.items[i].names.hides_interpreter = true;
+    }
+}

@@ -29,6 +29,9 @@ struct tenure_reader {
 /* As tenure_reader_open, but for one `tenure run` alone, unless `run_id` is 0. */
 tenure_reader *reader_open_run(const char *path, uint64_t run_id);
 
+/* Traces with Python's frames then lack the interpreter's own. Call before any chunk is opened. */
+void reader_hide_interpreter(tenure_reader *reader);
+
 static inline bool reader_wants_run(const tenure_reader *reader, uint64_t run_id) {
     return !reader->run_id || run_includes(reader->run_id, run_id);
 }

@@ -86,7 +86,9 @@ static bool take_global(event_reader *in, const any_record *record) {
 }
 
 static bool take_holding(event_reader *in, const any_record *record) {
-    chains_note_holding(in->chains, &record->holding);
+    holding_record holding = record->holding;
+    holding.type = catalog_keep_text(in->names, holding.type);
+    chains_note_holding(in->chains, &holding);
     return true;
 }
 
@@ -185,6 +187,7 @@ static bool take_sample(event_reader *in, const any_record *record) {
         sample.root = catalog_root(in->names, in->raw, source->root);
         sample.link = chains_link_to(in->chains, in->raw, source->object);
         holding_record holding = chains_holding_of(in->chains, source->object);
+        sample.measured_type = holding.type;
         sample.family = family_in(holding);
         sample.other_root = catalog_root(in->names, in->raw, holding.other_root);
     }

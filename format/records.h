@@ -143,6 +143,7 @@ typedef struct holder_record {
 
 typedef struct holding_record {
     uint64_t time, object, family, family_size, other_root;
+    const char *type;
 } holding_record;
 
 typedef struct global_record {

@@ -4,7 +4,7 @@
 
 #include "platform/os.h"
 
-enum { TEXT_ROOM = 4 << 20, LONGEST_TEXT = 1024, ROOM_FOR_PROBLEMS = 1 << 20 };
+enum { TEXT_ROOM = 32 << 20, LONGEST_TEXT = 1024, ROOM_FOR_PROBLEMS = 1 << 20 };
 
 search_answer *answer_open(size_t heaps, size_t slots) {
     size_t outcomes_at = sizeof(search_answer);

@@ -48,12 +48,14 @@ typedef struct sample_chain {
     int64_t born_ns; /* tells the sample from a later one in its slot */
     sample_reach reach;
     uint32_t root, rival; /* the second holds it too, or is 0 */
+    uint32_t type;        /* as the tracer names the object that it is, or belongs to */
     chain_family family;
     chain_link link;
 } sample_chain;
 
 typedef struct heap_outcome {
     _Atomic bool is_done; /* until then, trust nothing that is said of the heap's samples */
+    bool is_left_out;     /* it has ended, and its last search stands */
     uint32_t problem;
     uint64_t objects;
     int64_t duration_ns;

@@ -191,6 +191,7 @@ void build_chains(tenure_search *search) {
         chain_place own = with_roots(search, before, entry);
         sample_chain *chain = held.items[i]->chain;
         chain->link = link_with_tail(&builder, before, entry, CHAIN_TAIL);
+        chain->type = describe(&builder, entry).type;
         chain->family = family_of(search, entry);
         chain->root = name_root(search->namer, own.root);
         chain->rival =

@@ -20,7 +20,9 @@ typedef struct search_order {
 
 const char *search_obstacle(const tenure_heap *heap) {
     if (heap->tracer.list_roots || heap->is_mapped) {
-        return recorder.settings.options.paths == TENURE_PATHS_NEVER ? NO_PATHS : NULL;
+        return recorder.settings.options.paths == TENURE_PATHS_NEVER && heap->allocated_bytes > 0
+                   ? NO_PATHS
+                   : NULL;
     }
     return heap->search_obstacle ? heap->search_obstacle : "its runtime does not list references";
 }
@@ -28,7 +30,8 @@ const char *search_obstacle(const tenure_heap *heap) {
 bool search_needs_safepoint(void) {
     bool is_needed = false;
     for (int id = 0; heap_with_id(id); id++) {
-        is_needed |= heap_with_id(id)->is_open && heap_with_id(id)->tracer.needs_safepoint;
+        is_needed |=
+            heap_with_id(id)->ending == HEAP_IN_USE && heap_with_id(id)->tracer.needs_safepoint;
     }
     return is_needed;
 }
@@ -105,6 +108,9 @@ static void search_heaps(void *context) {
 /* Returns NULL, or why the heap cannot be searched. */
 static const char *freeze(const tenure_heap *heap, const search_occasion *occasion) {
     const tenure_tracer *tracer = &heap->tracer;
+    if (heap->ending == HEAP_ENDED_UNSEARCHED) {
+        return "it was closed before a search; call tenure_find_paths and tenure_rotate first";
+    }
     if (!tracer->list_roots) {
         return search_obstacle(heap);
     }
@@ -120,7 +126,10 @@ static void clone_with_heaps_frozen(void *order) {
     bool has_work = false;
     for (; heap_with_id(current.heap_count); current.heap_count++) {
         const tenure_heap *heap = heap_with_id(current.heap_count);
-        bool is_wanted = heap->is_open && heap->allocated_bytes > 0 && !heap->is_mapped;
+        bool is_left_out = current.clone.answer->outcomes[heap->id].is_left_out =
+            heap->ending == HEAP_ENDED;
+        bool is_wanted = (heap->is_open || heap->ending == HEAP_ENDED_UNSEARCHED) && !is_left_out &&
+                         heap->allocated_bytes > 0 && !heap->is_mapped;
         const char *problem = is_wanted ? freeze(heap, occasion) : NULL;
         has_work |= is_frozen[heap->id] = is_wanted && !problem;
         if (!is_frozen[heap->id]) {

@@ -35,7 +35,7 @@ void join_runs(tenure_search *search) {
         }
         uint32_t top = root_after_joins(search, link.root);
         uint32_t own_top = root_after_joins(search, own.root);
-        if (top != own_top && search->roots.items[top].kind == root->kind) {
+        if (top != own_top && !root->is_exact && search->roots.items[top].kind == root->kind) {
             number_map_set(&search->joins, link.object, i + 1);
             number_map_set(&search->tops, own_top + 1, top + 1);
             family_merge(&search->families, link.family, own.family);

@@ -299,7 +299,8 @@ void search_follow_credible(tenure_search *search) {
 /* Roots */
 
 void tenure_search_root(tenure_search *search, const char *name, const void *object) {
-    search->root = (found_root){.kind = ROOT_RUNTIME, .name = search_text(search, name)};
+    search->root =
+        (found_root){.kind = ROOT_RUNTIME, .name = search_text(search, name), .is_exact = true};
     tenure_search_reference(search, NULL, object);
 }
 
@@ -365,10 +366,35 @@ static search_target *first_target_in(const tenure_search *search, uintptr_t obj
     return number ? &search->targets.items[number - 1] : NULL;
 }
 
+void tenure_search_block(tenure_search *search, const void *block) {
+    bool is_first = search->targets_by_block.count == 0;
+    for (uint32_t i = 0; is_first && i < search->targets.count; i++) {
+        number_map_set(&search->targets_by_block, search->targets.items[i].address, i + 1);
+    }
+    uint32_t number = block ? number_map_get(&search->targets_by_block, (uintptr_t)block) : 0;
+    search_target *target = number ? &search->targets.items[number - 1] : NULL;
+    if (target && !target->object && search->source_kind == FROM_OBJECT && !search->divert) {
+        target->object = search->source.object;
+    }
+}
+
+void tenure_search_is_partial(tenure_search *search) {
+    search->is_partial = true;
+}
+
+void tenure_search_samples(tenure_search *search,
+                           void (*visit)(void *context, const void *block, size_t size),
+                           void *context) {
+    for (size_t i = 0; i < search->targets.count; i++) {
+        visit(context, (const void *)search->targets.items[i].address,
+              search->targets.items[i].size);
+    }
+}
+
 static void index_targets(tenure_search *search) {
     for (uint32_t i = 0; i < search->targets.count; i++) {
         search_target *target = &search->targets.items[i];
-        target->object = object_at(search, target->address);
+        target->object = target->object ? target->object : object_at(search, target->address);
         if (target->object && !first_target_in(search, target->object)) {
             number_map_set(&search->targets_by_object, target->object, i + 1);
         }
@@ -401,7 +427,7 @@ static void place_targets(tenure_search *search) {
         search_target *target = &search->targets.items[i];
         const search_target *first = first_target_in(search, target->object);
         target->place = first ? first->place : 0;
-        bool is_unreached = target->object && !target->place;
+        bool is_unreached = target->object && !target->place && !search->is_partial;
         target->chain->reach = target->place && target->place <= search->surely_reached ? REACH_HELD
                                : !is_unreached        ? REACH_UNSURE
                                : search->is_collected ? REACH_GARBAGE
@@ -424,6 +450,7 @@ void search_heap(tenure_search *search) {
     if (!search->problem) {
         index_targets(search);
         follow_doubtful_pointers(search);
+        index_targets(search); /* the objects that were just reached may have named blocks */
         place_targets(search);
         doubt_what_registers_could_hold(search);
         join_runs(search);

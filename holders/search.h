@@ -22,6 +22,7 @@ typedef struct found_root {
     uintptr_t address;      /* of a global's word */
     uintptr_t other_global; /* another global's, which points at the same object; or 0 */
     uint32_t number;        /* in the answer, once it is there */
+    bool is_exact;          /* the tracer named the object itself */
     uint32_t origin;        /* a hash, which all words of one variable share */
 } found_root;
 
@@ -53,8 +54,9 @@ struct tenure_search {
     host_image *host;
     const tenure_tracer *tracer;
     uint16_t heap_id;
-    bool is_collected;
+    bool is_collected, is_partial;
     search_targets targets;
+    number_map targets_by_block;  /* one more than the place, once a tracer has named a block */
     number_map targets_by_object; /* one more than the place of the object's first */
     const char *problem;
     struct root_namer *namer;

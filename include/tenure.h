@@ -173,7 +173,12 @@ typedef struct tenure_heap_options {
  * after 1,024 heaps. Samples offered to a NULL or closed heap are counted as dropped. */
 TENURE_API tenure_heap *tenure_heap_open(const char *name, const tenure_heap_options *options);
 
-/* Hook. Frees all its samples. A later heap of the same name may get the same handle. */
+/* Hook. Call before a runtime tears its heap down. If heaps are searched at the exit and this one
+ * has samples, it waits for a search and a chunk now. Later searches leave the heap out. */
+TENURE_API void tenure_heap_ending(tenure_heap *heap);
+
+/* Hook. Does the same if that has not been done, and frees all the heap's samples. A later heap of
+ * the same name may get the same handle. */
 TENURE_API tenure_status tenure_heap_close(tenure_heap *heap);
 
 /* Hook. The heap's own figures, which the report shows beside the estimate. Takes no lock. */
@@ -318,11 +323,24 @@ TENURE_API bool tenure_stack_push(tenure_stack *stack, const char *function, con
 /* Hook. Puts the allocation's native frames at this place. They are also used if none is pushed. */
 TENURE_API void tenure_stack_push_native(tenure_stack *stack);
 
+/* Hook. Interleaves the two kinds. The frames that were pushed since the last such call are being
+ * run by the native function whose stack frame holds `address`, and go just inside it. */
+TENURE_API void tenure_stack_run_by(tenure_stack *stack, const void *address);
+
+/* Hook. Samples of `heap` get the frames of the heap `runtime` too, outside their native ones
+ * unless the walk places those. A NULL `heap` means all that have no walk of their own. The walk
+ * must then be safe wherever those heaps allocate, on any thread. */
+TENURE_API void tenure_heap_borrow_frames(tenure_heap *heap, tenure_heap *runtime);
+
 /* Hook. The sample belongs to this fiber or thread of the runtime, not to the system's thread. */
 TENURE_API void tenure_stack_set_fiber(tenure_stack *stack, uint64_t fiber, const char *name);
 
 /* Hook. Names the type of an object for which tenure_alloc returned true. */
 TENURE_API void tenure_set_type(tenure_heap *heap, const void *object, const char *type);
+
+/* Hook. Replaces a sample's stack by one frame of that name: for an object that has gone to a free
+ * list, from which other code will take it past the hooks. */
+TENURE_API void tenure_set_site(tenure_heap *heap, const void *object, const char *name);
 
 /* Hooks. Live samples keep their names, marked as unloaded or exited; the file's name and the
  * fiber's number are free for new use. These take a lock: call them while the world runs. */

@@ -15,11 +15,13 @@ extern "C" {
 TENURE_API void tenure_record_mapping(const void *start, size_t size, const void *caller);
 TENURE_API void tenure_record_unmapping(const void *start, size_t size);
 
-/* Hook. The same for the heap "thread-stack": pthread_create has just made a stack, and filled
- * in the pthread_t at `thread`. tenure finds out by itself when that stack is gone. */
+/* Hook. As tenure_record_mapping, for the heap "thread-stack": pthread_create has just made a
+ * stack, and filled in the pthread_t at `thread`. tenure finds out by itself when that stack is
+ * gone. */
 TENURE_API void tenure_record_thread(const void *thread, size_t stack_size, const void *caller);
 
-/* Hook. For a heap without a tracer: the cause that reports give. The text must last. */
+/* Hook. For a heap without a tracer: the cause that reports give. If the heap has no samples
+ * either, they give it as the cause of that. The text must last. */
 TENURE_API void tenure_heap_set_search_obstacle(tenure_heap *heap, const char *cause);
 
 /* Hook. For a heap that pays more than a call when a tenure_gap runs out. Its gaps then end as
@@ -37,6 +39,9 @@ tenure_search_module_locals(tenure_search *search, const void *in_module, const 
 /* Hook. Begins sampling where tenure_start is not yet safe: in a malloc that runs before the
  * constructors. Until tenure_start, stacks have one frame and nothing is written. */
 TENURE_API void tenure_start_early(void);
+
+/* Whether the option no-python is off. */
+TENURE_API bool tenure_records_python(void);
 
 /* The host has just started a thread, so a background thread no longer slows its malloc down.
  * That thread ends with the one that made this call, and so never keeps the process alive. */

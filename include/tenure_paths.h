@@ -59,7 +59,21 @@ TENURE_API void tenure_search_root(tenure_search *search, const char *name, cons
 TENURE_API void tenure_search_reference(tenure_search *search, const char *field,
                                         const void *object);
 
-/* The same two with find_object, for each aligned word of a range. */
+/* For list_references. The block at that address, as it was given to tenure_alloc, is the object's
+ * own memory: the block that it lies in, or a buffer with no header, such as a list's elements. It
+ * is then held as the object is, and no callback is asked about it. */
+TENURE_API void tenure_search_block(tenure_search *search, const void *block);
+
+/* For list_roots. The tracer may miss references, so what it does not reach is unknown. */
+TENURE_API void tenure_search_is_partial(tenure_search *search);
+
+/* For list_roots. Visits the heap's live samples. */
+TENURE_API void tenure_search_samples(tenure_search *search,
+                                      void (*visit)(void *context, const void *block, size_t size),
+                                      void *context);
+
+/* As tenure_search_root and tenure_search_reference with find_object, for each aligned word of a
+ * range. */
 TENURE_API void tenure_search_root_range(tenure_search *search, const char *name, const void *start,
                                          size_t size);
 TENURE_API void tenure_search_scan(tenure_search *search, const void *start, size_t size);

@@ -270,6 +270,7 @@ typedef struct tenure_sample {
     uint64_t address;        /* or the key that an embedder gave; 0 for a JVM */
     tenure_family family;
     const tenure_root *other_root; /* NULL, or one that holds it too */
+    const char *measured_type;     /* NULL, or the tracer's name for it or for its owner */
 } tenure_sample;
 
 /* Since the recorder last took the trace in. It lets go of light traces with nothing live. */

@@ -232,6 +232,8 @@ static bool take_switch(settings *target, const char *name, const char *text) {
         target->searches_early = is_on;
     } else if (strstr(name, "children")) {
         target->leaves_out_children = is_on != (strcmp(name, "children") == 0);
+    } else if (strstr(name, "python")) {
+        target->leaves_out_python = is_on != (strcmp(name, "python") == 0);
     } else {
         target->options.paths =
             is_on == (strcmp(name, "paths") == 0) ? TENURE_PATHS_AT_EXIT : TENURE_PATHS_NEVER;
@@ -242,7 +244,8 @@ static bool take_switch(settings *target, const char *name, const char *text) {
 static bool is_switch(const char *name) {
     return strcmp(name, "paths") == 0 || strcmp(name, "no-paths") == 0 ||
            strcmp(name, "locks") == 0 || strcmp(name, "children") == 0 ||
-           strcmp(name, "no-children") == 0 || strcmp(name, "early-paths") == 0;
+           strcmp(name, "no-children") == 0 || strcmp(name, "python") == 0 ||
+           strcmp(name, "no-python") == 0 || strcmp(name, "early-paths") == 0;
 }
 
 static bool take_seed(settings *target, const char *text) {
@@ -295,8 +298,7 @@ bool settings_take_value(settings *target, const char *name, const char *value) 
     return fail(target,
                 "there is no option '%.60s'; there are directory, interval, budget, rotate, "
                 "max-disk, max-memory, background, seed, paths, early-paths, search-deadline, "
-                "locks, long-wait "
-                "and no-children",
+                "locks, long-wait, no-children and no-python",
                 name);
 }
 

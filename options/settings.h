@@ -13,7 +13,7 @@
 typedef struct settings {
     tenure_options options; /* with the defaults filled in, and the directory kept below */
     char directory[OS_PATH_MAX];
-    bool leaves_out_children;
+    bool leaves_out_children, leaves_out_python;
     bool searches_early; /* for holders, now and then during the run */
     char error[256];     /* why a call returned false */
 } settings;

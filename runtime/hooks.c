@@ -49,8 +49,8 @@ static void attend_to_rotation(int64_t now_ns) {
 }
 
 static bool take_sample(sampled_object *object, int64_t now_ns) {
-    const tenure_heap_options *options = &object->heap->options;
-    object->awaits_frames = options->walk_stack && options->walks_at_safepoint;
+    const tenure_heap *runtime = heap_with_frames_for(object->heap);
+    object->awaits_frames = runtime && runtime->options.walks_at_safepoint;
     this_thread.awaits_frames |= object->awaits_frames;
     tenure_stack *language = object->awaits_frames ? NULL : walk_language_stack(object->heap);
     object->language = language;
@@ -105,9 +105,9 @@ __attribute__((noinline)) static bool count_down(sampled_object object) {
 __attribute__((noinline)) bool tenure_record_alloc(tenure_heap *heap, const void *object,
                                                    size_t size, const void *caller) {
     if (recorder.phase == PHASE_OFF) {
-        /* Every allocation comes here meanwhile, so that a start misses none, if one can come. */
-        tenure_countdown = tenure_is_silenced() || recorder.is_left_out ? BUSY_COUNTDOWN : 0;
+        join_recording();
         this_thread.gap.length = 0;
+        tenure_countdown = gap_draw(&this_thread.gap, IDLE_INTERVAL, BUSY_COUNTDOWN);
         return false;
     }
     return count_down((sampled_object){OBJECT});

@@ -4,15 +4,42 @@
 
 #include "sampler/amend.h"
 
+static const tenure_heap *_Atomic lender_to_all;
+
+void tenure_heap_borrow_frames(tenure_heap *heap, tenure_heap *runtime) {
+    *(heap ? &heap->lender : &lender_to_all) = runtime;
+}
+
+const tenure_heap *heap_with_frames_for(const tenure_heap *heap) {
+    const tenure_heap *lender = heap->lender ? heap->lender : lender_to_all;
+    const tenure_heap *owner = heap->options.walk_stack ? heap : lender;
+    return is_usable(owner) && owner->options.walk_stack ? owner : NULL;
+}
+
 tenure_stack *walk_language_stack(const tenure_heap *heap) {
-    void (*walk)(void *, tenure_stack *) = heap->is_open ? heap->options.walk_stack : NULL;
+    const tenure_heap *owner = heap_with_frames_for(heap);
+    void (*walk)(void *, tenure_stack *) = owner ? owner->options.walk_stack : NULL;
     tenure_stack *frames = walk ? language_stack_take(&recorder.language_stacks) : NULL;
     if (frames) {
         int saved_errno = errno;
-        walk(heap->options.context, frames);
+        if (owner != heap) {
+            tenure_stack_push_native(frames);
+        }
+        walk(owner->options.context, frames);
         errno = saved_errno;
     }
     return frames;
+}
+
+void tenure_set_site(tenure_heap *heap, const void *object, const char *name) {
+    if (name && sampler_may_hold(heap, object) && enter_hook()) {
+        tenure_stack *frames = language_stack_take(&recorder.language_stacks);
+        if (tenure_stack_push(frames, name, NULL, 0)) {
+            sampler_set_frames(heap, (uintptr_t)object, frames);
+        }
+        language_stack_give_back(frames);
+        leave_hook();
+    }
 }
 
 void give_awaited_frames(void) {

@@ -10,3 +10,6 @@ tenure_stack *walk_language_stack(const tenure_heap *heap);
 
 /* At a safe point: completes the samples that this thread has taken since the last. */
 void give_awaited_frames(void);
+
+/* The heap itself, the one whose frames it borrows, or NULL. */
+const tenure_heap *heap_with_frames_for(const tenure_heap *heap);

@@ -199,6 +199,10 @@ tenure_status tenure_start(const tenure_options *options) {
     return explain(status);
 }
 
+bool tenure_records_python(void) {
+    return recorder.phase == PHASE_RECORDING && !recorder.settings.leaves_out_python;
+}
+
 /* Programs that escape */
 
 const char *tenure_recording_folder(void) {

@@ -53,6 +53,41 @@ tenure_status tenure_find_paths(void) {
     return explain(while_recording(begin_search, &request));
 }
 
+/* A host may end heaps as often as it serves requests, so these searches keep to their share of the
+ * time. */
+static tenure_status search_ending_heap(host_request *request) {
+    if (recorder.settings.options.paths != TENURE_PATHS_AT_EXIT) {
+        return TENURE_OK;
+    }
+    static uint32_t epoch_of_last;
+    bool is_first = epoch_of_last != recorder.epoch;
+    if (!recorder.hooks_rotate ||
+        !(is_first || schedule_affords_search(&rotation.schedule, recorder_age_ns()))) {
+        return TENURE_BUSY;
+    }
+    epoch_of_last = recorder.epoch;
+    search_abandon_if_unasked();
+    if (search_is_pending()) {
+        rotate(END_NONE);
+    }
+    search_now(request->occasion);
+    return rotate(END_NONE);
+}
+
+void tenure_heap_ending(tenure_heap *heap) {
+    if (is_usable(heap) && heap->ending == HEAP_IN_USE && heap->tracer.list_roots) {
+        host_request request = {.occasion = {HOST_STACK_POINTER(), .is_safepoint = true}};
+        bool is_missed =
+            heap_has_samples(heap) && while_recording(search_ending_heap, &request) == TENURE_BUSY;
+        heap->ending = is_missed ? HEAP_ENDED_UNSEARCHED : HEAP_ENDED;
+    }
+}
+
+tenure_status tenure_heap_close(tenure_heap *heap) {
+    tenure_heap_ending(heap);
+    return heap_close(heap);
+}
+
 /* Other threads may not survive the destructors, and containers do not. */
 static bool wants_search_before_destructors(void) {
     return host_has_other_threads() ||

@@ -94,11 +94,15 @@ bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interva
                                     max(SMALLEST_JUMP, JUMP_NOISE_INTERVALS * interval);
 }
 
+bool schedule_affords_search(const schedule *plan, int64_t now_ns) {
+    return now_ns - plan->last_search.time_ns >= TIME_PER_SEARCH_COST * plan->last_search.cost_ns;
+}
+
 bool schedule_wants_search(const schedule *plan, int64_t now_ns, int64_t live_bytes) {
     double step = live_bytes > plan->last_search.live_bytes ? search_step_if_grown : search_step;
     return now_ns >= FIRST_SEARCH_NS && live_bytes > 0 &&
            (double)now_ns >= step * (double)plan->last_search.time_ns &&
-           now_ns - plan->last_search.time_ns >= TIME_PER_SEARCH_COST * plan->last_search.cost_ns;
+           schedule_affords_search(plan, now_ns);
 }
 
 bool schedule_allows_wait_for_search(const schedule *plan, int64_t now_ns, int64_t live_bytes) {

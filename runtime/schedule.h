@@ -51,6 +51,9 @@ int64_t schedule_longest_silence_ns(const schedule *plan, int64_t now_ns);
  * process might be killed before the next chunk. */
 bool schedule_sees_jump(const schedule *plan, int64_t live_bytes, double interval);
 
+/* Whether searches would still take only their share of the time. */
+bool schedule_affords_search(const schedule *plan, int64_t now_ns);
+
 /* Whether to search for holders unasked. A program may be killed, or empty its containers, before
  * the search at its exit. */
 bool schedule_wants_search(const schedule *plan, int64_t now_ns, int64_t live_bytes);

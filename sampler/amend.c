@@ -121,6 +121,21 @@ void sampler_set_type(tenure_heap *heap, uintptr_t address, const char *type) {
     sampler_unlock();
 }
 
+void sampler_set_frames(tenure_heap *heap, uintptr_t address, const tenure_stack *language) {
+    if (!sampler_lock()) {
+        return;
+    }
+    size_t slot = find_under_lock(heap, address);
+    if (slot != NO_SLOT) {
+        sample_details *details = slot_details(&sampler.table, slot);
+        uint32_t thread_id = details->thread_id;
+        stack_copy_key(details->stack, &sampler.scratch);
+        sampler_apply_language(heap, language, NULL, &thread_id);
+        restack(details, thread_id);
+    }
+    sampler_unlock();
+}
+
 /* Threads, fibers and source files that end */
 
 void sampler_note_thread_exit(uint32_t thread_id) {
@@ -190,7 +205,7 @@ void sampler_give_frames(const tenure_heap *heap, uint32_t thread_id,
         if (language && *slot_address(table, slot)) {
             uint32_t fiber_id = thread_id;
             stack_copy_key(details->stack, &sampler.scratch);
-            sampler_apply_language(heap, language, &fiber_id);
+            sampler_apply_language(heap, language, NULL, &fiber_id);
             restack(details, fiber_id);
         }
     }

@@ -14,6 +14,7 @@ bool sampler_unmap(address_range range);
 
 void sampler_move(tenure_heap *heap, uintptr_t from, uintptr_t to);
 void sampler_round_up(tenure_heap *heap, uintptr_t address, size_t size);
+void sampler_set_frames(tenure_heap *heap, uintptr_t address, const tenure_stack *language);
 void sampler_set_type(tenure_heap *heap, uintptr_t address, const char *type);
 
 void sampler_note_thread_exit(uint32_t thread_id);

@@ -36,7 +36,9 @@ static tenure_heap *open_heap(const char *name, const tenure_heap_options *optio
     tenure_heap *heap = closed ? closed : &heaps[heap_count];
     heap->options = *options;
     heap->tracer = (tenure_tracer){0};
-    heap->has_own_policy = false;
+    heap->has_own_policy = heap->has_costly_gaps = false;
+    heap->lender = NULL;
+    heap->ending = HEAP_IN_USE;
     heap->is_open = true;
     if (!closed) {
         heap->id = (uint16_t)heap_count;
@@ -59,7 +61,19 @@ tenure_heap *tenure_heap_open(const char *name, const tenure_heap_options *optio
     return heap;
 }
 
-tenure_status tenure_heap_close(tenure_heap *heap) {
+bool heap_has_samples(const tenure_heap *heap) {
+    const sample_table *table = &sampler.table;
+    for (size_t slot = 0; slot < table->used_blocks * SAMPLES_PER_BLOCK; slot++) {
+        if (*slot_address(table, slot) &&
+            table->blocks[slot / SAMPLES_PER_BLOCK].heap_ids[slot % SAMPLES_PER_BLOCK] ==
+                heap->id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+tenure_status heap_close(tenure_heap *heap) {
     if (!is_usable(heap)) {
         return TENURE_BAD_HEAP;
     }
@@ -93,6 +107,7 @@ tenure_status tenure_heap_set_tracer(tenure_heap *heap, const tenure_tracer *tra
         return TENURE_BUSY;
     }
     heap->tracer = tracer ? *tracer : (tenure_tracer){0};
+    heap->ending = HEAP_IN_USE;
     sampler_unlock();
     return TENURE_OK;
 }

@@ -28,6 +28,8 @@ struct tenure_heap {
     tenure_tracer tracer;                /* all zero if it has none */
     const char *_Atomic search_obstacle; /* why it has none, if its owner has said */
     _Atomic bool has_costly_gaps;
+    const tenure_heap *_Atomic lender; /* of its frames, if one was named for this heap */
+    _Atomic enum { HEAP_IN_USE, HEAP_ENDED, HEAP_ENDED_UNSEARCHED } ending;
     _Atomic uint64_t used_bytes, committed_bytes;
     _Atomic double allocated_bytes; /* in this recording */
 
@@ -47,3 +49,6 @@ static inline bool is_usable(const tenure_heap *heap) {
 static inline bool reports_only_survivors(const tenure_heap *heap) {
     return heap->options.collected && !heap->options.reports_all;
 }
+
+tenure_status heap_close(tenure_heap *heap);
+bool heap_has_samples(const tenure_heap *heap);

@@ -107,10 +107,11 @@ static interval_control *control_for(sample_kind kind) {
 }
 
 void sampler_apply_language(const tenure_heap *heap, const tenure_stack *language,
-                            uint32_t *thread_id) {
+                            const uintptr_t *stack_pointers, uint32_t *thread_id) {
     assert(lock_is_held(LOCK_SAMPLER));
     int64_t now_ns = sampler.earliest_birth_ns;
-    language_stack_merge(language, &sampler.modules, &sampler.names, now_ns, &sampler.scratch);
+    language_stack_merge(language, &sampler.modules, &sampler.names, now_ns, stack_pointers,
+                         &sampler.scratch);
     if (language->has_fiber) {
         *thread_id = thread_registry_note_fiber(
             &sampler.threads, (fiber_key){heap->id, language->fiber}, language->fiber_name, now_ns);
@@ -122,10 +123,12 @@ static void take_stack(known_stack *known, const sampled_object *object, sample_
     key->heap_id = object->heap->id;
     key->type_id = 0;
     if (!object->language || language_stack_wants_native(object->language)) {
-        unwind_stack(sampler.rules, &sampler.modules, known, object->caller, key);
+        unwind_stack(sampler.rules, &sampler.modules, known, object->caller, key,
+                     object->language ? sampler.stack_pointers : NULL);
     }
     if (object->language) {
-        sampler_apply_language(object->heap, object->language, &details->thread_id);
+        sampler_apply_language(object->heap, object->language, sampler.stack_pointers,
+                               &details->thread_id);
     }
     details->stack = stack_table_intern(&sampler.stacks, key);
     sampler.lost_stacks += details->stack && key->depth == 0;

@@ -33,6 +33,7 @@ typedef struct sampler_state {
     _Atomic int64_t surviving_bytes; /* the table's collected_bytes after the last collection */
     int64_t earliest_birth_ns;       /* for the next sample */
     stack_key scratch;
+    uintptr_t stack_pointers[MAX_FRAMES]; /* of its native frames */
     rule_cache *rules;
 } sampler_state;
 
@@ -54,7 +55,7 @@ static inline bool sampler_give_way(void) {
 
 /* Merges the language's frames into the scratch stack, and takes its fiber for the thread. */
 void sampler_apply_language(const tenure_heap *heap, const tenure_stack *language,
-                            uint32_t *thread_id);
+                            const uintptr_t *stack_pointers, uint32_t *thread_id);
 
 /* Adds amounts, which can be negative, to the totals of a sample's stack and thread. */
 void sampler_add_to_totals(const sample_details *details, double size, double objects);

@@ -57,12 +57,22 @@ bool tenure_stack_push(tenure_stack *stack, const char *function, const char *fi
     frame->file = has_same_file ? frame[-1].file : copy_text(stack, file);
     frame->function = copy_text(stack, function && *function ? function : "?");
     frame->line = line > 0 ? (uint32_t)line : 0;
+    frame->run_by = 0;
     return true;
 }
 
 void tenure_stack_push_native(tenure_stack *stack) {
     if (stack) {
         stack->native_at = (int)stack->depth;
+    }
+}
+
+void tenure_stack_run_by(tenure_stack *stack, const void *address) {
+    if (stack) {
+        stack->native_at = INTERLEAVED;
+        for (unsigned i = stack->depth; i > 0 && !stack->frames[i - 1].run_by; i--) {
+            stack->frames[i - 1].run_by = (uintptr_t)address;
+        }
     }
 }
 
@@ -75,26 +85,44 @@ void tenure_stack_set_fiber(tenure_stack *stack, uint64_t fiber, const char *nam
     }
 }
 
+/* How many of the native frames lie inside the pushed frame `index`, given that `least` do. */
+static uint32_t native_frames_inside(const tenure_stack *stack, uint32_t index, uint32_t least,
+                                     uint32_t native, const uintptr_t *stack_pointers) {
+    if (stack->native_at != INTERLEAVED || !stack_pointers) {
+        return (int)index < stack->native_at ? 0 : native;
+    }
+    while (least + 1 < native && stack_pointers[least + 1] <= stack->frames[index].run_by) {
+        least++;
+    }
+    return least;
+}
+
 void language_stack_merge(const tenure_stack *stack, module_registry *modules, name_table *names,
-                          int64_t now_ns, stack_key *key) {
+                          int64_t now_ns, const uintptr_t *stack_pointers, stack_key *key) {
     bool wants_native = language_stack_wants_native(stack);
     uint32_t room = MAX_FRAMES - stack->depth;
     uint32_t native = !wants_native ? 0 : key->depth < room ? key->depth : room;
-    uint32_t native_at = stack->native_at > 0 ? (uint32_t)stack->native_at : 0;
     key->is_cut = stack->is_cut || (wants_native && (key->is_cut || native < key->depth));
     key->depth = stack->depth + native;
-    memmove(key->frames + native_at, key->frames, native * sizeof(stack_frame));
 
+    /* The native frames wait at the far end, and move forward as their turn comes. */
+    const stack_frame *waiting =
+        memmove(key->frames + stack->depth, key->frames, native * sizeof(stack_frame));
+    uint32_t placed = 0;
     uint32_t module_id = 0;
     for (uint32_t i = 0; i < stack->depth; i++) {
         const pushed_frame *pushed = &stack->frames[i];
+        for (uint32_t inside = native_frames_inside(stack, i, placed, native, stack_pointers);
+             placed < inside; placed++) {
+            key->frames[i + placed] = waiting[placed];
+        }
         if (i == 0 || pushed->file != pushed[-1].file) {
             module_id = module_registry_note_source(modules, key->heap_id,
                                                     stack->text + pushed->file, now_ns);
         }
         uint32_t name_id = name_table_intern(names, stack->text + pushed->function, false);
-        key->frames[i < native_at ? i : i + native] =
-            module_id && name_id ? (stack_frame){module_id, pushed->line, name_id}
-                                 : (stack_frame){0};
+        key->frames[i + placed] = module_id && name_id
+                                      ? (stack_frame){module_id, pushed->line, name_id}
+                                      : (stack_frame){0};
     }
 }

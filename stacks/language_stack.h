@@ -7,11 +7,12 @@
 #include "stacks/thread_registry.h"
 #include "stacks/unwinder.h"
 
-enum { MAX_LANGUAGE_FRAMES = 128, NO_NATIVE_FRAMES = -1 };
+enum { MAX_LANGUAGE_FRAMES = 128, NO_NATIVE_FRAMES = -1, INTERLEAVED = -2 };
 
 typedef struct pushed_frame {
     uint16_t function, file; /* places in the text */
     uint32_t line;
+    uintptr_t run_by; /* an address in the native frame that runs it, or 0 */
 } pushed_frame;
 
 struct tenure_stack {
@@ -41,6 +42,7 @@ static inline bool language_stack_wants_native(const tenure_stack *frames) {
     return frames->native_at != NO_NATIVE_FRAMES || frames->depth == 0;
 }
 
-/* Puts the language's frames around the native ones that `key` has, or in their place. */
+/* Puts the language's frames among the native ones that `key` has, or in their place. Without the
+ * stack pointers of those, frames that were to be interleaved go outside them all. */
 void language_stack_merge(const tenure_stack *stack, module_registry *modules, name_table *names,
-                          int64_t now_ns, stack_key *key);
+                          int64_t now_ns, const uintptr_t *stack_pointers, stack_key *key);

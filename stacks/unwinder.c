@@ -22,6 +22,7 @@ typedef struct stack_walk {
     module_notes *notes;
     unwind_rule rule; /* the frame's */
     bool missed_a_rule;
+    uintptr_t *stack_pointers; /* NULL if they are not wanted */
 } stack_walk;
 
 /* These become part of walk_from_here, and GCC would leave their locals poisoned there. */
@@ -185,6 +186,9 @@ walk_from_here(stack_walk *walk, rule_cache *rules, known_stack *known, uintptr_
     stack_frame *next = frames;
     do {
         find_rule(walk, &frame);
+        if (walk->stack_pointers) {
+            walk->stack_pointers[next - frames] = frame.stack_pointer;
+        }
         *next++ = describe(walk, &frame);
     } while (can_go_on && step_to_caller(walk, &frame) && next < frames + room &&
              frame.pc != coroutine_bottom);
@@ -197,12 +201,14 @@ static void begin_walk(stack_walk *walk, module_registry *modules, module_notes 
     walk->modules = modules;
     walk->notes = notes;
     walk->missed_a_rule = false;
+    walk->stack_pointers = NULL;
 }
 
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
-                  stack_key *stack) {
+                  stack_key *stack, uintptr_t *stack_pointers) {
     stack_walk walk;
     begin_walk(&walk, modules, NULL);
+    walk.stack_pointers = stack_pointers;
     stack->is_cut =
         !walk_from_here(&walk, rules, known, caller, stack->frames, MAX_FRAMES, &stack->depth);
 }

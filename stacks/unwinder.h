@@ -30,9 +30,10 @@ static inline size_t stack_key_size(const stack_key *key) {
 }
 
 /* Fills in the frames from the one with the return address `caller` outwards, and notes their
- * modules. That first frame is there even if nothing can be unwound. */
+ * modules. That first frame is there even if nothing can be unwound. `stack_pointers`, unless it is
+ * NULL, gets each frame's. */
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,
-                  stack_key *stack);
+                  stack_key *stack, uintptr_t *stack_pointers);
 
 /* Small enough for a thread's own stack. Its modules go by the numbers of their notes. */
 typedef struct short_stack {

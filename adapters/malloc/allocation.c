@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "adapters/malloc/hooks.h"
+#include "adapters/python/adapter.h"
 
 tenure_heap *malloc_heap;
 
@@ -80,6 +81,7 @@ bool is_in_allocator(const void *address) {
 /* Some allocators build calloc and realloc on malloc, which must not count the block again. */
 void *recorded(void *block, size_t size, const void *caller) {
     tenure_record_alloc(malloc_heap, is_in_allocator(caller) ? NULL : block, size, caller);
+    python_poll();
     return block;
 }
 
@@ -109,6 +111,7 @@ SLOW_PATH void *allocate_by_pair(size_t first, size_t second,
 SLOW_PATH void free_if_sampled(void *block) {
     if (block) {
         tenure_record_free(malloc_heap, block);
+        python_note_free(block);
     }
     next.free(block);
 }

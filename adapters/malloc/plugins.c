@@ -5,6 +5,7 @@
 #include <tenure_host.h>
 
 #include "adapters/malloc/hooks.h"
+#include "adapters/python/adapter.h"
 
 /* Only the function that a hook calls is replaced by it, so the caller keeps its allocator. */
 static void redirect_to_hook(const char *name, void *called) {
@@ -36,5 +37,6 @@ INTERPOSED void *dlopen(const char *name, int flags) {
     if (flags & RTLD_DEEPBIND || (name && strstr(name, "libc.so"))) {
         redirect_once(CALLER);
     }
+    python_note_dlopen(CALLER);
     return NEXT(dlopen)(name, flags);
 }

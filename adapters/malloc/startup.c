@@ -7,6 +7,7 @@
 
 #include "adapters/malloc/environment.h"
 #include "adapters/malloc/hooks.h"
+#include "adapters/python/adapter.h"
 #include "allocators/allocator.h"
 
 extern void __asan_init(void) __attribute__((weak));
@@ -90,6 +91,7 @@ __attribute__((constructor)) static void start_recording(void) {
     if (status == TENURE_OK) {
         at_quick_exit(note_quick_exit);
         watch_return_from_main();
+        python_start();
     } else if (has_sanitizer()) {
         complain("it was built with a sanitizer, which has its own malloc");
         note_escape(program_invocation_name, ESCAPE_SANITIZER);

@@ -193,6 +193,20 @@ static char *unjoined_sentence(const process_findings *findings) {
         plural((size_t)threads));
 }
 
+static char *python_sentence(const process_findings *findings) {
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const tenure_heap_total *heap = &findings->heaps.items[i];
+        if (strcmp(heap->name, "python") == 0 && !heap->allocated_bytes && heap->search_obstacle) {
+            return format_string("Python's own objects and lines are not recorded: %s.",
+                                 heap->search_obstacle);
+        }
+    }
+    return findings->hides_python_objects
+               ? copy_string("Python keeps small objects in mapped pools; without --no-python, or "
+                             "with PYTHONMALLOC=malloc, each has a site.")
+               : NULL;
+}
+
 /* The whole */
 
 heading heading_of(const report *subject, const process_findings *findings) {
@@ -219,11 +233,7 @@ heading heading_of(const report *subject, const process_findings *findings) {
         remark(&words, STYLE_PLAIN, reservation_line(&findings->heaps.items[i]));
     }
     remark(&words, STYLE_PLAIN, unjoined_sentence(findings));
-    if (findings->hides_python_objects) {
-        remark(&words, STYLE_PLAIN,
-               copy_string("Python keeps small objects in mapped pools; with PYTHONMALLOC=malloc "
-                           "each has a site."));
-    }
+    remark(&words, STYLE_PLAIN, python_sentence(findings));
     return words;
 }
 

@@ -119,6 +119,9 @@ static bool take_option(view_options *options, const view_syntax *syntax, int op
     case ALL:
         options->lists_all = true;
         return true;
+    case INTERPRETER_FRAMES:
+        options->keeps_interpreter_frames = true;
+        return true;
     case SKIP:
         add_word(&options->skipped, value);
         return true;

@@ -4,13 +4,29 @@
 #include "analysis/weights.h"
 #include "cli/terminal/arguments.h"
 
-enum { JSON = 768, ALL, BY, SINCE, UNTIL, AT, PID, THREAD, HEAP, TYPE, MIN_AGE, SKIP, DEBUG_DIR };
+enum {
+    JSON = 768,
+    ALL,
+    BY,
+    SINCE,
+    UNTIL,
+    AT,
+    PID,
+    THREAD,
+    HEAP,
+    TYPE,
+    MIN_AGE,
+    SKIP,
+    DEBUG_DIR,
+    INTERPRETER_FRAMES
+};
 
 /* clang-format off */
 #define RANGE_OPTIONS VALUED("since", SINCE), VALUED("until", UNTIL), VALUED("at", AT), VALUED("pid", PID)
 #define FILTER_OPTIONS RANGE_OPTIONS, VALUED("thread", THREAD), VALUED("heap", HEAP), \
                        VALUED("type", TYPE), VALUED("min-age", MIN_AGE)
-#define NAMING_OPTIONS VALUED("skip", SKIP), VALUED("debug-dir", DEBUG_DIR)
+#define NAMING_OPTIONS VALUED("skip", SKIP), VALUED("debug-dir", DEBUG_DIR), \
+                       FLAG("interpreter-frames", INTERPRETER_FRAMES)
 
 #define PATH_HELP \
     "PATH is a recording's folder, one process's folder in it, one chunk, or chunks joined\n" \
@@ -28,7 +44,8 @@ enum { JSON = 768, ALL, BY, SINCE, UNTIL, AT, PID, THREAD, HEAP, TYPE, MIN_AGE, 
     "  --min-age TIME        only live objects that are at least that old\n"
 #define NAMING_HELP \
     "  --skip PATTERN        take the functions that match, such as 'pool_*', as wrappers\n" \
-    "  --debug-dir DIR       look for debug files anywhere under DIR too\n"
+    "  --debug-dir DIR       look for debug files anywhere under DIR too\n" \
+    "  --interpreter-frames  keep CPython's own frames among the script's\n"
 #define STATUS_HELP \
     "Exit status: 0; 2 for a wrong call; 3 if nothing could be read, or nothing matches.\n"
 /* clang-format on */
@@ -37,7 +54,7 @@ typedef LIST(const char *) word_list; /* ends in NULL, or is empty */
 
 /* All zero is the default. */
 typedef struct view_options {
-    bool wants_json, lists_all;
+    bool wants_json, lists_all, keeps_interpreter_frames;
     measure by;
     selection chosen;
     char *filters; /* as they were typed; NULL if there is none */

@@ -12,6 +12,9 @@ view view_open(const char *path, const view_options *options) {
                    reader_open_run(path, options->run_id),
                    tenure_symbolizer_open(options->debug_folders.items),
                    {0}};
+    if (!options->keeps_interpreter_frames) {
+        reader_hide_interpreter(source.reader);
+    }
     source.wrappers =
         (wrapper_filter){.symbolizer = source.symbolizer, .extra_patterns = options->skipped.items};
     learn_wrappers(&source.wrappers, source.reader);

@@ -5,6 +5,8 @@ tenure_library(
     name = "clone",
     visibility = [
         "//adapters/boehm:__pkg__",
+        "//adapters/lua:__pkg__",
+        "//adapters/python:__pkg__",
         "//allocators:__pkg__",
         "//holders:__pkg__",
         "//tests:__subpackages__",

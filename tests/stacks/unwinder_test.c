@@ -31,7 +31,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unu
 
 FRAME void take_both(void) {
     their_depth = 0;
-    unwind_stack(&rules, &modules, &known, (uintptr_t)__builtin_return_address(0), &ours);
+    unwind_stack(&rules, &modules, &known, (uintptr_t)__builtin_return_address(0), &ours, NULL);
     _Unwind_Backtrace(note_frame, NULL);
     NO_TAIL_CALL();
 }
@@ -176,7 +176,7 @@ __asm__(".text\n"
 static void *volatile keep_frame_pointer; /* on aarch64, the walk goes on from it */
 
 FRAME void take_ours(void) {
-    unwind_stack(&rules, &modules, &known, (uintptr_t)__builtin_return_address(0), &ours);
+    unwind_stack(&rules, &modules, &known, (uintptr_t)__builtin_return_address(0), &ours, NULL);
     NO_TAIL_CALL();
 }
 

@@ -1,0 +1,7 @@
+/* The roots that have names in Python: globals, class attributes and local variables. */
+#pragma once
+
+#include "adapters/python/image.h"
+
+/* Follows each kind before it lists the next. */
+void list_named_roots(tenure_search *search);
