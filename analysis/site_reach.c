@@ -185,11 +185,17 @@ static uint64_t hops_to(const tenure_sample *sample) {
     return hops;
 }
 
+/* Python's own heap is searched before the shutdown, and malloc's after it. */
+static bool is_lost_after_shutdown(const tenure_heap_total *heap, const tenure_sample *sample) {
+    return sample->reach == TENURE_REACH_LOST && heap->search->is_at_end &&
+           strcmp(heap->name, "python") != 0;
+}
+
 /* What an interpreter allocated for itself cannot be called lost once it has shut down. */
-static tenure_reach reach_of(const reach_query *query, const tenure_heap_search *search,
+static tenure_reach reach_of(const reach_query *query, const tenure_heap_total *heap,
                              const tenure_sample *sample) {
     bool may_be_left_behind =
-        sample->reach == TENURE_REACH_LOST && search->is_at_end &&
+        is_lost_after_shutdown(heap, sample) &&
         (is_by_hidden_interpreter(sample->trace) ||
          is_interpreter(position_module(find_site(query->wrappers, sample->trace))));
     return may_be_left_behind ? TENURE_REACH_UNSURE : sample->reach;
@@ -220,9 +226,9 @@ static held_samples take_samples(const reach_query *query, const tenure_chunk *c
         site_reach *site = &sites[query->site_of_trace[trace->index] - 1];
         site->search = heap->search;
         site->heap_index = trace->heap_index;
-        tenure_reach reach = reach_of(query, heap->search, sample);
+        tenure_reach reach = reach_of(query, heap, sample);
         add_bytes(site, reach, weight_of(sample));
-        if (sample->reach == TENURE_REACH_LOST && heap->search->is_at_end) {
+        if (is_lost_after_shutdown(heap, sample)) {
             site->may_be_left_behind = site->may_be_left_behind || runs_in_interpreter(trace);
         }
         if (reach == TENURE_REACH_LOST &&

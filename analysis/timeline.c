@@ -26,12 +26,25 @@ static const double baseline_fractions[BASELINES] = {
 #define IDLE_RESIDENT_RISE_BYTES (1024 * 1024.0)
 #define IDLE_RISE_BYTES (32 * 1024.0)
 
+/* A runtime ends its heap before the exit, and chunks go on while it frees its objects. */
+static size_t start_of_exit(const run_history *run) {
+    const chunk_point *chunks = run->chunks;
+    size_t last = run->chunk_count - 1;
+    double earliest_s = (1 - PERHAPS_SHUTDOWN) * chunks[last].time_s;
+    for (size_t i = last; i-- > 0 && chunks[i + 1].time_s >= earliest_s;) {
+        if (chunks[i].is_in_exit && !chunks[i + 1].is_in_exit) {
+            return i;
+        }
+    }
+    return last;
+}
+
 /* A shutdown frees what had leaked, so it ends before live bytes collapse. */
 size_t chunk_before_shutdown(const run_history *run) {
     const chunk_point *chunks = run->chunks;
-    size_t last = run->chunk_count - 1;
-    double duration_s = chunks[last].time_s;
     bool has_shut_down = run->ending == RUN_SHUT_DOWN;
+    size_t last = has_shut_down ? start_of_exit(run) : run->chunk_count - 1;
+    double duration_s = chunks[last].time_s;
     while (has_shut_down && last > 0 &&
            (chunks[last].is_in_exit || chunks[last].time_s > (1 - SURELY_SHUTDOWN) * duration_s)) {
         last--;

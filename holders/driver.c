@@ -94,11 +94,13 @@ static void search_heaps(void *context) {
     for (int id = 0; heap_with_id(id); id++) {
         const tenure_heap *heap = heap_with_id(id);
         if (!answer->outcomes[id].is_done) {
-            search_heap(&(tenure_search){.host = &host,
-                                         .tracer = &heap->tracer,
-                                         .heap_id = heap->id,
-                                         .is_collected = heap->options.collected,
-                                         .targets = targets_in(heap, answer)});
+            tenure_search *search = scratch_map(sizeof *search); /* later ones may consult it */
+            *search = (tenure_search){.host = &host,
+                                      .tracer = &heap->tracer,
+                                      .heap_id = heap->id,
+                                      .is_collected = heap->options.collected,
+                                      .targets = targets_in(heap, answer)};
+            search_heap(search);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/rounding.h"
 #include "holders/root_names.h"
+#include "sampler/heap.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
@@ -176,6 +177,14 @@ void tenure_search_reference(tenure_search *search, const char *field, const voi
     }
 }
 
+/* One heap's other memory includes malloc's, whose free and lost blocks hold nothing. */
+static bool is_in_dead_block(const tenure_search *search, uintptr_t word) {
+    tenure_search *allocator = search->host->malloc_search;
+    return allocator && search->source_kind == FROM_ROOTS && search->root.kind == ROOT_MAPPING &&
+           tenure_search_is_excluded(allocator, (const void *)word) &&
+           !address_set_has(&allocator->reached, object_at(allocator, word));
+}
+
 __attribute__((no_sanitize_address, no_sanitize_thread)) static void
 scan_words(void *context, address_range range) {
     tenure_search *search = context;
@@ -188,7 +197,7 @@ scan_words(void *context, address_range range) {
             value >= ARCH_MIN_PAGE_SIZE
                 ? tracer->find_object(tracer->context, (const void *)value, &is_doubtful)
                 : NULL;
-        if (!object) {
+        if (!object || is_in_dead_block(search, word)) {
             continue;
         }
         if (is_doubtful || search->source_kind == FROM_STALE_MEMORY) {
@@ -408,7 +417,7 @@ static void follow_doubtful_pointers(tenure_search *search) {
         uintptr_t pointer = search->doubtful_pointers.items[--search->doubtful_pointers.count];
         uintptr_t object = object_at(search, pointer);
         const search_target *target = first_target_in(search, object);
-        if (!target || pointer <= target->address + target->size) {
+        if (object && (!target || pointer <= target->address + target->size)) {
             reach(search, object, 0, 0, 0);
             tenure_search_follow(search);
         }
@@ -465,5 +474,9 @@ void search_heap(tenure_search *search) {
         answer->outcomes[search->heap_id].duration_ns = os_monotonic_ns() - start_ns;
         answer->outcomes[search->heap_id].objects = search->surely_reached;
         answer->outcomes[search->heap_id].is_done = true;
+        if (search->tracer->find_object &&
+            strcmp(heap_with_id(search->heap_id)->name, "malloc") == 0) {
+            search->host->malloc_search = search;
+        }
     }
 }

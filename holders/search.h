@@ -47,6 +47,7 @@ typedef struct host_image {
     SCRATCH_LIST(libc_thread) threads;
     bool knows_memory, knows_threads;
     SCRATCH_LIST(address_range) own_memory; /* where tenure keeps the samples' addresses */
+    tenure_search *malloc_search;           /* once it has succeeded */
     number_map texts;                       /* by their hashes */
 } host_image;
 

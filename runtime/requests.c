@@ -67,11 +67,11 @@ static tenure_status search_ending_heap(host_request *request) {
     }
     epoch_of_last = recorder.epoch;
     search_abandon_if_unasked();
-    if (search_is_pending()) {
-        rotate(END_NONE);
-    }
-    search_now(request->occasion);
-    return rotate(END_NONE);
+    rotation.is_in_exit = true;
+    search_at_end(request->occasion);
+    tenure_status status = rotate(END_NONE);
+    rotation.is_in_exit = false;
+    return status;
 }
 
 void tenure_heap_ending(tenure_heap *heap) {

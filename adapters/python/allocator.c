@@ -71,9 +71,14 @@ static void *count_new_block(void *context, void *block, size_t size, const void
     if (size <= largest_pooled) {
         void *enlarged = UNCOUNTED(inner.realloc(context, block, size_for_sample(size)));
         tenure_move(python.heap, block, enlarged);
-        block = enlarged ? enlarged : block;
+        if (!enlarged) {
+            return block;
+        }
+        block = enlarged;
     }
-    erase_stale_header(block, size);
+    /* An earlier object's header would give it that one's type, and old pointers hide the lost. */
+    size_t room = size_for_sample(size);
+    memset(block, 0, room <= LARGEST_POOLED_BLOCK ? room : LARGEST_POOLED_BLOCK + 1);
     await_inspection(block, size);
     return block;
 }

@@ -5,7 +5,6 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "platform/os.h"
 
@@ -89,11 +88,6 @@ static bool inspect(sampled_block block) {
         waiting.dicts[waiting.turn] = block;
     }
     return type;
-}
-
-void erase_stale_header(void *block, size_t size) {
-    const size_t header_end = LONGEST_PRE_HEADER + sizeof(py_object);
-    memset(block, 0, size < header_end ? size : header_end);
 }
 
 void await_inspection(const void *block, size_t size) {

@@ -4,9 +4,6 @@
 
 #include "adapters/python/objects.h"
 
-/* For a new block, which may still have the header of an earlier object. */
-void erase_stale_header(void *block, size_t size);
-
 void await_inspection(const void *block, size_t size);
 
 /* Returns whether it needs another look. */

@@ -11,16 +11,18 @@ static enum { SEEKING_OBJECTS, SEEKING_ANY_MENTION, PLACING_SAMPLES } stage;
 
 static const void *find_object(void *unused, const void *address, bool *is_doubtful) {
     (void)unused;
-    if (stage == SEEKING_OBJECTS) {
-        return is_live_object(address) ? address : NULL;
-    }
-    const python_sample *sample = sample_at((uintptr_t)address);
-    if (!sample || !sample->object || !is_live_object(sample->object)) {
+    const python_sample *sample = stage == SEEKING_OBJECTS ? NULL : sample_at((uintptr_t)address);
+    const py_object *object = sample                         ? sample->object
+                              : stage == SEEKING_ANY_MENTION ? NULL
+                                                             : address;
+    if (!is_live_object(object)) {
         return NULL;
     }
-    /* The collector's lists point at the words before an object, and hold nothing. */
+    /* The collector's lists point before an object, and malloc's stale links anywhere in its data.
+     * Neither holds it. */
     *is_doubtful = stage == SEEKING_ANY_MENTION;
-    return !*is_doubtful || address >= (const void *)sample->object ? sample->object : NULL;
+    size_t offset = (uintptr_t)address - (uintptr_t)object;
+    return !*is_doubtful || offset < object->type->basic_size ? object : NULL;
 }
 
 static void list_roots(void *unused, tenure_search *search) {
