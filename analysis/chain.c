@@ -87,8 +87,11 @@ static void fold_families(chain *steps) {
     steps->count = kept;
 }
 
+/* The name of a field tells more than that two containers are of one type. */
 static bool can_join(const chain_step *run, const chain_step *next) {
-    return !run->is_gap && !next->is_gap && run->family.size <= 1 && next->family.size <= 1 &&
+    bool has_telling_field = run->field && run->field[0] != '+' && run->size != next->size;
+    return !run->is_gap && !next->is_gap && !has_telling_field && run->family.size <= 1 &&
+           next->family.size <= 1 &&
            (run->name && next->name ? strcmp(run->name, next->name) == 0 : run->size == next->size);
 }
 

@@ -28,13 +28,13 @@ static bool was_seen_emptied(const reach_subject *subject) {
     return subject->emptied_s > 0 && subject->reach->search->time_s > subject->emptied_s;
 }
 
-static bool is_mostly_unsure(const site_reach *reach) {
-    return reach->unsure_bytes > searched_bytes(reach) / 2;
+static bool is_mostly_unreached(const site_reach *reach) {
+    return reach->unsure_bytes + reach->garbage_bytes > searched_bytes(reach) / 2;
 }
 
 /* Whether the end may have taken away its holder. */
 static bool was_seen_orphaned(const site_reach *reach) {
-    return reach->search->is_at_end && (reach->may_be_left_behind || is_mostly_unsure(reach) ||
+    return reach->search->is_at_end && (reach->may_be_left_behind || is_mostly_unreached(reach) ||
                                         (reach->lost_bytes > 0 && !reach->root));
 }
 
@@ -60,7 +60,7 @@ static bool supersedes_shutdown(site_reach *earlier, const site_reach *latest) {
 /* Gives `earlier` what stays true of the later search, and returns whether it is to replace it. */
 static bool supersedes(site_reach *earlier, const reach_subject *subject) {
     const site_reach *latest = subject->reach;
-    if (latest->may_be_left_behind || (is_mostly_unsure(latest) && is_mostly_held(earlier))) {
+    if (latest->may_be_left_behind || (is_mostly_unreached(latest) && is_mostly_held(earlier))) {
         return supersedes_shutdown(earlier, latest);
     }
     if (!is_mostly_held(earlier) || earlier->held_bytes <= 2 * latest->held_bytes ||

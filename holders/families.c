@@ -82,9 +82,10 @@ uint32_t family_add_held(family_table *table, const found_pointer *pointer) {
                     .size = pointer->target.type ? 0 : pointer->target.size,
                     .depth = holders.depth + 1,
                     .has_stale_buffers = holders.has_stale_buffers};
-    uint32_t number =
-        join_or_found(table, is_populous ? field_key(pointer) : (uint64_t)pointer->family << 32,
-                      kind_among(is_populous, pointer->target), fresh);
+    uint64_t source = pointer->is_exact ? (uint64_t)pointer->family << 32 | pointer->field
+                      : is_populous     ? field_key(pointer)
+                                        : (uint64_t)pointer->family << 32;
+    uint32_t number = join_or_found(table, source, kind_among(is_populous, pointer->target), fresh);
     table->items[number].size = table->items[number].size == fresh.size ? fresh.size : 0;
     return number;
 }

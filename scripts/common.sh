@@ -11,7 +11,7 @@ build_packages=(gcc g++ binutils libc6-dev pkgconf libunwind-dev uthash-dev
 command -v bazel >/dev/null || build_packages+=(bazel-bootstrap)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${build_packages[@]}" libcmocka-dev libjemalloc-dev lua5.4 jq xz-utils
-    libdebuginfod1 libtcmalloc-minimal4 libmimalloc-dev)
+    libdebuginfod1 libtcmalloc-minimal4 libmimalloc-dev python3-dev)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck mypy)
 

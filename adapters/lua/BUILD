@@ -5,7 +5,9 @@ adapter_library(
     name = "libtenure_lua.so.0",
     linkopts = ["-Wl,-rpath,$$ORIGIN/../.."],
     deps = [
+        "//holders/clone",
         "//include:tenure_lua",
+        "//platform",
         "@tenure_system//:lua_headers",
     ],
 )

@@ -7,8 +7,7 @@
 
 #pragma weak luaL_newstate /* a host that does not call it may not have it */
 
-/* For a new block, Lua passes the kind of object in place of the old size. */
-static const char *type_name(size_t kind) {
+const char *name_of_kind(size_t kind) {
     static const char *const names[] = {
         [LUA_TSTRING] = "string",        [LUA_TTABLE] = "table",   [LUA_TFUNCTION] = "function",
         [LUA_TUSERDATA] = "userdata",    [LUA_TTHREAD] = "thread", [LUA_NUMTYPES] = "upvalue",
@@ -34,7 +33,8 @@ __attribute__((noinline)) static void *allocate_slowly(attachment *self, void *o
         self->can_walk = !old || can_walk_during_resize();
         note_end_of_marking(self);
         if (tenure_record_alloc(self->heap, block, size, caller)) {
-            tenure_set_type(self->heap, block, type_name(old ? LUA_TNIL : old_size));
+            /* For a new block, Lua passes the kind of object in place of the old size. */
+            tenure_set_type(self->heap, block, name_of_kind(old ? LUA_TNIL : old_size));
         }
     }
     return block;

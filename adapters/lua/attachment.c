@@ -9,6 +9,7 @@
 
 #include "adapters/lua/allocator.h"
 #include "adapters/lua/frames.h"
+#include "adapters/lua/tracer.h"
 
 #define REGISTRY_KEY "tenure.attachment"
 #define BOX_TYPE "tenure.box"
@@ -146,6 +147,7 @@ tenure_heap *tenure_lua_attach(lua_State *state) {
     how.walk_stack = walk;
     how.context = self;
     self->heap = tenure_heap_open("lua", &how);
+    set_lua_tracer(state, self);
     self->allocate = lua_getallocf(state, &self->allocator);
     lua_setallocf(state, choose_allocator(self), self);
     plant_sentinel(state);

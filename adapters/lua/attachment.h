@@ -9,6 +9,7 @@ typedef struct attachment {
     void *allocator;
     tenure_heap *heap;
     lua_State *main_thread, *resumed_from_c;
+    const struct lua_table *registry;
     lua_State *probe; /* holds a weak table, which holds the sentinel */
     bool has_marked;  /* in the present cycle */
     bool can_walk;

@@ -51,6 +51,7 @@ typedef struct py_type {
 #define TYPE_IS_READY (1UL << 12)
 #define TYPE_IS_COLLECTED (1UL << 14)
 #define TYPE_IS_INT (1UL << 24)
+#define TYPE_IS_LIST (1UL << 25)
 #define TYPE_IS_TUPLE (1UL << 26)
 #define TYPE_IS_BYTES (1UL << 27)
 #define TYPE_IS_STR (1UL << 28)

@@ -51,24 +51,30 @@ static bool is_module(const py_object *object) {
     return type;
 }
 
-typedef struct module_pass {
-    tenure_search *search;
-    bool is_for_main;
-} module_pass;
-
-static void add_module(void *context, const char *name, const py_object *module) {
-    const module_pass *pass = context;
-    if (is_module(module) && (strcmp(name, "__main__") == 0) == pass->is_for_main) {
-        list_scope(&(scope){pass->search, name, untagged(module, python.layout->module_dict)},
+static void list_module(tenure_search *search, const char *name, const py_object *module) {
+    if (module && is_module(module)) {
+        list_scope(&(scope){search, name, untagged(module, python.layout->module_dict)},
                    add_global);
     }
+}
+
+static const py_object *main_module;
+
+static void note_if_main(void *unused, const char *name, const py_object *module) {
+    (void)unused;
+    main_module = strcmp(name, "__main__") == 0 ? module : main_module;
+}
+
+static void add_unless_main(void *search, const char *name, const py_object *module) {
+    list_module(search, name, module == main_module ? NULL : module);
 }
 
 /* An object that several modules have imported goes by its name in the first. The table has each
  * module after those that it imports, but for __main__. */
 static void list_globals(void *search) {
-    visit_named_entries(python.modules, add_module, &(module_pass){search, false});
-    visit_named_entries(python.modules, add_module, &(module_pass){search, true});
+    visit_named_entries(python.modules, note_if_main, NULL);
+    visit_named_entries(python.modules, add_unless_main, search);
+    list_module(search, "__main__", main_module);
 }
 
 /* Returns the slot after the last that has one of those names. */

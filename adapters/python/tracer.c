@@ -48,10 +48,15 @@ static size_t measure(void *unused, const void *address, const char **name) {
     (void)unused;
     const py_object *object = address;
     const py_type *type = object->type;
-    bool has_items = type->flags & (TYPE_IS_TUPLE | TYPE_IS_BYTES);
+    /* A container's size includes its items, which tells it from the like containers that it holds.
+     */
+    size_t item_size = type->flags & TYPE_IS_DICT                      ? 3 * sizeof object
+                       : type->flags & TYPE_IS_LIST                    ? sizeof object
+                       : type->flags & (TYPE_IS_TUPLE | TYPE_IS_BYTES) ? type->item_size
+                                                                       : 0;
     *name = type->name;
     return pre_header_size(type) + type->basic_size +
-           (has_items ? FIELD(size_t, object, sizeof *object) * type->item_size : 0);
+           (item_size ? item_size * FIELD(size_t, object, sizeof *object) : 0);
 }
 
 /* Only the samples can be lost, so no other object needs listing. */

@@ -89,7 +89,9 @@ void put_holders(line_writer line, const site_reach *reach, const process_findin
     double all = searched_bytes(reach);
     if (reach->kind != SITE_HELD || reach->lost_bytes > 0) {
         put_share(&line, "lost", reach->lost_bytes, all);
-        put_share(&line, "perhaps lost", reach->unsure_bytes, all);
+        bool is_collected = findings->heaps.items[reach->heap_index].is_collected;
+        put_share(&line, is_collected ? "held or garbage" : "perhaps lost", reach->unsure_bytes,
+                  all);
     }
     if (reach->garbage_bytes > 0.05 * all) {
         put_share(&line, "garbage that awaits a collection", reach->garbage_bytes, all);

@@ -24,15 +24,13 @@ static void the_leak_alone_is_growing_under_either_collector(void **state) {
                  "'");
 }
 
-/* Only malloc's heap is searched. It has the early string, which is too small for a row. */
-static void under_tenure_run_nothing_is_counted_twice_or_explained_unseen(void **state) {
+static void under_tenure_run_nothing_is_counted_twice(void **state) {
     json_t *process =
         check_server("$TENURE run -o recording lua5.4 -e 'early = (\"x\"):rep(240000)' "
                      "-e \"dofile([[" SERVER "]]) os.exit(0)\"");
     assert_true(number_of(item_of(process, "heaps", 1), "allocated_bytes") > 500e6);
     assert_between(number_of(item_of(process, "heaps", 0), "allocated_bytes"), 0, 1e6);
-    assert_lacks(output_of("$TENURE report recording"), "Held and lost");
-    assert_contains(output_of("$TENURE report --all recording"), "Held and lost are as at the end");
+    assert_string_equal(string_of(site_in(process, "open_session"), "reach"), "held");
 }
 
 /* With no garbage, Lua collects only as its heap doubles. */
@@ -57,6 +55,32 @@ static json_t *record(const char *script) {
         "%s\ncollectgarbage()\nEND\n" LUA "lua5.4 script.lua",
         script);
     return only_process_in("recording");
+}
+
+static void holders_go_by_their_names_in_lua(void **state) {
+    output_of("cat > script.lua <<'END'\n"
+              "local tenure = require('tenure')\n"
+              "tenure.start({directory = 'recording', interval = 1, paths = true})\n"
+              "local sessions, weak = {}, setmetatable({}, {__mode = 'v'})\n"
+              "Cache = {by_user = {}}\n"
+              "package.loaded.store = {rows = {}}\n"
+              "do local seen = {} function remember(x) seen[#seen + 1] = x end end\n"
+              "local function in_local(i) sessions[i] = ('s'):rep(99) .. i end\n"
+              "local function in_field(i) Cache.by_user[i] = ('f'):rep(99) .. i end\n"
+              "local function in_module(i) require('store').rows[i] = ('m'):rep(99) .. i end\n"
+              "local function in_upvalue(i) remember(('u'):rep(99) .. i) end\n"
+              "local function in_weak(i) weak[i] = {i} return weak[i] end\n"
+              "do local strong = {} for i = 1, 100 do\n"
+              "  in_local(i) in_field(i) in_module(i) in_upvalue(i) strong[i] = in_weak(i) end\n"
+              "collectgarbage() collectgarbage('stop') strong = nil end\n"
+              "tenure.stop()\nEND\n" LUA "lua5.4 script.lua");
+    json_t *process = only_process_in("recording");
+    assert_held(site_in(process, "in_local"), "runtime", "the local sessions of main chunk");
+    assert_held(site_in(process, "in_module"), "runtime", "store.rows");
+    assert_true(number_of(site_in(process, "in_weak"), "garbage_bytes") > 5000);
+    const char *report = output_of("$TENURE report --all recording | tr -s ' \\n' ' '");
+    assert_contains(report, "held by Cache → table.by_user → table → 100 × string");
+    assert_contains(report, "held by remember → function.seen → table → 100 × string");
 }
 
 static void each_kind_of_object_has_its_type(void **state) {
@@ -133,8 +157,9 @@ static void an_embedder_attaches_its_states(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_leak_alone_is_growing_under_either_collector),
-        TEST(under_tenure_run_nothing_is_counted_twice_or_explained_unseen),
+        TEST(under_tenure_run_nothing_is_counted_twice),
         TEST(a_leak_is_found_though_collections_are_rare),
+        TEST(holders_go_by_their_names_in_lua),
         TEST(each_kind_of_object_has_its_type),
         TEST(nested_coroutines_have_their_resumers_frames),
         TEST(a_hard_working_script_gets_the_same_result),

@@ -107,7 +107,7 @@ static void a_healthy_program_gets_no_explanation(void **state) {
 
 static void a_list_that_grows_in_python_is_in_its_mapped_pools(void **state) {
     json_t *process =
-        record("/usr/bin/python3 -c 'import os, time\nkept = []\nfor i in range(200):\n"
+        record("--no-python /usr/bin/python3 -c 'import os, time\nkept = []\nfor i in range(200):\n"
                "  kept.extend(str(j) * 3 for j in range(5000)); time.sleep(0.008)\nos._exit(0)'");
     assert_non_null(growing_site_in(process, "mmap"));
     assert_between(part_of(process, "mappings"), 60e6, 85e6); /* a million strings of 64 bytes */

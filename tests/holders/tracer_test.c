@@ -14,11 +14,13 @@
 typedef struct cell {
     struct cell *first, *rest;
     const char *type;
+    const void *buffer;
 } cell;
 
 static cell cells[100];
 static size_t cell_count;
-static cell *registry;
+static cell *registry, *cursor;
+static bool is_partial;
 static enum { BEHAVE, CRASH, HANG, GIVE_UP, EXHAUST, SWELL } conduct;
 
 #define MAKER(name)                                                                 \
@@ -51,12 +53,16 @@ static void list_roots(void *context, tenure_search *search) {
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     }
     tenure_search_root(search, "registry", registry);
-    tenure_search_root(search, NULL, NULL);
+    tenure_search_root(search, "cursor", cursor);
+    if (is_partial) {
+        tenure_search_is_partial(search);
+    }
 }
 
 static void list_references(void *context, tenure_search *search, const void *object) {
     tenure_search_reference(search, "first", ((const cell *)object)->first);
     tenure_search_reference(search, "rest", ((const cell *)object)->rest);
+    tenure_search_block(search, ((const cell *)object)->buffer);
 }
 
 static size_t measure(void *context, const void *object, const char **type) {
@@ -76,6 +82,8 @@ static void build_heap(tenure_options options, bool needs_safepoint) {
     assert_int_equal(tenure_heap_set_tracer(heap, &tracer), TENURE_OK);
     conduct = BEHAVE;
     cell_count = 0;
+    cursor = NULL;
+    is_partial = false;
     cell *list = make_pair(heap, "Pair", make_kept(heap, "Leaf", NULL, NULL), NULL);
     for (int i = 1; i < 50; i++) {
         list = make_pair(heap, "Pair", NULL, list);
@@ -95,7 +103,43 @@ static void roots_fields_and_types_have_the_runtime_s_names(void **state) {
     assert_held(site_in(process, "make_kept"), "runtime", "registry");
     assert_string_equal(string_of(site_in(process, "make_dropped"), "reach"), "lost");
     assert_contains(output_of("$TENURE report recording | tr -s ' \\n' ' '"),
-                    "held by registry → Table.first → 50 × Pair.first → make_kept");
+                    "held by registry → Table.first → 50 × Pair.first → Leaf");
+}
+
+/* Its address is no object's, so the tracer would crash if it were asked about it. */
+SITE void make_buffer(cell *owner) {
+    owner->buffer = object_number(7);
+    tenure_alloc(heap, owner->buffer, 4000);
+    NO_TAIL_CALL();
+}
+
+static void a_buffer_is_held_as_its_owner_is(void **state) {
+    build_heap((tenure_options){0}, true);
+    make_buffer(registry);
+    assert_held(site_in(search_now(), "make_buffer"), "runtime", "registry");
+}
+
+static void what_a_partial_tracer_misses_is_not_lost(void **state) {
+    build_heap((tenure_options){0}, true);
+    is_partial = true;
+    json_t *process = search_now();
+    assert_held(site_in(process, "make_kept"), "runtime", "registry");
+    assert_true(number_of(site_in(process, "make_dropped"), "lost_bytes") == 0);
+    assert_true(number_of(site_in(process, "make_dropped"), "perhaps_lost_bytes") == sizeof(cell));
+}
+
+static void a_named_root_keeps_what_it_points_at_inside_a_list(void **state) {
+    build_heap((tenure_options){0}, true);
+    cursor = &cells[10];
+    assert_held(site_in(search_now(), "make_kept"), "runtime", "cursor");
+}
+
+static void a_heap_that_is_closed_before_the_stop_is_searched_first(void **state) {
+    build_heap((tenure_options){.paths = TENURE_PATHS_AT_EXIT}, true);
+    assert_int_equal(tenure_rotate(), TENURE_OK);
+    tenure_heap_close(heap);
+    assert_int_equal(tenure_stop(), TENURE_OK);
+    assert_contains(output_of("$TENURE report --all recording"), "held by registry");
 }
 
 static void a_search_that_fails_costs_that_one_answer(void **state) {
@@ -191,6 +235,10 @@ static void misuse_gives_a_status(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(roots_fields_and_types_have_the_runtime_s_names),
+        RECORDING_TEST(a_buffer_is_held_as_its_owner_is),
+        RECORDING_TEST(what_a_partial_tracer_misses_is_not_lost),
+        RECORDING_TEST(a_named_root_keeps_what_it_points_at_inside_a_list),
+        RECORDING_TEST(a_heap_that_is_closed_before_the_stop_is_searched_first),
         RECORDING_TEST(a_search_that_fails_costs_that_one_answer),
         RECORDING_TEST(the_latest_search_that_succeeded_counts),
         RECORDING_TEST(the_host_runs_on_during_a_search_and_a_second_one_must_wait),

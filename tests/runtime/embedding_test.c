@@ -41,6 +41,17 @@ static void a_thousand_allocations_are_counted_exactly(void **state) {
     assert_contains(output_of("$TENURE report recording"), "16.8 kB              make_rows");
 }
 
+static void with_no_recording_hardly_any_allocation_takes_the_slow_path(void **state) {
+    int slow_paths = 0;
+    for (size_t i = 0; i < 100000; i++) {
+        if (tenure_sample_due(32)) {
+            slow_paths++;
+            assert_false(tenure_record_alloc(NULL, object_number(i), 32, NULL));
+        }
+    }
+    assert_in_range(slow_paths, 1, 200);
+}
+
 static void a_rotation_is_on_disk_when_it_returns(void **state) {
     tenure_heap *heap = start_recording((tenure_options){0});
     make_rows(heap, 0, 10, 100);
@@ -226,6 +237,7 @@ static void names_stay_text(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(a_thousand_allocations_are_counted_exactly),
+        RECORDING_TEST(with_no_recording_hardly_any_allocation_takes_the_slow_path),
         RECORDING_TEST(a_rotation_is_on_disk_when_it_returns),
         RECORDING_TEST(a_moved_object_is_freed_at_its_new_address),
         RECORDING_TEST(two_heaps_can_share_an_address),

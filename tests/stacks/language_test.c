@@ -78,6 +78,60 @@ static void native_frames_go_where_the_runtime_puts_them(void **state) {
     assert_string_equal(function_at(joined, size_of(joined, "stack") - 2), "inside");
 }
 
+/* An interpreter whose script calls a native function, which calls the interpreter again. */
+typedef struct evaluation {
+    const char *function;
+    const struct evaluation *outer;
+} evaluation;
+
+static const evaluation *innermost;
+
+static void walk_evaluations(void *context, tenure_stack *stack) {
+    for (const evaluation *each = innermost; each; each = each->outer) {
+        tenure_stack_push(stack, each->function, "app.toy", 1);
+        tenure_stack_run_by(stack, each);
+    }
+}
+
+SITE void evaluate(const char *function, void (*native)(void)) {
+    evaluation own = {function, innermost};
+    innermost = &own;
+    native();
+    innermost = own.outer;
+}
+
+SITE void compare(void) {
+    tenure_alloc(tenure_heap_open("pool", NULL), object_number(0), 100);
+}
+
+SITE void sort(void) {
+    evaluate("by_name", compare);
+    NO_TAIL_CALL();
+}
+
+static void another_heap_gets_the_runtime_s_frames_among_its_own(void **state) {
+    tenure_heap *pool = start_recording((tenure_options){0});
+    tenure_heap_close(heap);
+    heap = OPEN_HEAP("toy", .walk_stack = walk_evaluations);
+    tenure_heap_borrow_frames(pool, heap);
+    evaluate("list_users", sort);
+    tenure_heap_borrow_frames(pool, NULL);
+    json_t *site = site_in(process_now(), "compare");
+    const char *order[] = {"compare", "by_name", "evaluate", "sort", "list_users", "evaluate"};
+    for (size_t i = 0; i < COUNT(order); i++) {
+        assert_string_equal(function_at(site, i), order[i]);
+    }
+}
+
+static void a_recycled_object_gives_up_its_stack(void **state) {
+    begin(false);
+    interpret("first_owner", 0);
+    tenure_set_site(heap, object_number(0), "[recycled]");
+    json_t *process = process_now();
+    assert_int_equal(number_of(site_in(process, "[recycled]"), "live_bytes"), 100);
+    assert_int_equal(number_of(process, "live_bytes"), 100);
+}
+
 static void a_walk_that_is_empty_too_deep_or_allocates_does_no_harm(void **state) {
     begin(false);
     vm.depth = 0;
@@ -154,6 +208,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RECORDING_TEST(frames_and_types_reach_the_report),
         RECORDING_TEST(native_frames_go_where_the_runtime_puts_them),
+        RECORDING_TEST(another_heap_gets_the_runtime_s_frames_among_its_own),
+        RECORDING_TEST(a_recycled_object_gives_up_its_stack),
         RECORDING_TEST(a_walk_that_is_empty_too_deep_or_allocates_does_no_harm),
         RECORDING_TEST(frames_can_come_at_the_next_safe_point),
         RECORDING_TEST(names_stay_while_samples_of_a_gone_module_or_fiber_live),
