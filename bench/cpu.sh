@@ -43,16 +43,37 @@ bench_lua() {
     beside_peers "lua5.4 $workloads/trees.lua 1500" "lua5.4 $workloads/trees.lua 200"
 }
 
+# As a program that calls malloc for every object, since that is all that the peers see.
 bench_python() {
+    local record="$tenure run --no-report --no-python --"
     local python="/usr/bin/python3 $workloads/records.py"
     PYTHONMALLOC=malloc beside_peers "$python 400" "$python 40"
 }
 
 # Ten times as long, since a recording's first seconds have the most samples and chunks.
 bench_python_long() {
+    local record="$tenure run --no-report --no-python --"
     local python="/usr/bin/python3 $workloads/records.py 4000"
     local floor="exec env LD_PRELOAD=$bin/floor.so $python"
     PYTHONMALLOC=malloc ROUNDS=3 compare 0 floor "$floor" control "$floor" tenure "exec $record $python"
+}
+
+# With Python's own objects and lines. $PYTHON names another Python, which may have memray.
+bench_cpython() {
+    local python=${PYTHON:-/usr/bin/python3} script tracers
+    for script in records.py objects.py; do
+        echo "$script"
+        script=$workloads/$script
+        compare 0 alone "exec $python $script 400" control "exec $python $script 400" \
+            production "exec $record $python $script 400" \
+            reporting "exec $tenure run -- $python $script 400 2>&1"
+        [[ ${PEERS:-} != no ]] || continue
+        tracers=(tracemalloc "exec $python -X tracemalloc=32 $script 40")
+        if "$python" -c 'import memray' 2>/dev/null; then
+            tracers+=(memray "exec $python -m memray run -qfo $scratch/memray --trace-python-allocators $script 40")
+        fi
+        ROUNDS=1 compare 0 alone "exec $python $script 40" "${tracers[@]}"
+    done
 }
 
 bench_sqlite() {

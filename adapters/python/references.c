@@ -14,8 +14,14 @@ typedef struct object_scan {
     const py_object *object;
 } object_scan;
 
+static address_set root_scopes, rooted_definitions;
+
+void note_rooted_definition(const py_object *definition) {
+    address_set_add(&rooted_definitions, (uintptr_t)definition);
+}
+
 static void refer(void *search, const char *name, const py_object *value) {
-    if (is_live_object(value)) {
+    if (is_live_object(value) && !address_set_has(&rooted_definitions, (uintptr_t)value)) {
         tenure_search_reference(search, name, value);
     }
 }
@@ -24,8 +30,6 @@ static int refer_unnamed(const py_object *value, void *search) {
     refer(search, NULL, value);
     return 0;
 }
-
-static address_set root_scopes;
 
 bool note_root_scope(const py_object *dict) {
     return address_set_add(&root_scopes, (uintptr_t)dict);

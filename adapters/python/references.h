@@ -14,4 +14,7 @@ void visit_named_entries(const py_object *dict, entry_visitor *visit, void *cont
  * before. */
 bool note_root_scope(const py_object *dict);
 
+/* The same for a class or a function that is a root: what refers to it is not what keeps it. */
+void note_rooted_definition(const py_object *definition);
+
 enum { LONGEST_PYTHON_NAME = 128 };

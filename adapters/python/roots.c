@@ -37,6 +37,9 @@ static void add_global(void *context, const char *name, const py_object *value) 
     char whole[2 * LONGEST_PYTHON_NAME];
     snprintf(whole, sizeof whole, "%s.%s", module->name, name);
     tenure_search_root(module->search, whole, value);
+    if (value->type->flags & TYPE_IS_TYPE || value->type == python.function_type) {
+        note_rooted_definition(value);
+    }
     const py_type *class = (const py_type *)value;
     if (value->type->flags & TYPE_IS_TYPE && class->flags & TYPE_IS_ON_HEAP) {
         list_scope(&(scope){module->search, whole, class->dict}, add_attribute);

@@ -1,4 +1,4 @@
-"""Encodes and decodes JSON records. Run with PYTHONMALLOC=malloc, so that every object is a malloc."""
+"""Encodes and decodes JSON records."""
 import json
 import sys
 
