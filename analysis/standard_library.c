@@ -26,12 +26,13 @@ static const char *const blanket_traits[] = {"alloc::*", "core::convert::Into*",
 /* clang-format on */
 
 /* Python's generates code for data classes and named tuples, and before 3.12 gives a comprehension
- * a frame. */
+ * a frame. NumPy is as much a store of other code's data. */
 static bool is_pythons(const tenure_location *location) {
     static const char *const files[] = {"*/lib*/python3.*/*", "<frozen *", NULL};
     static const char *const generated[] = {"*__init__", "*__new__", "<lambda>", NULL};
     static const char *const comprehensions[] = {"*<listcomp>", "*<dictcomp>", "*<setcomp>", NULL};
-    return (matches_any(files, location->path) &&
+    return matches_pattern("*-packages/numpy/*", location->path) ||
+           (matches_any(files, location->path) &&
             !matches_pattern("*/python3.*/*-packages/*", location->path)) ||
            (matches_pattern("<string>", location->path) &&
             matches_any(generated, location->function)) ||
@@ -74,7 +75,9 @@ bool is_in_standard_library(trace_position position) {
     if (location->is_language) {
         return is_pythons(location);
     }
+    /* An installed extension of Python's allocates for the script's line that calls it. */
     return matches_any(modules, module ? module->name : NULL) ||
+           matches_pattern("*/python3*/*-packages/*.so*", module ? module->path : NULL) ||
            matches_any(sources, location->path) ||
            (is_rust(position) ? is_rust_library_name(location->function)
                               : matches_any(namespaces, location->function));

@@ -1,6 +1,7 @@
 #include "adapters/python/adapter.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "adapters/python/allocator.h"
@@ -56,7 +57,10 @@ static void find_python(void) {
     int saved_errno = errno;
     tenure_heap_options options = TENURE_HEAP_OPTIONS_INIT;
     options.walk_stack = push_python_frames;
-    python.heap = python.heap ? python.heap : tenure_heap_open("python", &options);
+    if (!python.heap) {
+        python.heap = tenure_heap_open("python", &options);
+        pthread_atfork(NULL, NULL, draw_gap_anew);
+    }
     const char *obstacle = find_interpreter();
     if (obstacle) {
         give_up(obstacle);

@@ -3,7 +3,6 @@
  * where that cannot work are frees hooked here. */
 #include "adapters/python/allocator.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "adapters/python/inspection.h"
@@ -147,8 +146,7 @@ static bool raw_domain_reaches_hooks(void) {
     return is_counted;
 }
 
-/* Or all workers would sample the same requests. */
-static void draw_gap_anew(void) {
+void draw_gap_anew(void) {
     gap = (tenure_gap){0};
     quick_bytes = 0;
 }
@@ -170,7 +168,6 @@ static void set_functions(py_allocator functions) {
 }
 
 const char *hook_allocator(void) {
-    static bool follows_forks;
     if (is_hooked()) {
         return NULL;
     }
@@ -182,7 +179,6 @@ const char *hook_allocator(void) {
     bool is_pymalloc = strcmp(name, "pymalloc") == 0;
     hooks_frees = !(is_pymalloc || strcmp(name, "malloc") == 0) || !raw_domain_reaches_hooks();
     largest_pooled = is_pymalloc && !hooks_frees ? LARGEST_POOLED_BLOCK : 0;
-    follows_forks = follows_forks || pthread_atfork(NULL, NULL, draw_gap_anew) == 0;
     draw_gap_anew();
     python.get_allocator(DOMAIN_OBJECTS, &inner);
     set_functions((py_allocator){NULL, allocate, allocate_zeroed, reallocate,

@@ -5,6 +5,9 @@
 const char *hook_allocator(void);
 void unhook_allocator(void);
 
+/* For a forked child, or all workers would sample the same requests. */
+void draw_gap_anew(void);
+
 /* For a block that may be a sample, before its memory can be used again. */
 void note_python_free(const void *block);
 

@@ -15,7 +15,7 @@ static const void *find_object(void *unused, const void *address, bool *is_doubt
     const py_object *object = sample                         ? sample->object
                               : stage == SEEKING_ANY_MENTION ? NULL
                                                              : address;
-    if (!is_live_object(object)) {
+    if (!object || !is_live_object(object)) {
         return NULL;
     }
     /* The collector's lists point before an object, and malloc's stale links anywhere in its data.
