@@ -325,6 +325,7 @@ bool checkpoint_write(checkpointer *self, const checkpoint_facts *facts, chunk_w
                          writer);
     write_modules(view, writer);
     summary->lost_stacks = self->blobs.lost;
+    summary->perf_map_problem = self->blobs.functions.generated.problem;
     write_heaps(self, writer, summary);
     view_visit_types(view, write_type, writer);
     sampler_counters counters;

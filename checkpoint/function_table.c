@@ -9,7 +9,7 @@ enum { LONGEST_NAME = 1024, GRANULE = 512, GRANULE_BITS = 1 << 15 };
 
 typedef struct function_place {
     uint32_t module_id;
-    uint32_t start;
+    uint32_t start; /* in generated code, the id of its point */
 } function_place;
 
 typedef struct function {
@@ -18,12 +18,18 @@ typedef struct function {
     uint32_t frames;
     uint64_t id;
     bool was_looked_up, is_wanted;
-    char *name; /* NULL if it has no symbol */
+    char *name;        /* NULL if it has no symbol */
+    code_point *point; /* for generated code, where each call counts as a function */
     UT_hash_handle hh;
 } function;
 
+static function_place place_of(const stack_frame *frame) {
+    const code_point *point = point_of_frame(frame);
+    return (function_place){frame->module_id, point ? point->id : frame->function_start};
+}
+
 static function *find(const function_table *table, const stack_frame *frame) {
-    function_place place = {frame->module_id, frame->function_start};
+    function_place place = place_of(frame);
     function *found = NULL;
     HASH_FIND(hh, table->functions, &place, sizeof place, found);
     return found;
@@ -35,7 +41,8 @@ static function *add(function_table *table, const stack_frame *frame) {
     if (!added) {
         return NULL;
     }
-    added->place = (function_place){frame->module_id, frame->function_start};
+    added->place = place_of(frame);
+    added->point = point_of_frame(frame);
     added->address = frame->address;
     added->id = ++table->last_id;
     HASH_ADD(hh, table->functions, place, sizeof added->place, added);
@@ -48,7 +55,7 @@ static function *add(function_table *table, const stack_frame *frame) {
 
 bool function_table_retain(function_table *table, const stack_frame *frame, uint64_t *function_id) {
     *function_id = UNKNOWN_FUNCTION_ID;
-    if (frame->module_id == UNKNOWN_MODULE_ID) {
+    if (frame->module_id == UNKNOWN_MODULE_ID && !point_of_frame(frame)) {
         return true;
     }
     function *retained = find(table, frame);
@@ -145,7 +152,7 @@ static void name_new_functions(function_table *table, sample_view *view) {
         if (!each->was_looked_up && is_source_module(each->place.module_id)) {
             each->name = view_copy_name(view, each->place.start, table->memory);
             each->was_looked_up = !view->has_failed;
-        } else if (!each->was_looked_up) {
+        } else if (!each->was_looked_up && !each->point) {
             each->was_looked_up = arena_array_append(
                 &unnamed, &(unnamed_function){each->address, each->place.module_id, each});
         }
@@ -166,12 +173,33 @@ static void name_new_functions(function_table *table, sample_view *view) {
     arena_array_free(&unnamed);
 }
 
+/* These are looked up again, since the map may name them later, or show that they have gone. */
+static void name_generated_functions(function_table *table) {
+    arena_array generated = ARENA_ARRAY(table->memory, generated_function);
+    for (function *each = table->functions; each; each = each->hh.next) {
+        if (each->point && !(each->was_looked_up && each->point->is_retired)) {
+            each->was_looked_up = arena_array_append(
+                &generated, &(generated_function){.address = each->point->address,
+                                                  .point = each->point,
+                                                  .name = &each->name,
+                                                  .is_new = !each->was_looked_up});
+        }
+    }
+    generated_names_update(&table->generated, &generated);
+    arena_array_free(&generated);
+}
+
 /* Writing */
 
-static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t module_id) {
+static bool is_unknown(const function *subject) {
+    return subject->point && !subject->name;
+}
+
+static void write_method(chunk_writer *writer, uint64_t function_id, uint32_t module_id,
+                         uint64_t name_id) {
     chunk_write_constant(writer, TYPE_METHOD, function_key(function_id),
                          &(method_record){.module = module_key(module_id),
-                                          .name = function_key(function_id),
+                                          .name = function_key(name_id),
                                           .descriptor = DESCRIPTOR_KEY});
 }
 
@@ -187,13 +215,15 @@ void function_table_want(function_table *table, const stack *written) {
 void function_table_write(function_table *table, bool writes_all, sample_view *view,
                           chunk_writer *writer) {
     name_new_functions(table, view);
+    name_generated_functions(table);
 
     write_class(writer, module_key(UNKNOWN_MODULE_ID), "unknown");
-    write_method(writer, UNKNOWN_FUNCTION_ID, UNKNOWN_MODULE_ID);
+    write_method(writer, UNKNOWN_FUNCTION_ID, UNKNOWN_MODULE_ID, UNKNOWN_FUNCTION_ID);
     for (const function *each = table->functions; each; each = each->hh.next) {
         bool has_module = roster_use(&view->modules, each->place.module_id) != NULL;
         if (writes_all || each->is_wanted) {
-            write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID);
+            write_method(writer, each->id, has_module ? each->place.module_id : UNKNOWN_MODULE_ID,
+                         is_unknown(each) ? UNKNOWN_FUNCTION_ID : each->id);
         }
     }
 
@@ -201,10 +231,11 @@ void function_table_write(function_table *table, bool writes_all, sample_view *v
     chunk_write_constant(writer, TYPE_SYMBOL, function_key(UNKNOWN_FUNCTION_ID),
                          &(text_record){"unknown"});
     for (function *each = table->functions; each; each = each->hh.next) {
-        if (!writes_all && !each->is_wanted) {
+        bool is_written = writes_all || each->is_wanted;
+        each->is_wanted = false;
+        if (!is_written || is_unknown(each)) {
             continue;
         }
-        each->is_wanted = false;
         char address[sizeof "0xffffffff"];
         if (!each->name) {
             snprintf(address, sizeof address, "0x%x", each->place.start);

@@ -2,6 +2,7 @@
  * looked up once, in its module's file, and then goes into every chunk. */
 #pragma once
 
+#include "checkpoint/generated_names.h"
 #include "sampler/view.h"
 #include "writer/chunk_writer.h"
 
@@ -9,6 +10,7 @@ typedef struct function_table {
     arena *memory;
     struct function *functions;
     uint64_t last_id;
+    generated_names generated;
 } function_table;
 
 /* Counts one more frame in the frame's function. False at the arena's limit. */

@@ -29,7 +29,7 @@ static uint8_t *encode_frame(uint8_t *out, const stack_frame *frame, uint64_t fu
         out, TYPE_STACK_FRAME,
         &(frame_record){.method = function_key(function_id),
                         .line = is_language ? frame->address : 0,
-                        .address = is_language ? 0 : frame->address,
+                        .address = is_language || point_of_frame(frame) ? 0 : frame->address,
                         .frame_type = is_language ? LANGUAGE_FRAME_KEY : NATIVE_FRAME_KEY});
 }
 

@@ -32,6 +32,7 @@ static const char *keep(catalog *names, const char *text) {
 }
 
 void catalog_free(catalog *names) {
+    generated_frames_free(&names->generated);
     dictionary_free(&names->entries);
     free_owned(&names->owned);
 }
@@ -148,6 +149,7 @@ static const tenure_function *function_of(catalog *names, raw_chunk *chunk, uint
 }
 
 static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_trace *trace) {
+    static const tenure_function generated; /* a mark, until the frames have their last places */
     trace->public.depth = cursor_count(in);
     if (trace->public.depth > MAX_DECODED_FRAMES) {
         trace->public.depth = MAX_DECODED_FRAMES;
@@ -160,9 +162,18 @@ static void read_frames(catalog *names, raw_chunk *chunk, cursor *in, stored_tra
         raw_chunk_read_record(chunk, in, chunk->types.known[TYPE_STACK_FRAME], &frame);
         frames[i] = (tenure_frame){function_of(names, chunk, frame.method),
                                    (uint32_t)(frame.line ? frame.line : frame.address)};
+        if (!frames[i].function->module && !frames[i].address) {
+            frames[i] = (tenure_frame){&generated, frame.method};
+        }
     }
     if (names->hides_interpreter) {
         trace->is_by_hidden_interpreter = hide_python_interpreter(frames, &trace->public.depth);
+    }
+    for (size_t i = 0; i < trace->public.depth; i++) {
+        if (frames[i].function == &generated) {
+            generated_frames_add(&names->generated, names->shared, chunk, frames[i].address,
+                                 &frames[i]);
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 #include <tenure_reader.h>
 
 #include "base/offline/dictionary.h"
+#include "decoder/generated_frames.h"
 #include "decoder/raw_chunk.h"
 
 typedef struct stored_trace {
@@ -29,6 +30,7 @@ typedef struct catalog {
     dictionary entries;
     size_t trace_count;
     bool hides_interpreter;
+    generated_frames generated;
     owned_memory owned;
 } catalog;
 

@@ -128,6 +128,7 @@ const char *summarize_chunk(owned_memory *owner, raw_chunk *chunk, found_chunk *
         return "is damaged: its events make no sense";
     }
     take_snapshot(&found->info, &snapshot);
+    found->info.perf_map_problem = keep(owner, snapshot.perf_map_problem);
     found->owner.start_unix_ns =
         (int64_t)((uint64_t)chunk->start_unix_ns - (uint64_t)chunk->start_ticks);
     found->earlier_chunks = snapshot.earlier_chunks;

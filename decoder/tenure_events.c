@@ -241,6 +241,7 @@ static bool take_events(event_reader *in, int pass) {
 const char *read_tenure_events(raw_chunk *raw, catalog *names, chunk_chains *chains,
                                chunk_records *records) {
     event_reader in = {.raw = raw, .names = names, .chains = chains, .records = records};
+    generated_frames_rename(&names->generated, names->shared, raw);
     bool is_sound = true;
     for (int pass = 0; is_sound && pass < PASSES; pass++) {
         is_sound = take_events(&in, pass);

@@ -94,6 +94,7 @@ typedef struct snapshot_record {
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
     uint64_t has_search, is_in_exit, earlier_chunks;
     double abridged_interval, focus_integral;
+    const char *perf_map_problem;
 } snapshot_record;
 
 typedef struct sample_record {

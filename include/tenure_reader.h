@@ -108,6 +108,9 @@ typedef struct tenure_chunk_info {
     /* Quiet sites are sampled more finely than `interval`. The integral of the finest interval is
      * less than `interval_integral` by this much. */
     double focus_integral;
+
+    /* Why the process's perf map was not read, as in "belongs to another user"; else NULL. */
+    const char *perf_map_problem;
 } tenure_chunk_info;
 
 typedef struct tenure_usage_snapshot {
@@ -152,13 +155,14 @@ TENURE_READER_API const tenure_usage_snapshot *
 tenure_chunk_info_usage(const tenure_chunk_info *info, size_t index);
 
 /* What the chunks of one process share: in them, one thing has one address. Opening a chunk can set
- * a flag here, or give its frames to a trace that had none. */
+ * a flag here, give its frames to a trace that had none, or name a frame of generated code. */
 
 typedef struct tenure_module {
     const char *name, *path;
     const char *build_id; /* in hexadecimal; empty if it has none */
     bool is_unloaded;
-    bool is_source; /* a file of the runtime's language */
+    bool is_source;    /* a file of the runtime's language */
+    bool is_generated; /* that too, but known from a perf map; it may have no path */
 } tenure_module;
 
 typedef struct tenure_thread {
@@ -168,7 +172,7 @@ typedef struct tenure_thread {
 } tenure_thread;
 
 typedef struct tenure_function {
-    const tenure_module *module; /* NULL for generated code */
+    const tenure_module *module; /* NULL for generated code that has no name */
     const char *symbol;          /* as in the module, so mangled; NULL if it has none */
     uint64_t start;              /* if it has no symbol: its address in the module's file */
 } tenure_function;

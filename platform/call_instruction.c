@@ -41,3 +41,20 @@ uint64_t import_slot_of_call(unsigned machine, code_reader code_at, void *file, 
            : machine == EM_AARCH64 ? aarch64_slot(code_at, file, end)
                                    : 0;
 }
+
+static bool x86_64_ends_with_call(uint64_t code) {
+    const uint64_t direct = 0xe8, indirect = 0x10ff, indirect_mask = 0x38ff;
+    for (int length = 2; length <= 7; length++) {
+        uint64_t start = code >> 8 * (8 - length);
+        if (length == 5 ? (start & 0xff) == direct : (start & indirect_mask) == indirect) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ends_with_call(unsigned machine, uint64_t code) {
+    const uint32_t bl = 0x25, blr = 0xd63f0000, blr_mask = 0xfefff000; /* signed ones too */
+    return machine == EM_X86_64 ? x86_64_ends_with_call(code)
+                                : code >> 58 == bl || (code >> 32 & blr_mask) == blr;
+}

@@ -19,7 +19,8 @@ static void forget_names(void) {
         .memory = &sampler.memory, .names = &sampler.names, .parts = {&sampler.memory, 0}};
     sampler.mappings = (mapping_index){.entries = ARENA_ARRAY(&sampler.memory, mapping_entry)};
     sampler.names = (name_table){.memory = &sampler.memory};
-    sampler.modules = (module_registry){.memory = &sampler.memory};
+    sampler.modules =
+        (module_registry){.memory = &sampler.memory, .generated = {.memory = &sampler.memory}};
     sampler.threads = (thread_registry){.memory = &sampler.memory};
 }
 

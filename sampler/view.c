@@ -151,6 +151,7 @@ bool view_close(sample_view *view, sampler_counters *counters) {
     stack_table_assert_consistent(&sampler.stacks);
 #endif
     name_table_remove_unused(&sampler.names);
+    code_points_remove_unused(&sampler.modules.generated);
     *counters = (sampler_counters){
         sampler.control.interval, interval_history_until(&sampler.control, view->time_ns),
         sampler.dropped_samples,  sampler.cut_stacks,

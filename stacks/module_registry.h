@@ -4,6 +4,7 @@
 
 #include "base/arena_hash.h"
 #include "platform/module_file.h"
+#include "stacks/code_points.h"
 
 /* A source file of a language counts as a module too. Those have the odd ids. */
 static inline bool is_source_module(uint32_t module_id) {
@@ -49,6 +50,7 @@ typedef struct module_registry {
     located_code pinned[PINNED_MODULES];
     module *loaded; /* by tag */
     uint32_t last_id;
+    code_points generated; /* the code that is in no module */
 } module_registry;
 
 void module_registry_pin(module_registry *registry);

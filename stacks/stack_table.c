@@ -40,6 +40,9 @@ static void count_names(stack_table *table, const stack *user, int change) {
     for (const stack_frame *frame = user->frames; frame < user->frames + user->depth; frame++) {
         count_use(table->names, is_source_module(frame->module_id) ? frame->function_start : 0,
                   change);
+        if (point_of_frame(frame)) {
+            point_of_frame(frame)->uses += (uint32_t)change;
+        }
     }
 }
 

@@ -23,6 +23,7 @@ typedef struct stack_walk {
     unwind_rule rule; /* the frame's */
     bool missed_a_rule;
     uintptr_t *stack_pointers; /* NULL if they are not wanted */
+    int64_t map_size; /* of the perf map; negative until it is needed */
 } stack_walk;
 
 /* These become part of walk_from_here, and GCC would leave their locals poisoned there. */
@@ -139,6 +140,13 @@ IN_THE_LOOP bool step_to_caller(stack_walk *walk, frame_cursor *frame) {
 
 /* The walk */
 
+__attribute__((noinline)) static stack_frame describe_generated(stack_walk *walk,
+                                                                uintptr_t address) {
+    code_points *points = &walk->modules->generated;
+    walk->map_size = walk->map_size < 0 ? code_points_map_size(points) : walk->map_size;
+    return frame_at_point(code_points_note(points, address, (uint32_t)walk->map_size));
+}
+
 IN_THE_LOOP stack_frame describe(stack_walk *walk, const frame_cursor *frame) {
     const code_object *object = &frame->code->object;
     if (!frame->code->module_id && object->start) {
@@ -146,7 +154,8 @@ IN_THE_LOOP stack_frame describe(stack_walk *walk, const frame_cursor *frame) {
                                                  : module_notes_add(walk->notes, object);
     }
     if (!frame->code->module_id) {
-        return (stack_frame){0};
+        return walk->modules && !object->start ? describe_generated(walk, frame->code_address)
+                                               : (stack_frame){0};
     }
     uint32_t address = (uint32_t)(frame->code_address - object->bias);
     return (stack_frame){
@@ -202,6 +211,7 @@ static void begin_walk(stack_walk *walk, module_registry *modules, module_notes 
     walk->notes = notes;
     walk->missed_a_rule = false;
     walk->stack_pointers = NULL;
+    walk->map_size = -1;
 }
 
 void unwind_stack(rule_cache *rules, module_registry *modules, known_stack *known, uintptr_t caller,

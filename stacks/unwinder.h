@@ -7,14 +7,25 @@
 
 enum { MAX_FRAMES = 256, MAX_SHORT_FRAMES = 64 };
 
-/* Addresses are those in the module's file. Generated code has module 0 and no address. A frame of
- * a language has a source file as its module, its line as the address and its name's id as the
- * start. */
+/* Addresses are those in the module's file. Generated code has module 0, and its point in the other
+ * two fields. A frame of a language has a source file as its module, its line as the address and
+ * its name's id as the start. */
 typedef struct stack_frame {
     uint32_t module_id;
     uint32_t address; /* inside the call instruction */
     uint32_t function_start;
 } stack_frame;
+
+static inline stack_frame frame_at_point(const code_point *point) {
+    return (stack_frame){0, (uint32_t)(uintptr_t)point, (uint32_t)((uintptr_t)point >> 32)};
+}
+
+/* NULL for a frame in a module, and for one of which nothing is known. */
+static inline code_point *point_of_frame(const stack_frame *frame) {
+    return frame->module_id
+               ? NULL
+               : (code_point *)((uintptr_t)frame->function_start << 32 | frame->address);
+}
 
 /* All that makes one stack differ from another. Its first `stack_key_size` bytes count. */
 typedef struct stack_key {

@@ -26,6 +26,7 @@ cc_library(
     ],
 ) for name in [
     "parse_options",
+    "parse_perf_map",
     "parse_suppressions",
 ]]
 
