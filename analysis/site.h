@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/change.h"
+#include "analysis/generated_code.h"
 #include "analysis/reach.h"
 #include "analysis/residence.h"
 #include "analysis/tally.h"
@@ -30,6 +31,10 @@ typedef struct site {
     double piece_bytes;             /* if it rises by what may be a pool's large pieces; else 0 */
     bool has_missed_frees; /* so its size is too high, and it has no verdict and loses nothing */
     bool may_be_merged;    /* it has several calls, which only debug information tells apart */
+
+    /* With either, its stack does not show the code to blame. */
+    missing_names missing_names;
+    bool ends_at_cgo;
 
     bool is_collected, is_nested; /* its heap is, or is carved from another */
     resident_part part;

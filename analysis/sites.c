@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/diagnosis.h"
+#include "analysis/generated_code.h"
 #include "analysis/grouping.h"
 #include "analysis/pools.h"
 #include "analysis/replacement.h"
@@ -425,6 +426,8 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
             each->replaced_caller = trace_caller(wrappers->symbolizer, each->replaces);
         }
         each->piece_bytes = pool_piece_bytes(each, wrappers->symbolizer);
+        each->missing_names = find_missing_names(wrappers->symbolizer, each->position.trace);
+        each->ends_at_cgo = ends_at_cgo(wrappers->symbolizer, each->position.trace);
     }
     SORT(findings->sites, compare_sites);
     free(search.traces.items);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/generated_code.h"
 #include "analysis/selection.h"
 
 /* clang-format off */
@@ -72,6 +73,9 @@ static bool is_rust_library_name(const char *name) {
 bool is_in_standard_library(trace_position position) {
     const tenure_location *location = position.location;
     const tenure_module *module = position_module(position);
+    if (is_runtime_library(position)) {
+        return true;
+    }
     if (location->is_language) {
         return is_pythons(location);
     }

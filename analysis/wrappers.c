@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/generated_code.h"
 #include "analysis/selection.h"
 #include "analysis/standard_library.h"
 
@@ -104,8 +105,7 @@ bool is_wrapper(wrapper_filter *filter, trace_position position) {
     return false;
 }
 
-trace_position find_site(wrapper_filter *filter, const tenure_trace *trace) {
-    trace_position at = trace_innermost(filter->symbolizer, trace);
+static trace_position find_site_from(wrapper_filter *filter, trace_position at) {
     trace_position outermost = at;
     trace_position in_library = {0};
     for (; at.location; at = trace_caller(filter->symbolizer, at)) {
@@ -122,4 +122,10 @@ trace_position find_site(wrapper_filter *filter, const tenure_trace *trace) {
         }
     }
     return in_library.location ? in_library : outermost;
+}
+
+trace_position find_site(wrapper_filter *filter, const tenure_trace *trace) {
+    trace_position site = find_site_from(filter, trace_innermost(filter->symbolizer, trace));
+    trace_position script = find_script_caller(filter->symbolizer, site);
+    return script.frame == site.frame ? site : find_site_from(filter, script);
 }

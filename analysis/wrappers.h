@@ -16,7 +16,8 @@ bool is_wrapper(wrapper_filter *filter, trace_position position);
 void add_wrapper(wrapper_filter *filter, const char *function);
 
 /* The innermost function that is neither a wrapper nor a standard library's. If there is none, the
- * library's innermost, or else the outermost. */
+ * library's innermost, or else the outermost. A runtime's own code gives way to the script that it
+ * works for. */
 trace_position find_site(wrapper_filter *filter, const tenure_trace *trace);
 
 void wrapper_filter_free(wrapper_filter *filter);

@@ -94,6 +94,8 @@ json_t *site_json(const report *subject, const process_findings *findings, const
     SET("pool_piece_bytes", whole_if(each->piece_bytes > 0, each->piece_bytes));
     SET("missed_frees", json_boolean(each->has_missed_frees));
     SET("may_be_merged", json_boolean(each->may_be_merged));
+    SET("lacks_generated_names", json_boolean(each->missing_names != NAMES_COMPLETE));
+    SET("ends_at_cgo", json_boolean(each->ends_at_cgo));
     SET("live_bytes", weighed(findings, each->live.bytes));
     SET("live_bytes_low", weighed(findings, each->live.range.low));
     SET("live_bytes_high", weighed(findings, each->live.range.high));

@@ -140,5 +140,9 @@ string_list site_remarks(const process_findings *findings, const site *each) {
             "with tenure_alloc (tenure.h)",
             bytes_phrase(each->piece_bytes).text);
     }
+    if (each->ends_at_cgo && (is_growing(each) || has_risen(findings, each) || is_losing(each))) {
+        APPEND(remarks) = copy_string("its stack ends at cgo, so the Go function that made this "
+                                      "call is not known");
+    }
     return remarks;
 }

@@ -1,5 +1,6 @@
 #include "cli/report/warnings.h"
 
+#include "analysis/generated_code.h"
 #include "cli/view/jvm.h"
 #include "platform/escape_cause.h"
 
@@ -155,6 +156,32 @@ void warn_of_process(warning_list *warnings, const view *source, const process_f
     warn_of_missed_frees(warnings, findings);
 }
 
+static const char *remedy_for(missing_names missing, jit_runtime runtime) {
+    static const char *const remedies[] = {
+        [JIT_UNKNOWN] = "if its runtime can write a perf map (/tmp/perf-PID.map), turn that on",
+        [JIT_NODE] = "run node with --perf-basic-prof --interpreted-frames-native-stack",
+        [JIT_JVM] = "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
+                    "-XX:+PreserveFramePointer, and with -Xcomp -XX:-Inline to see every method",
+        [JIT_DOTNET] = "set DOTNET_PerfMapEnabled=1 and DOTNET_ReadyToRun=0",
+    };
+    return missing == NAMES_INTERPRETED && runtime == JIT_JVM
+               ? "a perf map cannot name interpreted methods, so add -Xcomp -XX:-Inline"
+               : remedies[runtime];
+}
+
+static void warn_of_generated_code(warning_list *warnings, const process_findings *findings,
+                                   const site *each) {
+    const tenure_process *process = findings->process;
+    const char *problem = findings->last->perf_map_problem;
+    jit_runtime runtime = runtime_of(each->position.trace, findings->program);
+    add_warning(warnings,
+                problem ? format_string("%s has generated code without names, since "
+                                        "/tmp/perf-%d.map %s",
+                                        process->command, process->pid, problem)
+                        : format_string("%s has generated code without names: %s", process->command,
+                                        remedy_for(each->missing_names, runtime)));
+}
+
 /* Only for the sites that matter, or every report would ask for libc's symbols. */
 void warn_of_symbols(warning_list *warnings, const report *subject,
                      const process_findings *findings) {
@@ -162,6 +189,9 @@ void warn_of_symbols(warning_list *warnings, const report *subject,
         const site *each = &findings->sites.items[i];
         if (needs_names(subject, findings, each)) {
             warn_of_missing_line(warnings, subject->source, each->position);
+            if (each->missing_names != NAMES_COMPLETE) {
+                warn_of_generated_code(warnings, findings, each);
+            }
         }
     }
 }

@@ -21,6 +21,7 @@ cc_library(
     ],
     deps = [":both_forms"],
 ) for name in [
+    "generated_code_test",
     "many_processes_test",
     "programs_test",
     "servers_test",

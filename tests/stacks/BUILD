@@ -10,3 +10,11 @@ tenure_test(
     name = "language_test",
     deps = ["//tests/support:recording"],
 )
+
+tenure_test(
+    name = "generated_test",
+    deps = [
+        "//decoder",
+        "//tests/support:recording",
+    ],
+)
