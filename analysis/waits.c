@@ -126,6 +126,19 @@ static void merge_sites(wait_findings *findings, tenure_symbolizer *symbolizer) 
     SORT(findings->sites, compare_totals);
 }
 
+/* A recording has only the modules that stacks pass through, which mostly include a lock's own. */
+static const char *name_of_lock(tenure_symbolizer *symbolizer, const wait_site *site) {
+    const tenure_trace *trace = site->position.trace;
+    const char *name = NULL;
+    for (size_t i = 0; site->lock && !name && i < trace->depth; i++) {
+        const tenure_module *module = tenure_trace_frame(trace, i)->function->module;
+        name = module
+                   ? tenure_symbolize_variable(symbolizer, module, site->lock - module->load_bias)
+                   : NULL;
+    }
+    return name;
+}
+
 static void take_totals(wait_findings *findings, const process_weights *weights,
                         wrapper_filter *wrappers) {
     for (size_t i = 0; i < weights->traces.count; i++) {
@@ -144,6 +157,10 @@ static void take_totals(wait_findings *findings, const process_weights *weights,
         findings->wait_s += site.wait_s;
     }
     merge_sites(findings, wrappers->symbolizer);
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        wait_site *site = &findings->sites.items[i];
+        site->lock_name = name_of_lock(wrappers->symbolizer, site);
+    }
 }
 
 static int compare_lengths(const void *a, const void *b) {

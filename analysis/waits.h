@@ -11,6 +11,7 @@ typedef struct wait_site {
     trace_position position; /* in the trace that waited longest */
     const char *kind;
     uint64_t lock;          /* its address; 0 if there are many, or it was not recorded */
+    const char *lock_name;  /* if it is in a global variable; else NULL */
     const char *caller;     /* where the line's stacks first part; NULL if they do not */
     bool shares_line;       /* with other sites */
     bool has_other_callers; /* further out than `caller` */

@@ -230,7 +230,8 @@ static void write_modules(const sample_view *view, chunk_writer *writer) {
                                            .path = noted->path,
                                            .build_id = build.text,
                                            .unloaded = each->entry.is_gone,
-                                           .is_source = is_source_module(noted->id)});
+                                           .is_source = is_source_module(noted->id),
+                                           .load_bias = noted->identity.bias});
     }
 }
 

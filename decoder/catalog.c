@@ -67,7 +67,8 @@ void catalog_note_module(catalog *names, raw_chunk *chunk, const module_record *
         entry->module = (tenure_module){.name = catalog_class_name(names, chunk, record->module),
                                         .path = keep(names, record->path),
                                         .build_id = keep(names, record->build_id),
-                                        .is_source = record->is_source != 0};
+                                        .is_source = record->is_source != 0,
+                                        .load_bias = record->load_bias};
     }
     entry->module.is_unloaded |= record->unloaded != 0;
 }

@@ -282,6 +282,21 @@ const char *tenure_symbolize_root(tenure_symbolizer *symbolizer, const tenure_ro
     return *name;
 }
 
+const char *tenure_symbolize_variable(tenure_symbolizer *symbolizer, const tenure_module *module,
+                                      uint64_t address) {
+    const sized_symbol *symbol =
+        module->is_source ? NULL
+                          : debug_file_symbol_at(&file_of(symbolizer, module)->file, address);
+    if (!symbol) {
+        return NULL;
+    }
+    const char *name = variable_name(symbolizer, symbol->name);
+    return address == symbol->start
+               ? name
+               : own(&symbolizer->owned,
+                     format_string("%s+0x%" PRIx64, name, address - symbol->start));
+}
+
 bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer, const tenure_module *module) {
     return file_of(symbolizer, module)->file.inputs.count > 0;
 }

@@ -112,7 +112,7 @@ typedef struct thinning_record {
 typedef struct module_record {
     uint64_t time, module;
     const char *path, *build_id;
-    uint64_t unloaded, is_source;
+    uint64_t unloaded, is_source, load_bias;
 } module_record;
 
 typedef struct exited_thread_record {

@@ -161,8 +161,9 @@ typedef struct tenure_module {
     const char *name, *path;
     const char *build_id; /* in hexadecimal; empty if it has none */
     bool is_unloaded;
-    bool is_source;    /* a file of the runtime's language */
-    bool is_generated; /* that too, but known from a perf map; it may have no path */
+    bool is_source;     /* a file of the runtime's language */
+    bool is_generated;  /* that too, but known from a perf map; it may have no path */
+    uint64_t load_bias; /* an address in memory minus that in its file; 0 if it is not known */
 } tenure_module;
 
 typedef struct tenure_thread {
@@ -426,6 +427,12 @@ TENURE_READER_API const tenure_location *tenure_symbolize(tenure_symbolizer *sym
  * better. */
 TENURE_READER_API const char *tenure_symbolize_root(tenure_symbolizer *symbolizer,
                                                     const tenure_root *root);
+
+/* The module's variable that has this address in its file, as "table" or "table+0x28". NULL if
+ * there is none, or no symbols are found. */
+TENURE_READER_API const char *tenure_symbolize_variable(tenure_symbolizer *symbolizer,
+                                                        const tenure_module *module,
+                                                        uint64_t address);
 
 /* Whether it finds a file with the module's build id. */
 TENURE_READER_API bool tenure_symbolizer_has_file(tenure_symbolizer *symbolizer,

@@ -51,6 +51,7 @@ static module *add(module_registry *registry, uint64_t tag, char *path, bool is_
 __attribute__((no_sanitize_address)) module_identity module_identify(const code_object *object) {
     module_identity identity = {.tag = object->tag,
                                 .start = object->start,
+                                .bias = object->bias,
                                 .fingerprint = choose_fingerprint(object),
                                 .origin = module_origin_of(object)};
     identity.fingerprint_value = *identity.fingerprint;

@@ -13,7 +13,7 @@ static inline bool is_source_module(uint32_t module_id) {
 
 typedef struct module_identity {
     uint64_t tag;
-    uintptr_t start;
+    uintptr_t start, bias;
     const uint32_t *fingerprint; /* a mapped word that another module would not have */
     uint32_t fingerprint_value;
     module_origin origin;

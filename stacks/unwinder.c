@@ -23,7 +23,7 @@ typedef struct stack_walk {
     unwind_rule rule; /* the frame's */
     bool missed_a_rule;
     uintptr_t *stack_pointers; /* NULL if they are not wanted */
-    int64_t map_size; /* of the perf map; negative until it is needed */
+    int64_t map_size;          /* of the perf map; negative until it is needed */
 } stack_walk;
 
 /* These become part of walk_from_here, and GCC would leave their locals poisoned there. */

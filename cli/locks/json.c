@@ -26,6 +26,7 @@ static void add_process(const lock_report *subject, const wait_findings *finding
         const wait_site *each = &findings->sites.items[i];
         json_t *object = place_json(subject, findings, each->position);
         SET("lock", each->lock ? json_sprintf("%#lx", each->lock) : json_null());
+        SET("lock_name", text_or_null(each->lock_name));
         SET("caller", each->caller ? json_string(each->caller) : json_null());
         SET("has_other_callers", json_boolean(each->has_other_callers));
         SET("waits", whole((double)each->waits));

@@ -91,6 +91,7 @@ static void chunks_hold_the_running_totals_and_the_long_waits(void **state) {
     json_t *locks = locks_now();
     assert_int_equal(size_of(locks, "long_waits"), 2);
     assert_string_equal(string_of(item_of(locks, "long_waits", 0), "lock"), text("%p", &the_lock));
+    assert_string_equal(string_of(item_of(locks, "sites", 0), "lock_name"), "the_lock");
     assert_near(number_of(item_of(locks, "long_waits", 1), "wait_s"), 0.0006, 1e-9);
 
     json_t *last = parse_json(output_of("$TENURE locks --json $(ls recording/*/*.jfr | tail -1)"));
