@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cli/report/heading.h"
+#include "cli/report/rows.h"
 #include "cli/report/sentences.h"
 #include "cli/report/site_line.h"
 #include "cli/report/warnings.h"
@@ -13,35 +14,18 @@ enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, MIN_LOST_SHOWN = 3 };
 
 typedef struct section {
     const char *title, *size_title;
-    bool (*lists)(const process_findings *findings, const site *each);
-    const sized_estimate *(*size_of)(const site *each); /* NULL for the peak */
+    site_test lists;
+    site_measure size_of;
     size_t most_sites;
     double least_share; /* of the process's peak, for a row of its own */
     int caller_lines;
 } section;
-
-/* A site, or those of one function in several processes. The largest then stands for them. */
-typedef struct row {
-    const process_findings *findings;
-    const site *site;
-    const sized_estimate *size; /* NULL for the peak */
-    double own_bytes;
-
-    size_t processes;
-    double bytes, margin, rate;
-    reach_kind reach;
-} row;
 
 /* What it still has would be lost among the small sites, or it has nothing. */
 static bool was_freed(const process_findings *findings, const site *each) {
     return !is_growing(each) && !is_losing(each) && each->peak_bytes > 0 &&
            (site_size(each)->objects == 0 || (size_is_major(findings, each->peak_bytes) &&
                                               !size_matters(findings, site_size(each)->bytes)));
-}
-
-static bool grows(const process_findings *findings, const site *each) {
-    (void)findings;
-    return is_growing(each);
 }
 
 static bool is_steady(const process_findings *findings, const site *each) {
@@ -120,82 +104,6 @@ static void put_row(const report *subject, const process_group *group, const sec
     marks->has_reach |= reach != SITE_UNKNOWN;
 }
 
-static int compare_rates(const void *a, const void *b) {
-    return ORDER(((const row *)b)->rate, ((const row *)a)->rate);
-}
-
-static int compare_places(const row *a, const row *b) {
-    const tenure_trace *one = a->site->position.trace;
-    const tenure_trace *other = b->site->position.trace;
-    int order = compare_site_functions(a->site->position, b->site->position);
-    order = order ? order : strcmp(one->heap, other->heap);
-    return order ? order : strcmp(one->type ? one->type : "", other->type ? other->type : "");
-}
-
-static int compare_places_and_processes(const void *a, const void *b) {
-    int order = compare_places(a, b);
-    return order ? order : ORDER(((const row *)a)->findings, ((const row *)b)->findings);
-}
-
-static void add_to_row(row *sum, const row *more) {
-    sum->bytes += more->bytes;
-    sum->margin = hypot(sum->margin, more->margin);
-    sum->rate += more->rate;
-    if (more->reach != SITE_UNKNOWN && more->reach != sum->reach) {
-        sum->reach = sum->reach == SITE_UNKNOWN ? more->reach : SITE_MIXED;
-    }
-    int losing = is_losing(more->site) - is_losing(sum->site);
-    if (losing ? losing > 0 : more->own_bytes > sum->own_bytes) {
-        sum->findings = more->findings;
-        sum->site = more->site;
-        sum->size = more->size;
-        sum->own_bytes = more->own_bytes;
-    }
-}
-
-typedef LIST(row) row_list;
-
-static void merge_shared_sites(row_list *rows) {
-    SORT(*rows, compare_places_and_processes);
-    size_t kept = 0;
-    const process_findings *previous = NULL;
-    for (size_t i = 0; i < rows->count; i++) {
-        row each = rows->items[i];
-        if (kept > 0 && compare_places(&rows->items[kept - 1], &each) == 0) {
-            rows->items[kept - 1].processes += each.findings != previous;
-            add_to_row(&rows->items[kept - 1], &each);
-        } else {
-            rows->items[kept++] = each;
-        }
-        previous = each.findings;
-    }
-    rows->count = kept;
-}
-
-static void add_rows(row_list *rows, const process_findings *findings, const section *part) {
-    for (size_t i = 0; i < findings->sites.count; i++) {
-        const site *each = &findings->sites.items[i];
-        const sized_estimate *size = part->size_of ? part->size_of(each) : NULL;
-        double bytes = size ? size->bytes : each->peak_bytes;
-        if (part->lists(findings, each)) {
-            APPEND(*rows) =
-                (row){.findings = findings,
-                      .site = each,
-                      .size = size,
-                      .own_bytes = bytes,
-                      .processes = 1,
-                      .bytes = bytes,
-                      .margin = size ? (size->range.high - size->range.low) / 2 : INFINITY,
-                      .rate = each->verdict.rate,
-                      .reach = each->reach.kind};
-        }
-    }
-}
-
-static int compare_sizes(const void *a, const void *b) {
-    return ORDER(((const row *)b)->bytes, ((const row *)a)->bytes);
-}
-
 /* Moves the rows that are shown to the front, in their order, and counts them. A section's limits
  * never hide what is major or rose, nor the largest losses however small they are. */
 static size_t choose_rows(const process_group *group, const section *part, row *rows,
@@ -239,14 +147,7 @@ static void put_title(const section *part, bool has_rows, FILE *out) {
 
 static void put_section(const report *subject, const process_group *group, const section *part,
                         row_marks *marks, FILE *out) {
-    row_list rows = {0};
-    for (size_t i = 0; i < group->count; i++) {
-        add_rows(&rows, group->items[i], part);
-    }
-    if (group->count > 1) {
-        merge_shared_sites(&rows);
-    }
-    SORT(rows, part->lists == grows ? compare_rates : compare_sizes);
+    row_list rows = rows_of(group, part->lists, part->size_of);
     size_t shown = subject->source->options->lists_all
                        ? rows.count
                        : choose_rows(group, part, rows.items, rows.count);

@@ -64,12 +64,33 @@ static void put_counts(const size_t *counts, const char *const *words, size_t ki
     }
 }
 
-void put_workers_heading(const process_group *workers, FILE *out) {
+char *workers_ending(const process_group *workers) {
     static const char *const endings[] = {[TENURE_END_EXITED] = "exited",
                                           [TENURE_END_EXEC] = "became another program",
                                           [TENURE_END_STOPPED] = "stopped recording",
                                           [TENURE_END_RUNNING] = "running",
                                           [TENURE_END_CUT] = "killed or cut short"};
+    enum { ENDINGS = sizeof endings / sizeof *endings };
+    size_t by_ending[ENDINGS] = {0};
+    for (size_t i = 0; i < workers->count; i++) {
+        by_ending[workers->items[i]->process->end]++;
+    }
+    text_builder builder;
+    FILE *out = text_begin(&builder);
+    fprintf(out, " (%s processes, summed): ", count_phrase((double)workers->count).text);
+    put_counts(by_ending, endings, ENDINGS, out);
+    return text_end(&builder);
+}
+
+static double growth_of_workers(const process_group *workers) {
+    double growth = 0;
+    for (size_t i = 0; i < workers->count; i++) {
+        growth += process_growth(workers->items[i]);
+    }
+    return growth;
+}
+
+char *workers_conclusion(const process_group *workers) {
     static const char *const conclusions[CONCLUSIONS] = {
         [CONCLUSION_GROWING] = "growing",
         [CONCLUSION_RESIDENT_GROWING] = "growing in resident memory alone",
@@ -77,35 +98,34 @@ void put_workers_heading(const process_group *workers, FILE *out) {
         [CONCLUSION_RISEN] = "that rose",
         [CONCLUSION_UNDECIDED] = "undecided",
         [CONCLUSION_STEADY] = "steady"};
-    enum { ENDINGS = sizeof endings / sizeof *endings };
-    size_t by_ending[ENDINGS] = {0};
     size_t by_conclusion[CONCLUSIONS] = {0};
-    double growth = 0;
     double lost_bytes = 0;
     for (size_t i = 0; i < workers->count; i++) {
-        const process_findings *each = workers->items[i];
-        by_ending[each->process->end]++;
-        by_conclusion[each->conclusion]++;
-        growth += process_growth(each);
-        lost_bytes += each->lost_bytes;
+        by_conclusion[workers->items[i]->conclusion]++;
+        lost_bytes += workers->items[i]->lost_bytes;
     }
+    text_builder builder;
+    FILE *out = text_begin(&builder);
+    put_counts(by_conclusion, conclusions, CONCLUSIONS, out);
+    double growth = growth_of_workers(workers);
+    if (growth > 0) {
+        fprintf(out, "; together they grow by %s/s", bytes_phrase(growth).text);
+    }
+    if (lost_bytes > 0) {
+        fprintf(out, "; %s lost", bytes_phrase(lost_bytes).text);
+    }
+    return text_end(&builder);
+}
+
+void put_workers_heading(const process_group *workers, FILE *out) {
+    char *ending = workers_ending(workers);
+    char *summary = workers_conclusion(workers);
     set_style(out, STYLE_BOLD);
     put_text(out, workers->items[0]->process->command);
     set_style(out, STYLE_PLAIN);
-    fprintf(out, " (%s processes, summed): ", count_phrase((double)workers->count).text);
-    put_counts(by_ending, endings, ENDINGS, out);
-    fputc('\n', out);
-
-    text_builder builder;
-    FILE *line = text_begin(&builder);
-    put_counts(by_conclusion, conclusions, CONCLUSIONS, line);
-    if (growth > 0) {
-        fprintf(line, "; together they grow by %s/s", bytes_phrase(growth).text);
-    }
-    if (lost_bytes > 0) {
-        fprintf(line, "; %s lost", bytes_phrase(lost_bytes).text);
-    }
-    char *summary = text_end(&builder);
-    put_paragraph(out, 0, INDENT, summary, growth > 0 ? STYLE_ALARM : STYLE_BOLD);
+    fprintf(out, "%s\n", ending);
+    put_paragraph(out, 0, INDENT, summary,
+                  growth_of_workers(workers) > 0 ? STYLE_ALARM : STYLE_BOLD);
     free(summary);
+    free(ending);
 }
