@@ -24,11 +24,33 @@ static const tenure_chunk_info *chunk_to_show(const process_findings *findings) 
     return findings->last;
 }
 
+static void add_folded(growth_profile *sums, const tenure_trace *trace, double amount) {
+    wrapper_filter *wrappers = sums->of->wrappers;
+    trace_position blamed = find_site(wrappers, trace);
+    FOR_EACH_CALLEE (at, wrappers->symbolizer, blamed) {
+        struct {
+            const tenure_location *wrapper, *site;
+        } key = {at.location, blamed.location};
+        folded_wrapper *known = DICTIONARY_FIND(&sums->folded_by_locations, key);
+        if (!known) {
+            known = DICTIONARY_ADD(&sums->folded_by_locations, key, folded_wrapper);
+            *known = (folded_wrapper){at, blamed, 0};
+            APPEND(sums->folded) = known;
+        }
+        known->amount += amount;
+    }
+}
+
+static int compare_folded(const void *a, const void *b) {
+    return ORDER((*(folded_wrapper *const *)b)->amount, (*(folded_wrapper *const *)a)->amount);
+}
+
 static void add_figures(growth_profile *sums, const tenure_trace *trace,
                         const double amounts[FIGURES]) {
     for (figure each = 0; each < FIGURES; each++) {
         profile_add(&sums->of[each], &(weighted_trace){trace, .weight.seen = amounts[each]});
     }
+    add_folded(sums, trace, amounts[FIGURE_LIVE] + amounts[FIGURE_ALLOCATED]);
 }
 
 static void add_live(growth_profile *sums, const process_findings *findings,
@@ -38,6 +60,8 @@ static void add_live(growth_profile *sums, const process_findings *findings,
         const weighted_trace *entry = &weights->traces.items[i];
         double rate = entry->trace->index < rates.count ? rates.items[entry->trace->index] : 0;
         double live = estimate_bytes(&entry->weight);
+        const tenure_heap_total *heap = heap_of(findings, entry->trace);
+        sums->live_parts[heap ? part_of_heap(heap) : PART_LIVE] += live;
         bool is_first_thread = i == 0 || entry[-1].trace != entry->trace;
         add_figures(sums, entry->trace,
                     (double[FIGURES]){[FIGURE_LIVE] = live,
@@ -70,6 +94,7 @@ growth_profile find_growth_profile(tenure_reader *reader, const process_findings
         }
         weights_free(&weights);
     }
+    SORT(sums.folded, compare_folded);
     return sums;
 }
 
@@ -77,4 +102,6 @@ void growth_profile_free(growth_profile *sums) {
     for (figure each = 0; each < FIGURES; each++) {
         profile_free(&sums->of[each]);
     }
+    free(sums->folded.items);
+    dictionary_free(&sums->folded_by_locations);
 }

@@ -97,6 +97,7 @@ process_history find_history(tenure_reader *reader, const process_findings *find
         bool is_telling = findings->process->is_tenure || info->live_samples > 0;
         tenure_chunk *chunk = is_wanted && is_telling ? tenure_chunk_open(reader, info) : NULL;
         if (chunk) {
+            search.result.places[search.result.count] = i;
             add_moment(&search, info, chunk);
             tenure_chunk_close(chunk);
             next_step = step + 1;

@@ -16,6 +16,7 @@ typedef struct site_history {
 typedef struct process_history {
     size_t count;
     const tenure_chunk_info *moments[MAX_MOMENTS]; /* evenly spread, with the peak and the end */
+    size_t places[MAX_MOMENTS];                    /* of those, among the process's chunks */
     site_history *sites;                           /* as they were listed; free this */
     double rest[MAX_MOMENTS];                      /* of the other sites that add up */
 } process_history;

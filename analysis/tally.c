@@ -168,6 +168,19 @@ const tenure_chunk_info *last_chunk_before_shutdown(const tenure_process *proces
     return tenure_process_chunk(process, place);
 }
 
+bool can_be_judged_between(const tenure_process *process, chunk_range range) {
+    const tenure_chunk_info *base = tenure_process_chunk(process, range.first - 1);
+    size_t count = range.end - range.first;
+    chunk_point *points = allocate(count, sizeof *points);
+    for (size_t i = 0; i < count; i++) {
+        points[i] = point_of(tenure_process_chunk(process, range.first + i), base);
+    }
+    run_ending ending = ending_at(tenure_process_chunk(process, range.end - 1));
+    timeline line = timeline_of(&(run_history){points, count, .ending = ending});
+    free(points);
+    return line.can_be_judged;
+}
+
 static void plan(process_tally *tally, const chunk_list *chunks, const tenure_chunk_info *base,
                  const tenure_chunk *last) {
     double start_s = tally->start_s = base ? base->time_s : 0;

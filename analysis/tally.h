@@ -50,5 +50,8 @@ void tally_free(process_tally *tally);
 
 const tenure_chunk_info *last_chunk_before_shutdown(const tenure_process *process);
 
+/* Whether a report on only those chunks, at least one, would give verdicts. */
+bool can_be_judged_between(const tenure_process *process, chunk_range range);
+
 /* Threads that have one name, and are all running or all gone, count as one. */
 void add_thread_share(thread_shares *shares, thread_share more);

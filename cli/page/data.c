@@ -2,6 +2,7 @@
 
 #include "cli/page/process.h"
 #include "cli/page/words.h"
+#include "cli/page/workers.h"
 
 enum { MAX_DETAILED = 30, MAX_LISTED = 1000, MAX_WARNINGS = 50 };
 
@@ -11,6 +12,7 @@ enum { ENOUGH_DATA = 1500 * 1000, MAX_DATA = 2800 * 1000 };
 
 static json_t *summary_json(const report *subject, const process_findings *findings) {
     json_t *object = json_pack("{s:i}", "pid", findings->process->pid);
+    SET("id", process_id_json(subject, findings));
     SET("command", shown_text(findings->process->command));
     SET("tone", json_string(tone_of(findings)));
     SET("headline", headline_of(subject, findings));
@@ -45,6 +47,7 @@ static json_t *document_json(page *target) {
     SET("has_source", json_boolean(target->has_source));
     SET("process_count", whole((double)subject->processes.count));
     SET("processes", processes_json(target));
+    SET("workers", page_workers(target, page_limit(target, subject->processes.count, MAX_LISTED)));
     SET("frames", table_finish(&target->frames));
     SET("functions", table_finish(&target->functions));
     return object;

@@ -110,3 +110,12 @@ json_t *page_stack(page *target, const tenure_process *process, trace_position p
     SET("left_out", whole((double)left_out));
     return object;
 }
+
+json_t *process_id_json(const report *subject, const process_findings *findings) {
+    int pid = findings->process->pid;
+    size_t earlier = 0;
+    for (const process_findings *each = subject->processes.items; each < findings; each++) {
+        earlier += each->process->pid == pid;
+    }
+    return earlier ? json_sprintf("%d.%zu", pid, earlier + 1) : json_sprintf("%d", pid);
+}

@@ -37,3 +37,6 @@ void show_texts(json_t *value);
 
 /* The position's whole stack, as places in the table of frames. */
 json_t *page_stack(page *target, const tenure_process *process, trace_position position);
+
+/* For the page's address: its pid, with a number if earlier programs had that too. */
+json_t *process_id_json(const report *subject, const process_findings *findings);

@@ -1,6 +1,7 @@
 #include "cli/page/process.h"
 
 #include "analysis/history.h"
+#include "analysis/tally.h"
 #include "cli/page/probes.h"
 #include "cli/page/profile.h"
 #include "cli/page/words.h"
@@ -111,6 +112,8 @@ static json_t *page_site(page *target, const process_findings *findings, const s
     SET("lost_stack", loses_elsewhere && each->reach.kind != SITE_LOST
                           ? page_stack(target, findings->process, each->lost_position)
                           : json_null());
+    SET("trace", whole((double)each->position.trace->index));
+    SET("has_risen", json_boolean(has_risen(findings, each)));
     SET("stack_count", whole((double)each->traces.count));
     SET("adds_up", json_boolean(adds_up(&target->subject->source->options->chosen,
                                         heap_of(findings, each->position.trace))));
@@ -125,12 +128,24 @@ static json_t *page_site(page *target, const process_findings *findings, const s
     return object;
 }
 
+/* A digit for this moment and for each later one. */
+static json_t *judged_ranges_json(const process_history *history, size_t from) {
+    char digits[MAX_MOMENTS + 1] = "";
+    for (size_t to = from; to < history->count; to++) {
+        chunk_range range = {history->places[from], history->places[to] + 1};
+        digits[to - from] =
+            can_be_judged_between(history->moments[from]->process, range) ? '1' : '0';
+    }
+    return json_string(digits);
+}
+
 static json_t *moments_json(const process_history *history, const selection *chosen) {
     json_t *moments = json_array();
     for (size_t i = 0; i < history->count; i++) {
         const tenure_chunk_info *info = history->moments[i];
         bool is_measured = info->resident_bytes && info->process->is_tenure;
         json_t *object = json_pack("{s:f}", "time_s", info->time_s);
+        SET("judged_ranges", judged_ranges_json(history, i));
         SET("rest", whole(history->rest[i]));
         SET("resident", whole_if(is_measured, (double)info->resident_bytes));
         SET("free", is_measured && !filters_samples(chosen)
@@ -159,6 +174,8 @@ json_t *details_json(page *target, const process_findings *findings) {
     SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
     SET("heading", heading_json(target->subject, findings));
     SET("is_loss_notable", json_boolean(findings->is_loss_notable));
+    SET("growing_count", whole((double)findings->growing_count));
+    SET("missing_holders", all_count > 0 ? missing_holders_json(findings) : json_null());
     SET("certainty", certainty_of(target->subject, findings));
     SET("judged_s", findings->could_be_judged
                         ? json_pack("[f, f]", findings->judged_from_s, findings->span_end->time_s)

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "analysis/call_tree.h"
+#include "cli/page/words.h"
 
-enum { MAX_NODES = 4000, MAX_FUNCTIONS = 400 };
+enum { MAX_NODES = 4000, MAX_FUNCTIONS = 400, MAX_FOLDED = 2000 };
 
 static json_t *function_place(page *target, const profile_function *function) {
     return function
@@ -42,9 +43,9 @@ static int compare_shares(const void *first, const void *second) {
 
 static json_t *row_json(page *target, const growth_profile *sums, size_t place) {
     const profile_function *live = sums->of[FIGURE_LIVE].functions.items[place];
-    return json_pack("[o, o, o, o, o]", function_place(target, live), whole(live->inclusive),
-                     whole(live->exclusive),
-                     whole(sums->of[FIGURE_RATE].functions.items[place]->inclusive),
+    const profile_function *rate = sums->of[FIGURE_RATE].functions.items[place];
+    return json_pack("[o, o, o, o, o, o]", function_place(target, live), whole(live->exclusive),
+                     whole(rate->exclusive), whole(live->inclusive), whole(rate->inclusive),
                      whole(sums->of[FIGURE_ALLOCATED].functions.items[place]->inclusive));
 }
 
@@ -69,6 +70,23 @@ static void add_functions(page *target, const growth_profile *sums, json_t *obje
     free(ranked.items);
 }
 
+static json_t *named_place(page *target, trace_position at) {
+    const tenure_module *module = position_module(at);
+    return function_place(target, &(profile_function){.name = position_function(at),
+                                                      .module = module ? module->name : NULL});
+}
+
+static json_t *folded_json(page *target, const growth_profile *sums) {
+    json_table pairs = table_open();
+    size_t most = page_limit(target, MAX_FOLDED, MAX_FOLDED);
+    for (size_t i = 0; i < sums->folded.count && json_array_size(pairs.items) < most; i++) {
+        const folded_wrapper *each = sums->folded.items[i];
+        json_decref(table_place(&pairs, json_pack("[o, o]", named_place(target, each->wrapper),
+                                                  named_place(target, each->site))));
+    }
+    return table_finish(&pairs);
+}
+
 json_t *profile_json(page *target, const process_findings *findings) {
     view *source = target->subject->source;
     growth_profile sums =
@@ -76,6 +94,8 @@ json_t *profile_json(page *target, const process_findings *findings) {
     json_t *object = json_pack("{s:f}", "at_s", sums.chunk->time_s);
     SET("live", flame_json(target, &sums, FIGURE_LIVE));
     SET("allocated", flame_json(target, &sums, FIGURE_ALLOCATED));
+    SET("folded", folded_json(target, &sums));
+    SET("total", total_sentence(target->subject, findings, &sums));
     add_functions(target, &sums, object);
     growth_profile_free(&sums);
     return object;

@@ -78,6 +78,86 @@ json_t *remarks_json(const process_findings *findings, const site *each) {
     return listed;
 }
 
+/* Takes over the text. The command may be NULL. */
+static json_t *advice_json(char *text, const char *command) {
+    return json_pack("{s:o, s:s?}", "sentence", taken_sentence(text), "command", command);
+}
+
+json_t *missing_holders_json(const process_findings *findings) {
+    const tenure_process *process = findings->process;
+    if (!process->is_tenure) {
+        return findings->last->has_search
+                   ? json_null()
+                   : advice_json(
+                         copy_string(
+                             "Who holds these objects is not known. That takes a dump with paths:"),
+                         "jcmd PID JFR.dump filename=now.jfr path-to-gc-roots=true");
+    }
+    const char *problem = NULL;
+    for (size_t i = 0; i < findings->heaps.count; i++) {
+        const heap_reach *heap = &findings->searches[i];
+        if (heap->used) {
+            return json_null();
+        }
+        problem = !problem && heap->latest ? heap->latest->problem : problem;
+    }
+    problem = problem ? problem : obstacle_to_any_search(findings);
+    if (problem) {
+        return advice_json(format_string("Who holds the memory could not be found: %s.", problem),
+                           NULL);
+    }
+    if (process->end == TENURE_END_RUNNING) {
+        return advice_json(
+            copy_string("Who holds the memory is not known yet, since no search has been "
+                        "asked for. Run this, and then make the page again:"),
+            make_phrase("tenure dump %d --paths", process->pid).text);
+    }
+    return advice_json(
+        copy_string("Who holds the memory is not known, since the recording ended "
+                    "without a search. Next time, ask for one while the process runs:"),
+        "tenure dump PID --paths");
+}
+
+/* Totals */
+
+static bool reads_the_same(double bytes, double other) {
+    return strcmp(bytes_phrase(bytes).text, bytes_phrase(other).text) == 0;
+}
+
+static void put_parts_of_total(const growth_profile *sums, FILE *out) {
+    const double *parts = sums->live_parts;
+    fprintf(out, "The charts have %s at %s", bytes_phrase(sums->of[FIGURE_LIVE].total).text,
+            duration_phrase(sums->chunk->time_s).text);
+    if (parts[PART_MAPPINGS] + parts[PART_STACKS] > 0) {
+        fprintf(out, ": %s of live objects", bytes_phrase(parts[PART_LIVE]).text);
+    }
+    if (parts[PART_MAPPINGS] > 0) {
+        fprintf(out, " + %s of mappings", bytes_phrase(parts[PART_MAPPINGS]).text);
+    }
+    if (parts[PART_STACKS] > 0) {
+        fprintf(out, " + %s of thread stacks", bytes_phrase(parts[PART_STACKS]).text);
+    }
+}
+
+json_t *total_sentence(const report *subject, const process_findings *findings,
+                       const growth_profile *sums) {
+    double resident = findings->resident.last.bytes[PART_LIVE];
+    double headed = isnan(resident) ? (double)findings->last->live_bytes : resident;
+    if (!findings->process->is_tenure || reads_the_same(headed, sums->of[FIGURE_LIVE].total)) {
+        return json_null();
+    }
+    text_builder builder;
+    FILE *out = text_begin(&builder);
+    put_parts_of_total(sums, out);
+    fprintf(out, ". The heading's %s live %s.", bytes_phrase(headed).text,
+            reads_the_same(headed, sums->live_parts[PART_LIVE])  ? "is the objects alone"
+            : filters_samples(&subject->source->options->chosen) ? "is not filtered"
+            : sums->chunk != findings->last
+                ? "is from the last checkpoint, when much had been freed"
+                : "counts only the part of the objects that is resident");
+    return taken_sentence(text_end(&builder));
+}
+
 /* How sure it is */
 
 json_t *verdict_sentence(const process_findings *findings, const site *each) {
@@ -109,7 +189,6 @@ static json_t *basis_of_verdicts(const process_findings *findings) {
 }
 
 static void add_searches(json_t *sentences, const process_findings *findings) {
-    bool has_one = false;
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_search *used = findings->searches[i].used;
         if (used) {
@@ -117,14 +196,7 @@ static void add_searches(json_t *sentences, const process_findings *findings) {
                 sentences,
                 json_sprintf("Held and lost are from a search of the heap %s at %s.",
                              findings->heaps.items[i].name, duration_phrase(used->time_s).text));
-            has_one = true;
         }
-    }
-    if (!has_one) {
-        const char *obstacle = obstacle_to_any_search(findings);
-        json_array_append_new(
-            sentences, json_sprintf("Who holds the memory is unknown: %s.",
-                                    obstacle ? obstacle : "no heap was searched with success"));
     }
 }
 

@@ -15,6 +15,7 @@ tenure_test(
 test_program(
     name = "situations",
     src = "situations.cc",
+    visibility = ["//tests/page:__pkg__"],
 )
 
 tenure_test(

@@ -6,6 +6,11 @@ test_program(
     src = "many_stacks.c",
 )
 
+test_program(
+    name = "four_leaks",
+    src = "four_leaks.c",
+)
+
 cc_library(
     name = "recordings",
     testonly = True,
@@ -18,7 +23,10 @@ cc_library(
 
 tenure_test(
     name = "file_test",
-    data = DIST,
+    data = DIST + [
+        ":four_leaks",
+        "//tests/support:driven_clock.so",
+    ],
     tags = ["unsanitized"],
     deps = [":recordings"],
 )
@@ -27,10 +35,14 @@ tenure_test(
 tenure_test(
     name = "browser_test",
     data = DIST + glob(["*.js"]) + [
+        "sessions.py",
+        ":four_leaks",
+        "//tests/analysis:situations",
         "//tests/programs:footprints",
         "//tests/programs:import_contacts.so",
         "//tests/programs:render_preview.so",
         "//tests/programs:service",
+        "//tests/programs:workers",
     ],
     tags = [
         "extra",

@@ -4,16 +4,18 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { scenarios } from "./scenarios.js";
+import { sharing } from "./sharing.js";
 
 const [file, ...names] = process.argv.slice(2);
 const address = pathToFileURL(file).href;
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 try {
-  const context = await browser.newContext({
-    offline: true,
-    viewport: { width: 1200, height: 900 },
-  });
   for (const name of names) {
+    const context = await browser.newContext({
+      offline: true,
+      viewport: { width: 1200, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
     const page = await context.newPage();
     /** @type {string[]} */
     const events = [];
@@ -26,9 +28,9 @@ try {
     });
     console.log(name);
     await page.goto(address);
-    await scenarios[name](page);
-    assert.deepEqual(events, [`request: ${address}`]);
-    await page.close();
+    await { ...scenarios, ...sharing }[name](page);
+    assert.deepEqual([...new Set(events)], [`request: ${address}`]);
+    await context.close();
   }
 } finally {
   await browser.close();

@@ -119,6 +119,24 @@ static void the_file_is_written_whole_or_not_at_all(void **state) {
     assert_contains(output_of("$TENURE report recording --html >(cat) && wait"), "</html>");
 }
 
+static void the_page_knows_which_ranges_get_a_verdict(void **state) {
+    output_of(DRIVEN "$TENURE run -o recording -- $ROOT/tests/page/four_leaks");
+    json_t *details = details_in(page_of(""));
+    size_t from = size_of(details, "moments") / 4;
+    const char *digits = string_of(item_of(details, "moments", from), "judged_ranges");
+    size_t first = strcspn(digits, "1");
+    assert_between(first, 2, strlen(digits) - 1);
+    for (size_t length = first - 1; length <= first; length++) {
+        const char *verdicts =
+            output_of("$TENURE report recording --json --since %fs --until %fs",
+                      number_of(item_of(details, "moments", from), "time_s") - 1e-5,
+                      number_of(item_of(details, "moments", from + length), "time_s") + 1e-5);
+        assert_int_equal(
+            json_is_array(json_object_get(process_in(parse_json(verdicts), 0), "judged_s")),
+            length == first);
+    }
+}
+
 static void a_full_recording_makes_a_small_page_that_still_adds_up(void **state) {
     output_of(RECORD_MANY_STACKS " 14 0");
     assert_between(strtod(output_of("du -sb recording"), NULL), 55e6, 70e6);
@@ -147,6 +165,7 @@ int main(void) {
         TEST(source_lines_are_only_those_that_were_built),
         TEST(it_goes_with_json_the_gate_and_filters),
         TEST(the_file_is_written_whole_or_not_at_all),
+        TEST(the_page_knows_which_ranges_get_a_verdict),
         TEST(a_full_recording_makes_a_small_page_that_still_adds_up),
         TEST(a_thousand_processes_make_a_small_page),
     };

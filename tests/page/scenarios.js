@@ -1,60 +1,19 @@
 // What a reader does with the page. browser_test.c makes the recordings that these expect.
 import assert from "node:assert/strict";
-
-/** @typedef {import("playwright-core").Page} Page */
-/** @typedef {import("playwright-core").Locator} Locator */
+import {
+  backgroundOf,
+  boxOf,
+  copyBy,
+  dragRange,
+  openSite,
+  reloadWith,
+  sees,
+  tabTo,
+} from "./steps.js";
 
 const ODD_NAME = "</script><img src=x onerror=alert(1)>";
 
-/**
- * Waits until one that matches is visible, with that text.
- * @param {Page | Locator} within
- * @param {string} selector
- * @param {string | RegExp} hasText
- */
-function sees(within, selector, hasText = "") {
-  return within.locator(selector, { hasText }).filter({ visible: true }).first().waitFor();
-}
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-async function openSite(page, name) {
-  const site = page.locator(".site", { has: page.locator(".name code", { hasText: name }) });
-  await site.locator("> summary").click();
-  await sees(site, ".body");
-  return site;
-}
-
-/** @param {Locator} part */
-async function boxOf(part) {
-  await part.scrollIntoViewIfNeeded();
-  const box = await part.boundingBox();
-  assert.ok(box);
-  return box;
-}
-
-/**
- * @param {Locator} part
- * @returns {Promise<string>}
- */
-function backgroundOf(part) {
-  return part.evaluate((node) => getComputedStyle(node).backgroundColor);
-}
-
-/**
- * @param {Page} page
- * @param {string} selector
- */
-async function tabTo(page, selector) {
-  for (let presses = 0; (await page.locator(`${selector}:focus`).count()) === 0; presses++) {
-    assert.ok(presses < 100, `Tab does not reach ${selector}`);
-    await page.keyboard.press("Tab");
-  }
-}
-
-/** @type {Record<string, (page: Page) => Promise<void>>} */
+/** @type {Record<string, (page: import("playwright-core").Page) => Promise<void>>} */
 export const scenarios = {
   async verdicts(page) {
     await sees(page, "h1", /2 sites are growing, by .*MB is lost/);
@@ -64,7 +23,7 @@ export const scenarios = {
       "import_contacts",
     ]);
     await sees(page, ".findings li", /open_session.*held by g_sessions/);
-    await page.locator(".findings button", { hasText: "import_contacts" }).click();
+    await page.locator(".findings a", { hasText: "import_contacts" }).click();
     await sees(page, ".site[open] .stack .mark", "module import_contacts.so unloaded");
     await sees(page, ".site[open] .threads li", /importer.*exited/);
   },
@@ -82,7 +41,9 @@ export const scenarios = {
     await page.mouse.up();
     await sees(page, "#timeline code", /--since \d.* --until \d/);
     await sees(page, ".legend tr", /open_session.*MB\+\d.* MB/);
+    const command = await page.locator("#timeline code").textContent();
     await page.getByLabel("Against resident memory").uncheck();
+    assert.equal(await page.locator("#timeline code").textContent(), command);
     await page
       .locator(".legend th", { hasText: "free in the allocator" })
       .waitFor({ state: "detached" });
@@ -99,6 +60,8 @@ export const scenarios = {
     assert.deepEqual(await page.locator(".site:visible .name code").allTextContents(), [
       "load_dictionary",
     ]);
+    await page.getByLabel("Find a site").fill("no such thing");
+    await sees(page, "#sites [role=status]", "No site matches");
   },
 
   async flame(page) {
@@ -109,6 +72,11 @@ export const scenarios = {
     await page.getByLabel("Find a function").fill("parse_");
     assert.deepEqual(await page.locator(".flame .match").allTextContents(), ["▲ parse_header"]);
     await sees(page, "#flame [role=status]", /Matches: \d.* MB/);
+    await page.getByLabel("Find a function").fill("xmalloc");
+    await sees(page, "#flame [role=status]", /xmalloc is a wrapper.*Matches: \d.* MB/);
+    await sees(page, ".flame .match", "open_session");
+    await page.getByLabel("Find a function").fill("no such thing");
+    await sees(page, "#flame [role=status]", "No function matches");
 
     await box("open_session").click();
     await sees(page, ".readout", /open_session.*growing \+\d.* MB\/s/);
@@ -127,12 +95,18 @@ export const scenarios = {
   async functions(page) {
     const first = ".functions tbody tr:first-child";
     await sees(page, first, "cache_page");
-    await page.getByLabel("Filter the table").fill("SE");
-    await page.getByRole("button", { name: "Growth" }).click();
+    await page.getByRole("button", { name: "Own growth" }).click();
     await sees(page, first, "open_session");
-    await page.getByRole("button", { name: "Growth" }).click();
-    await sees(page, "[aria-sort=ascending]", "Growth");
+    await sees(page, ".functions tbody tr:nth-child(2)", "parse_header");
+    await page.getByLabel("Filter the table").fill("SE");
+    await page.getByRole("button", { name: "Own growth" }).click();
+    await sees(page, "[aria-sort=ascending]", "Own growth");
     await sees(page, ".functions tbody tr:last-child", "open_session");
+    await page.getByLabel("Filter the table").fill("xmalloc");
+    await sees(page, "#functions [role=status]", "xmalloc is a wrapper");
+    await sees(page, ".functions code", "open_session");
+    await page.getByLabel("Filter the table").fill("no such thing");
+    await sees(page, "#functions [role=status]", "No function matches");
   },
 
   async keyboard(page) {
@@ -158,6 +132,9 @@ export const scenarios = {
     assert.notEqual(await backgroundOf(page.locator("body")), light);
     await page.getByRole("button", { name: "Light" }).click();
     assert.equal(await backgroundOf(page.locator("body")), light);
+    await page.reload();
+    await sees(page, "header button", "Dark");
+    assert.equal(await backgroundOf(page.locator("body")), light);
   },
 
   async phone(page) {
@@ -165,6 +142,18 @@ export const scenarios = {
     await page.locator(".site > summary").nth(1).click();
     await sees(page, ".site[open] .stack");
     await page.waitForFunction(() => document.documentElement.scrollWidth <= 360);
+    const cut = await page
+      .locator(".functions :is(th, td), .legend :is(th, td)")
+      .evaluateAll((cells) =>
+        cells
+          .filter(
+            (cell) =>
+              cell.scrollWidth > cell.clientWidth + 1 ||
+              cell.getBoundingClientRect().right > innerWidth,
+          )
+          .map((cell) => cell.textContent),
+      );
+    assert.deepEqual(cut, []);
   },
 
   async oddNames(page) {
@@ -186,7 +175,89 @@ export const scenarios = {
     assert.equal(await page.locator(".source").count(), 0);
   },
 
+  async fourLeaks(page) {
+    assert.equal(await page.locator(".findings li:visible").count(), 3);
+    await page.getByRole("button", { name: "1 more growing site" }).click();
+    await sees(page, ".findings li", "add_listener");
+    for (const caller of ["handle_upload", "handle_login"]) {
+      await sees(page, ".legend a", `whole_request ← ${caller}`);
+      await sees(page, ".findings li", `← ${caller}`);
+    }
+    await page.locator(".legend a", { hasText: "handle_login" }).click();
+    await sees(page, ".site[open] .stack", "handle_login");
+  },
+
+  async production(page) {
+    const pid = /pid (\d+)/.exec(await page.locator("#verdict").innerText())?.[1];
+    await sees(page, "#verdict", "Who holds the memory is not known yet");
+    assert.equal(await copyBy(page.locator("#verdict"), "Copy"), `tenure dump ${pid} --paths`);
+    await sees(page, ".site[open] .holders", "--paths");
+    assert.doesNotMatch(await page.locator("#certainty").innerText(), /success|holds/);
+  },
+
+  async shortRange(page) {
+    await dragRange(page, 0.5, 0.56);
+    await sees(page, "#timeline [role=status]", /too short for a verdict.*--since/);
+    await dragRange(page, 0.2, 0.9);
+    await sees(page, "#timeline [role=status]", /^To report on just that.*--since/);
+  },
+
+  async workers(page) {
+    await sees(page, "#workers h2", /3 growing.*together they grow by/);
+    await sees(page, "#workers li", /\+[56]\.\d MB\/s.*open_session.*In 3 processes/);
+    const most = /pid \d+/.exec(await page.locator("#workers li").innerText());
+    await page.getByLabel("Process", { exact: true }).selectOption({ index: 3 });
+    await page.locator("#workers li a").click();
+    await sees(page, "#verdict", `(${most})`);
+    await sees(page, ".site[open] .name", "open_session");
+  },
+
+  async replacement(page) {
+    await sees(page, ".findings li", /← update.*replaces put ← warm_up/);
+    await sees(page, ".site .mark", "replaces put");
+  },
+
+  async python(page) {
+    await sees(
+      page,
+      ".findings li",
+      /open_session sessions\.py:14.*Session in python.*__main__\.SESSIONS/,
+    );
+    const stack = await copyBy(page.locator(".site[open]"), "Copy stack");
+    assert.match(stack, /open_session {2}sessions\.py:14\nmain {2}sessions\.py:20\n<module>/);
+    await sees(page, ".flame button", "open_session");
+    assert.doesNotMatch(await page.locator("#flame").innerText(), /_PyEval/);
+  },
+
+  async totals(page) {
+    const [, live] = /= (.*?) live/.exec(await page.locator("#verdict").innerText()) ?? [];
+    const [, all] = /all · (.*?),/.exec(await page.locator(".readout").innerText()) ?? [];
+    await sees(
+      page,
+      "#flame",
+      RegExp(`charts have ${all}.*: ${live} of live objects .* of thread stacks`),
+    );
+  },
+
+  /** Its checkpoints are put within microseconds, as those of a process that exits at once may be. */
+  async axes(page) {
+    const data = await page.evaluate(() => document.getElementById("data")?.textContent ?? "");
+    /** @type {Report} */
+    const report = JSON.parse(data);
+    for (const start_s of [0.002, 7200]) {
+      report.processes[0].details?.moments.forEach(
+        (moment, i) => (moment.time_s = start_s + i * 1e-7),
+      );
+      await reloadWith(page, report);
+      await sees(page, "#timeline .time");
+      const labels = await page.locator("#timeline .time").allTextContents();
+      assert.ok(labels.length > 1 && new Set(labels).size === labels.length, String(labels));
+    }
+  },
+
   async locks(page) {
+    await sees(page, "#verdict", /3 waits for locks took.*wait_for_mutex, for the mutex mutex/);
+    await sees(page, ".lock summary", /time_out.*read lock table/);
     await page.locator(".lock summary", { hasText: "wait_for_mutex" }).click();
     await sees(page, ".lock .stack .own", "wait_for_mutex");
     await sees(page, "#locks circle", "thread waiter waited");

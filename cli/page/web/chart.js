@@ -43,6 +43,17 @@ function ticks(from, to, step) {
 }
 
 /**
+ * Where the times are too close for their phrases to differ, the later ones count from the first.
+ * @param {number[]} times
+ */
+function timeLabels(times) {
+  const labels = times.map(durationPhrase);
+  return new Set(labels).size === labels.length
+    ? labels
+    : times.map((time, i) => (i ? `+${durationPhrase(time - times[0])}` : labels[0]));
+}
+
+/**
  * @param {Axes} axes
  * @param {number} width
  * @param {(x: Scale, y: Scale) => Element[]} draw
@@ -65,8 +76,9 @@ function drawChart({ label, height, seconds: [from, to], most, phrase, isWhole }
       value ? phrase(value).replace(/\.0 /, " ") : "0",
     ),
   ]);
-  const times = ticks(from, from + span, timeStep(span / Math.max(4.5, width / 90))).map((time) =>
-    svg("text", { class: "time", x: x(time), y: height - 5 }, durationPhrase(time)),
+  const marked = ticks(from, from + span, timeStep(span / Math.max(4.5, width / 90)));
+  const times = timeLabels(marked).map((text, i) =>
+    svg("text", { class: "time", x: x(marked[i]), y: height - 5 }, text),
   );
   return svg(
     "svg",
@@ -100,14 +112,14 @@ export function amountAxis(unit) {
 }
 
 /**
- * From zero, unless the times start well after it.
+ * From zero, unless the times start well after it, in a run of some length.
  * @param {number[]} times
  * @returns {[number, number]}
  */
 export function timeSpan(times) {
   const first = times[0] ?? 0;
   const last = times.at(-1) ?? 0;
-  return [first < last / 10 || first === last ? 0 : first, last];
+  return [first < last / 10 || first === last || last < 1 ? 0 : first, last];
 }
 
 /**

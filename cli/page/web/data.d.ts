@@ -9,11 +9,37 @@ interface Report {
   /** The most telling first. */
   processes: Process[];
   process_count: number;
+  workers: Workers[];
   frames: Frame[];
   functions: [name: string, module: string | null][];
 }
 
+interface Workers {
+  /** The ids of processes. */
+  members: string[];
+  ending: string;
+  conclusion: string;
+  /** The growing ones. */
+  sites: WorkersSite[];
+  site_count: number;
+}
+
+interface WorkersSite {
+  site: string;
+  heap: string;
+  type: string | null;
+  stack: Stack;
+  size: Estimate;
+  growth_bytes_per_s: number;
+  process_count: number;
+  /** The id of a process, and the trace of its site. */
+  most_in: string;
+  trace: number;
+}
+
 interface Process {
+  /** Its pid, with a number if earlier programs had that too. */
+  id: string;
   pid: number;
   command: string;
   tone: "growing" | "lost" | "steady" | "unknown";
@@ -32,20 +58,39 @@ interface Details {
   is_loss_notable: boolean;
   certainty: string[];
   judged_s: [from: number, to: number] | null;
-  moments: { time_s: number; resident: number | null; free: number | null; rest: number }[];
+  /** Null if a search has found holders. */
+  missing_holders: { sentence: string; command: string | null } | null;
+  moments: Moment[];
   sites: Site[];
   site_count: number;
+  growing_count: number;
   profile: Profile;
   locks: Locks | null;
   usage: { series: UsageSeries[]; series_count: number };
 }
 
+interface Moment {
+  time_s: number;
+  resident: number | null;
+  free: number | null;
+  rest: number;
+  /** For itself and each later moment, "1" if the range up to that gets verdicts. */
+  judged_ranges: string;
+}
+
 interface Site {
   site: string;
+  /** From others of its name; labels.js adds it. */
+  distinction: string;
+  trace: number;
   heap: string;
   type: string | null;
   verdict: "growing" | "steady" | "unknown";
   reach: "held" | "lost" | "mixed" | "unknown";
+  replaces: string | null;
+  /** By an amount that matters, but it has no verdict. */
+  has_risen: boolean;
+  risen_bytes: number | null;
   sentence: string;
   remarks: string[];
   holders: string | null;
@@ -117,7 +162,14 @@ type FlameRow = [
   growingPercent: number,
   rate: number,
 ];
-type FunctionRow = [fn: number, live: number, own: number, rate: number, allocated: number];
+type FunctionRow = [
+  fn: number,
+  own: number,
+  ownRate: number,
+  live: number,
+  rate: number,
+  allocated: number,
+];
 
 interface Profile {
   at_s: number;
@@ -125,6 +177,9 @@ interface Profile {
   allocated: FlameRow[];
   rows: FunctionRow[];
   function_count: number;
+  folded: [wrapper: number, caller: number][];
+  /** Why the live total is not the heading's; null if it is. */
+  total: string | null;
 }
 
 interface Locks {
@@ -140,6 +195,7 @@ interface LockSite {
   site: string;
   kind: string | null;
   lock: string | null;
+  lock_name: string | null;
   caller: string | null;
   stack: Stack;
   waits: number;

@@ -27,6 +27,14 @@ export function fill(node, ...children) {
 }
 
 /**
+ * With real spaces between those that are there, so that they can be copied as text.
+ * @param {Child[]} children
+ */
+export function spaced(...children) {
+  return children.filter(Boolean).flatMap((child, i) => (i ? [" ", child] : [child]));
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
  * @param {string | Attributes} attributes A string is its class.
@@ -60,11 +68,22 @@ export function button(attributes, label, act) {
 }
 
 /**
+ * A form's control. After Back or a reload, a browser would restore its value but not its effect.
+ * @template {"input" | "select"} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function control(tag, attributes, ...children) {
+  return html(tag, { ...attributes, autocomplete: "off" }, ...children);
+}
+
+/**
  * @param {string} label
  * @param {(wanted: string) => void} search Gets the text in lower case.
  */
 export function searchBox(label, search) {
-  const box = html("input", { type: "search", placeholder: label, "aria-label": label });
+  const box = control("input", { type: "search", placeholder: label, "aria-label": label });
   box.addEventListener("input", () => search(box.value.trim().toLowerCase()));
   return box;
 }

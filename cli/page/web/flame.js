@@ -1,7 +1,11 @@
 // The flame graph, with callers above their callees.
-import { button, fill, html, note, searchBox, section } from "./dom.js";
+import { choices, remember } from "./address.js";
+import { button, control, fill, html, note, searchBox, section } from "./dom.js";
 import { amountPhrase, durationPhrase, percentPhrase, ratePhrase } from "./phrases.js";
 import { SIGNS } from "./sites.js";
+import { searchFunctions } from "./wrappers.js";
+
+/** @typedef {import("./wrappers.js").Search} Search */
 
 const ROW_HEIGHT = 22;
 const NARROWEST_SHARE = 0.003;
@@ -42,19 +46,19 @@ function flameTree(report, rows) {
 
 /**
  * @param {FlameNode} node
- * @param {string} wanted
+ * @param {Search} wanted
  * @returns {boolean}
  */
 function matches(node, wanted) {
   if (node.isRun) {
     return node.callees.some((member) => matchedAmount(member, wanted) > 0);
   }
-  return wanted !== "" && node.depth > 0 && node.name.toLowerCase().includes(wanted);
+  return node.depth > 0 && wanted.matches(node.name);
 }
 
 /**
  * @param {FlameNode} node
- * @param {string} wanted
+ * @param {Search} wanted
  * @returns {number} A match inside another counts once.
  */
 function matchedAmount(node, wanted) {
@@ -160,14 +164,14 @@ function neighbour(inView, node, key) {
 /**
  * @param {FlameNode} root
  * @param {Unit} unit
+ * @param {Search} wanted
  */
-function flameGraph(root, unit) {
+function flameGraph(root, unit, wanted) {
   const graph = html("div", { class: "flame", role: "group", "aria-label": "Flame graph" });
   const readout = html("p", "readout");
   const reset = button({}, "Zoom out", () => zoom(root)?.focus());
   /** @type {Map<FlameNode, HTMLElement>} */
   let boxes = new Map();
-  let wanted = "";
 
   /** @param {FlameNode} node */
   const describe = ({ name, module, amount, rate }) =>
@@ -179,18 +183,18 @@ function flameGraph(root, unit) {
       .filter(Boolean)
       .join(" · ");
 
-  /** @param {string} text */
-  function search(text) {
-    wanted = text;
-    graph.classList.toggle("searched", wanted !== "");
+  /** @param {Search} next */
+  function search(next) {
+    wanted = next;
+    graph.classList.toggle("searched", wanted.wanted !== "");
     boxes.forEach((box, node) => box.classList.toggle("match", matches(node, wanted)));
     const amount = matchedAmount(root, wanted);
-    return (
-      wanted &&
-      (amount
-        ? `Matches: ${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}`
-        : "No match")
-    );
+    const figures = amount
+      ? `Matches: ${amountPhrase(unit, amount)}, ${percentPhrase(amount / root.amount)}`
+      : wanted.remark
+        ? "They have nothing in this view."
+        : "No function matches.";
+    return wanted.wanted && `${wanted.remark} ${figures}`.trim();
   }
 
   /**
@@ -240,8 +244,12 @@ function flameGraph(root, unit) {
  */
 export function flameSection(report, { profile, unit, judged_s }) {
   const views = [
-    { label: `Live at ${durationPhrase(profile.at_s)}`, root: flameTree(report, profile.live) },
-    { label: "Allocated", root: flameTree(report, profile.allocated) },
+    {
+      name: "live",
+      label: `Live at ${durationPhrase(profile.at_s)}`,
+      root: flameTree(report, profile.live),
+    },
+    { name: "allocated", label: "Allocated", root: flameTree(report, profile.allocated) },
   ].filter(({ root }) => root.amount > 0);
   if (views.length === 0) {
     return null;
@@ -249,24 +257,35 @@ export function flameSection(report, { profile, unit, judged_s }) {
   const holder = html("div", {});
   const actions = html("span", {});
   const found = html("span", { class: "note", role: "status" });
-  const chooser = html(
+  const chooser = control(
     "select",
     { "aria-label": "Width" },
     ...views.map(({ label }) => html("option", {}, label)),
   );
-  let graph = flameGraph(views[0].root, unit);
-  let wanted = "";
-  const box = searchBox("Find a function", (text) => fill(found, graph.search((wanted = text))));
-  function show() {
-    fill(holder, ...graph.parts);
-    fill(actions, graph.reset);
-    fill(found, graph.search(wanted));
+  chooser.selectedIndex = Math.max(
+    0,
+    views.findIndex(({ name }) => name === choices().view),
+  );
+  const total = note(profile.total);
+  let wanted = searchFunctions(report, profile, "");
+  function draw() {
+    const { name, root } = views[chooser.selectedIndex];
+    const drawn = flameGraph(root, unit, wanted);
+    fill(holder, ...drawn.parts);
+    fill(actions, drawn.reset);
+    fill(found, drawn.search(wanted));
+    total.hidden = name !== "live" || profile.total === null;
+    return drawn;
   }
-  chooser.addEventListener("change", () => {
-    graph = flameGraph(views[chooser.selectedIndex].root, unit);
-    show();
+  let graph = draw();
+  const box = searchBox("Find a function", (text) => {
+    wanted = searchFunctions(report, profile, text);
+    fill(found, graph.search(wanted));
   });
-  show();
+  chooser.addEventListener("change", () => {
+    remember({ view: views[chooser.selectedIndex].name, section: "flame" }, true);
+    graph = draw();
+  });
   const hasOther = [...profile.live, ...profile.allocated].some(
     ([depth, place]) => depth && place === null,
   );
@@ -275,8 +294,10 @@ export function flameSection(report, { profile, unit, judged_s }) {
     "Flame graph",
     html("div", "controls", chooser, box, actions, found),
     holder,
+    total,
     note(
       judged_s && html("span", "key", html("span", "swatch cool1"), "No growing stack"),
+      " ",
       judged_s &&
         html(
           "span",

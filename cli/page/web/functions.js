@@ -1,6 +1,17 @@
 // The table of functions, which sorts by any column.
-import { button, fill, html, meter, note, searchBox, section, setAttributes } from "./dom.js";
+import {
+  button,
+  fill,
+  html,
+  meter,
+  note,
+  searchBox,
+  section,
+  setAttributes,
+  spaced,
+} from "./dom.js";
 import { amountPhrase, counted, durationPhrase, ratePhrase } from "./phrases.js";
+import { searchFunctions } from "./wrappers.js";
 
 const FIRST_FUNCTIONS = 12;
 
@@ -15,10 +26,11 @@ export function functionsSection(report, { profile, unit }) {
   /** @param {number} amount */
   const sized = (amount) => amountPhrase(unit, amount);
   const columns = [
-    { title: "Own", part: 2, phrase: sized },
-    { title: "With callees", part: 1, phrase: sized },
-    { title: "Growth", part: 3, phrase: ratePhrase },
-    { title: "Allocated", part: 4, phrase: sized },
+    { title: "Own", part: 1, phrase: sized },
+    { title: "Own growth", part: 2, phrase: ratePhrase },
+    { title: "With callees", part: 3, phrase: sized },
+    { title: "Growth with callees", part: 4, phrase: ratePhrase },
+    { title: "Allocated", part: 5, phrase: sized },
   ]
     .map((column) => ({
       ...column,
@@ -34,6 +46,7 @@ export function functionsSection(report, { profile, unit }) {
     limit: FIRST_FUNCTIONS,
   };
   const body = html("tbody", {});
+  const found = html("span", { class: "note", role: "status" });
   const more = button("more", `Show all ${profile.rows.length}`, () => update({ limit: Infinity }));
   const headers = [{ title: "Function", part: 0 }, ...columns].map(({ title, part }) => ({
     part,
@@ -54,13 +67,15 @@ export function functionsSection(report, { profile, unit }) {
       html(
         "th",
         { scope: "row" },
-        html("code", {}, nameOf(row)),
-        html("span", "place", report.functions[row[0]][1]),
+        ...spaced(
+          html("code", {}, nameOf(row)),
+          html("span", "place", report.functions[row[0]][1]),
+        ),
       ),
-      ...columns.map(({ title, part, phrase, most }) =>
+      ...columns.map(({ part, phrase, most }) =>
         html(
           "td",
-          title === "Growth" ? "growing" : "",
+          phrase === ratePhrase ? "growing" : "",
           row[part] > 0 && phrase(row[part]),
           meter(row[part] / most),
         ),
@@ -70,13 +85,19 @@ export function functionsSection(report, { profile, unit }) {
   /** @param {Partial<typeof state>} change */
   function update(change) {
     const { part, isDescending, wanted, limit } = Object.assign(state, change);
+    const search = searchFunctions(report, profile, wanted);
     const rows = profile.rows
-      .filter((row) => nameOf(row).toLowerCase().includes(wanted))
+      .filter((row) => wanted === "" || search.matches(nameOf(row)))
       .sort(
         (a, b) =>
-          (isDescending ? -1 : 1) * (part ? a[part] - b[part] : nameOf(a).localeCompare(nameOf(b))),
+          (isDescending ? -1 : 1) *
+          (part
+            ? a[part] - b[part] || a[2] - b[2] || a[1] - b[1]
+            : nameOf(a).localeCompare(nameOf(b))),
       );
     fill(body, ...rows.slice(0, wanted ? Infinity : limit).map(tableRow));
+    const count = rows.length ? `${rows.length} of ${profile.rows.length}` : "No function matches.";
+    fill(found, wanted && `${search.remark} ${count}`.trim());
     more.hidden = wanted !== "" || rows.length <= limit;
     for (const header of headers) {
       const order = isDescending ? "descending" : "ascending";
@@ -93,21 +114,18 @@ export function functionsSection(report, { profile, unit }) {
       "div",
       "controls",
       searchBox("Filter the table", (wanted) => update({ wanted })),
+      found,
     ),
     html(
-      "div",
-      "scrolls",
-      html(
-        "table",
-        "functions",
-        html("thead", {}, html("tr", {}, ...headers.map(({ cell }) => cell))),
-        body,
-      ),
+      "table",
+      "functions",
+      html("thead", {}, html("tr", {}, ...headers.map(({ cell }) => cell))),
+      body,
     ),
     more,
     note(
-      `What is live at ${durationPhrase(profile.at_s)}. Wrappers count as their callers, `,
-      "and all columns but Own include callees.",
+      `What is live at ${durationPhrase(profile.at_s)}. Wrappers count as their callers. `,
+      "Own is what a function allocates itself, and Allocated includes its callees.",
       unit === "bytes" &&
         " Allocated is too low where the recorder has shed stacks, which count as [no stack].",
       hidden > 0 && ` The page leaves out ${counted(hidden, "smaller function")}.`,

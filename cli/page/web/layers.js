@@ -1,4 +1,5 @@
 // Which sites get a layer of their own in the timeline, and in what order.
+import { siteLabel } from "./labels.js";
 
 // page.css has a shade for each.
 const MAX_LAYERS = 8;
@@ -44,7 +45,7 @@ export function layersOf({ sites, moments }) {
   /** @type {(group: Site[], shade: string) => Layer[]} */
   const named = (group, shade) =>
     group.map((site, i) => ({
-      name: site.site,
+      name: siteLabel(site),
       classes: shade + i,
       amounts: amountsOf(site),
       site,

@@ -1,8 +1,45 @@
 // Which code waits for locks, and when the longest waits were.
+import { linkTo } from "./address.js";
 import { chart, line, timeSpan } from "./chart.js";
-import { disclosure, html, meter, note, section, svg } from "./dom.js";
+import { disclosure, html, meter, note, section, spaced, svg } from "./dom.js";
 import { counted, durationPhrase } from "./phrases.js";
-import { mark, placeOf, siteFrame, stackList } from "./stack.js";
+import { placeOf, siteFrame, stackPart } from "./stack.js";
+
+/** @param {LockSite} site */
+function lockName({ kind, lock, lock_name }) {
+  return lock === null
+    ? [`${kind ?? "lock"} (one of many)`]
+    : [`${kind ?? "lock"} ${lock_name ? "" : "at "}`, html("code", {}, lock_name ?? lock)];
+}
+
+/** @param {Locks} locks */
+function waitsSentence({ waits, wait_s }) {
+  return waits
+    ? `${counted(waits, "wait")} for locks took ${durationPhrase(wait_s)} over all threads.`
+    : "No thread waited for a lock.";
+}
+
+/**
+ * For the first screen.
+ * @param {Locks} locks
+ */
+export function waitsLine(locks) {
+  const [most] = locks.sites;
+  return html(
+    "p",
+    "waits",
+    waitsSentence(locks),
+    ...(most
+      ? [
+          ` The most, ${durationPhrase(most.wait_s)}, was in `,
+          linkTo({ section: "locks" }, html("code", {}, most.site)),
+          ", for the ",
+          ...lockName(most),
+          ".",
+        ]
+      : []),
+  );
+}
 
 /**
  * @param {Report} report
@@ -17,11 +54,12 @@ function lockRow(report, site, total_s) {
       html(
         "span",
         "name",
-        html("code", {}, site.site),
-        html("span", "place", placeOf(siteFrame(report, site.stack))),
-        site.caller !== null && html("span", "place", `for ${site.caller}`),
-        site.kind !== null && mark(site.kind),
-        site.lock !== null && html("span", "place", site.lock),
+        ...spaced(
+          html("code", {}, site.site),
+          html("span", "place", placeOf(siteFrame(report, site.stack))),
+          site.caller !== null && html("span", "place", `for ${site.caller}`),
+          html("span", "place", "on the ", ...lockName(site)),
+        ),
       ),
       meter(site.wait_s / total_s),
       html(
@@ -31,7 +69,7 @@ function lockRow(report, site, total_s) {
         html("small", {}, counted(site.waits, "wait"), longest),
       ),
     ],
-    () => html("div", "body", html("div", "wide", stackList(report, site.stack))),
+    () => html("div", "body", stackPart(report, "Where it waits", site.stack)),
   );
 }
 
@@ -67,13 +105,7 @@ export function locksSection(report, details) {
   return section(
     "locks",
     "Locks",
-    html(
-      "p",
-      {},
-      locks.waits
-        ? `${counted(locks.waits, "wait")} for locks took ${durationPhrase(locks.wait_s)} over all threads.`
-        : "No thread waited for a lock.",
-    ),
+    html("p", {}, waitsSentence(locks)),
     html("div", "rows", ...locks.sites.map((site) => lockRow(report, site, locks.wait_s))),
     hidden > 0 && note(`The page leaves out ${counted(hidden, "site")} that waited less.`),
     locks.dropped > 0 && note(`No site is known for ${counted(locks.dropped, "wait")}.`),

@@ -1,9 +1,12 @@
 // The list of sites. Each opens to its trend, ages, holders, threads and stack.
-import { button, disclosure, html, note, searchBox, section } from "./dom.js";
+import { choices, remember } from "./address.js";
+import { commandLine } from "./clipboard.js";
+import { button, disclosure, html, note, searchBox, section, spaced } from "./dom.js";
+import { siteLabel } from "./labels.js";
 import { bytesPhrase, counted, countPhrase, durationPhrase, estimatePhrase } from "./phrases.js";
 import { percentPhrase, ratePhrase, reportCommand } from "./phrases.js";
 import { ageChart, sparkline, trendChart } from "./site_charts.js";
-import { callersLine, mark, placeOf, siteFrame, stackList } from "./stack.js";
+import { callersLine, mark, placeOf, siteFrame, stackPart } from "./stack.js";
 
 const FIRST_SITES = 10;
 
@@ -21,6 +24,11 @@ export function revealSite(place) {
   }
 }
 
+/** @param {{heap: string, type: string | null}} site */
+export function heapMark({ heap, type }) {
+  return type ? mark(`${type} in ${heap}`) : heap !== "malloc" && mark(`heap ${heap}`);
+}
+
 /**
  * @param {Report} report
  * @param {Site} site
@@ -28,9 +36,7 @@ export function revealSite(place) {
 export function siteMarks(report, site) {
   const [thread] = site.threads;
   return [
-    site.type
-      ? mark(`${site.type} in ${site.heap}`)
-      : site.heap !== "malloc" && mark(`heap ${site.heap}`),
+    heapMark(site),
     site.suppressed && mark("suppressed"),
     siteFrame(report, site.stack)?.unloaded === true && mark("module unloaded"),
     thread?.exited === true && mark(`thread ${thread.name} exited`),
@@ -66,14 +72,30 @@ function rootLabel({ name, kind, module }) {
   );
 }
 
-/** @param {Site} site */
-function holderPart({ holders, root, other_root, chain }) {
+/** @param {Details} details */
+export function missingHoldersLine({ missing_holders: missing }) {
+  return (
+    missing &&
+    html(
+      "p",
+      "holders",
+      ...spaced(missing.sentence, missing.command && commandLine(missing.command)),
+    )
+  );
+}
+
+/**
+ * @param {Details} details
+ * @param {Site} site
+ */
+function holderPart(details, { holders, root, other_root, chain }) {
   const rootItem = root && html("li", "root", rootLabel(root));
   return html(
     "div",
     {},
     html("h3", {}, "Who holds it"),
-    html("p", "sentence", holders ?? "Not known: no search has seen these objects."),
+    missingHoldersLine(details) ??
+      html("p", "sentence", holders ?? "Not known: no search has seen these objects."),
     root && html("ol", "chain", rootItem, ...(chain ?? []).map(chainItem)),
     other_root && html("ol", "chain", html("li", "root", rootLabel(other_root))),
   );
@@ -156,26 +178,15 @@ function siteBody(report, details, site) {
         ageChart(details.unit, ages),
         note("The oldest are on the right. An even leak has objects of every age."),
       ),
-    html("div", "wide pair", holderPart(site), threadPart(site)),
-    html(
-      "div",
-      "wide",
-      html(
-        "h3",
-        {},
-        site.stack_count > 1
-          ? `Where it is made: the most telling of ${countPhrase(site.stack_count)} stacks`
-          : "Where it is made",
-      ),
-      stackList(report, site.stack),
+    html("div", "wide pair", holderPart(details, site), threadPart(site)),
+    stackPart(
+      report,
+      site.stack_count > 1
+        ? `Where it is made: the most telling of ${countPhrase(site.stack_count)} stacks`
+        : "Where it is made",
+      site.stack,
     ),
-    site.lost_stack &&
-      html(
-        "div",
-        "wide",
-        html("h3", {}, "The stack that loses the most"),
-        stackList(report, site.lost_stack),
-      ),
+    site.lost_stack && stackPart(report, "The stack that loses the most", site.lost_stack),
   );
 }
 
@@ -186,17 +197,24 @@ function siteBody(report, details, site) {
  */
 function siteRow(report, details, site) {
   const rate = site.verdict === "growing" ? site.growth_bytes_per_s : null;
-  return disclosure(
+  const callers = callersLine(report, site.stack);
+  const row = disclosure(
     `row site ${site.verdict}`,
     [
       html("span", "verdict", `${SIGNS[site.verdict]} ${site.verdict}`),
       html(
         "span",
         "name",
-        html("code", {}, site.site),
-        html("span", "place", placeOf(siteFrame(report, site.stack))),
-        ...siteMarks(report, site),
-        callersLine(report, site.stack),
+        ...spaced(
+          html("code", {}, site.site),
+          html("span", "place", placeOf(siteFrame(report, site.stack))),
+          site.distinction.includes("←") &&
+            !callers.textContent?.includes(site.distinction) &&
+            html("span", "place", site.distinction),
+          ...siteMarks(report, site),
+          site.replaces !== null && mark(`replaces ${site.replaces}`),
+        ),
+        callers,
       ),
       details.moments.length > 1 ? sparkline(details, site) : html("span", {}),
       html(
@@ -209,6 +227,12 @@ function siteRow(report, details, site) {
     ],
     () => siteBody(report, details, site),
   );
+  row.querySelector("summary")?.addEventListener("click", () => {
+    if (!row.open || choices().site === siteLabel(site)) {
+      remember({ site: row.open ? "" : siteLabel(site), section: "" });
+    }
+  });
+  return row;
 }
 
 /**
@@ -223,6 +247,7 @@ export function sitesSection(report, details) {
       site.site,
       site.holders,
       site.type,
+      site.heap,
       ...site.stack.frames.flatMap((place) => [
         report.frames[place].function,
         report.frames[place].file,
@@ -240,12 +265,19 @@ export function sitesSection(report, details) {
   });
   /** @param {string} wanted */
   function filter(wanted) {
-    rows.forEach((row, i) => (row.hidden = wanted ? !texts[i].includes(wanted) : i >= limit));
-    found.textContent = wanted && `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+    rows.forEach(
+      (row, i) => (row.hidden = wanted ? !texts[i].includes(wanted) : i >= limit && !row.open),
+    );
+    const count = rows.filter((row) => !row.hidden).length;
+    found.textContent = wanted && (count ? `${count} of ${rows.length}` : "No site matches.");
     more.hidden = wanted !== "" || rows.length <= limit;
   }
+  const { site: chosen } = choices();
+  const isFirstNews = sites[0].verdict === "growing" || details.unit === "samples";
+  rows.forEach(
+    (row, i) => (row.open = chosen ? siteLabel(sites[i]) === chosen : i === 0 && isFirstNews),
+  );
   filter("");
-  rows[0].open = sites[0].verdict === "growing" || details.unit === "samples";
   return section(
     "sites",
     "Sites",
@@ -255,7 +287,7 @@ export function sitesSection(report, details) {
     site_count > sites.length &&
       note(
         `The page leaves out ${counted(site_count - sites.length, "smaller site")}. To list them: `,
-        html("code", {}, reportCommand(report, "--all")),
+        commandLine(reportCommand(report, "--all")),
       ),
   );
 }

@@ -1,5 +1,6 @@
 // A stack, with the source lines that the report has for it.
-import { html } from "./dom.js";
+import { copyButton } from "./clipboard.js";
+import { html, spaced } from "./dom.js";
 import { counted } from "./phrases.js";
 
 /**
@@ -28,7 +29,7 @@ export function placeOf(frame) {
 
 /** @param {string} text */
 export function mark(text) {
-  return html("span", "mark", text);
+  return html("span", "mark", html("span", "unseen", "["), text, html("span", "unseen", "]"));
 }
 
 /** @param {Frame} frame */
@@ -50,14 +51,33 @@ function excerpt({ source, line }) {
  * @param {Frame} frame
  * @param {number} outward From the site; negative for a wrapper.
  */
+function frameMarks({ inlined, unloaded, module }, outward) {
+  return [
+    outward < 0 && "wrapper",
+    inlined && "inlined",
+    unloaded && `module ${module} unloaded`,
+  ].filter((text) => text !== false);
+}
+
+/** @param {Stack} stack */
+function stackRemarks({ frames, left_out, is_cut }) {
+  return [
+    left_out > 0 && `and ${counted(left_out, "more frame")}`,
+    frames.length === 0 && "No stack was recorded.",
+    is_cut && "The outermost frames are missing.",
+  ].filter((text) => text !== false);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} outward
+ */
 function frameItem(frame, outward) {
-  const title = [
+  const title = spaced(
     html("code", {}, frame.function),
     html("span", { class: "place", title: frame.path ?? "" }, placeOf(frame)),
-    outward < 0 && mark("wrapper"),
-    frame.inlined && mark("inlined"),
-    frame.unloaded && mark(`module ${frame.module} unloaded`),
-  ];
+    ...frameMarks(frame, outward).map(mark),
+  );
   const body = frame.source
     ? html(
         "details",
@@ -70,16 +90,39 @@ function frameItem(frame, outward) {
 }
 
 /**
+ * One frame a line.
  * @param {Report} report
  * @param {Stack} stack
  */
-export function stackList(report, stack) {
+function stackText(report, stack) {
+  const lines = stack.frames.map((place, i) => {
+    const frame = report.frames[place];
+    const marks = frameMarks(frame, i - stack.wrappers).map((text) => `[${text}]`);
+    return [frame.function, placeOf(frame), ...marks].filter(Boolean).join("  ");
+  });
+  return `${[...lines, ...stackRemarks(stack)].join("\n")}\n`;
+}
+
+/**
+ * @param {Report} report
+ * @param {string} title
+ * @param {Stack} stack
+ */
+export function stackPart(report, title, stack) {
   return html(
-    "ol",
-    "stack",
-    ...stack.frames.map((place, i) => frameItem(report.frames[place], i - stack.wrappers)),
-    stack.left_out > 0 && html("li", "note", `and ${counted(stack.left_out, "more frame")}`),
-    stack.frames.length === 0 && html("li", "note", "No stack was recorded."),
-    stack.is_cut && html("li", "note", "The outermost frames are missing."),
+    "div",
+    "wide",
+    html(
+      "div",
+      "titled",
+      html("h3", {}, title),
+      copyButton("Copy stack", stackText(report, stack)),
+    ),
+    html(
+      "ol",
+      "stack",
+      ...stack.frames.map((place, i) => frameItem(report.frames[place], i - stack.wrappers)),
+      ...stackRemarks(stack).map((text) => html("li", "note", text)),
+    ),
   );
 }

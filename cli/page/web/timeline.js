@@ -1,9 +1,11 @@
 // Live bytes by site over time, stacked against resident memory, with a moment or a range to choose.
+import { choices, linkTo, remember } from "./address.js";
 import { amountAxis, band, chart, line, timeSpan } from "./chart.js";
-import { button, fill, html, note, section, setAttributes, svg } from "./dom.js";
+import { commandLine } from "./clipboard.js";
+import { control, fill, html, note, section, setAttributes, svg } from "./dom.js";
 import { floorsOf, layersOf } from "./layers.js";
 import { amountPhrase, durationPhrase, estimatePhrase, reportCommand } from "./phrases.js";
-import { revealSite, SIGNS } from "./sites.js";
+import { SIGNS } from "./sites.js";
 
 /** @typedef {import("./layers.js").Layer} Layer */
 /** @typedef {{from: number, to: number}} Choice Places among the moments; equal for just one. */
@@ -45,9 +47,9 @@ function legendRows(details, layers, { from, to }) {
       {},
       html(
         "th",
-        { scope: "row", title: name },
+        { scope: "row" },
         html("span", `swatch ${classes}`),
-        site ? button("link", title, () => revealSite(details.sites.indexOf(site))) : title,
+        site ? linkTo({ site: name, section: "" }, title) : title,
       ),
       html(
         "td",
@@ -84,13 +86,12 @@ function legendRows(details, layers, { from, to }) {
  * A click chooses a moment, and a drag a range. So do the arrow keys, without and with Shift.
  * @param {HTMLElement} plot
  * @param {number} count Of the moments.
- * @param {number} first The one to start with.
+ * @param {Choice} first
  * @param {(event: PointerEvent) => number} momentAt
  * @param {(choice: Choice, current: number) => void} choose
  */
 function listenForChoices(plot, count, first, momentAt, choose) {
-  let anchor = first;
-  let current = anchor;
+  let [anchor, current] = [first.from, first.to];
   /**
    * @param {number} place
    * @param {boolean} widens
@@ -118,7 +119,7 @@ function listenForChoices(plot, count, first, momentAt, choose) {
       moveTo(place, event.shiftKey);
     }
   });
-  moveTo(current, false);
+  moveTo(current, true);
 }
 
 /**
@@ -133,6 +134,52 @@ function commandFor(report, pid, times, { from, to }) {
   );
   const range = from < to ? `--since ${since}s --until ${until}s` : `--at ${until}s`;
   return reportCommand(report, report.process_count > 1 ? `--pid ${pid} ${range}` : range);
+}
+
+/**
+ * A report on one moment judges the run up to it.
+ * @param {Details} details
+ * @param {Choice} choice
+ */
+function shortRangeWarning({ moments, unit }, { from, to }) {
+  const start = from < to ? from : 0;
+  return (
+    unit === "bytes" &&
+    moments[start].judged_ranges[to - start] !== "1" &&
+    html(
+      "strong",
+      "caution",
+      from < to
+        ? "This range is too short for a verdict"
+        : "The run up to here is too short for a verdict",
+      ", so the report will only give sizes. ",
+    )
+  );
+}
+
+/**
+ * The address has times, as in "2.5" or "2.5..7", so that it outlasts a page with other moments.
+ * @param {number[]} times
+ * @param {number} usual
+ * @returns {Choice}
+ */
+function choiceInAddress(times, usual) {
+  const places = (choices().range?.split("..") ?? [])
+    .map(parseFloat)
+    .filter(Number.isFinite)
+    .map((wanted) => nearest(times, wanted));
+  return places.length > 0
+    ? { from: Math.min(...places), to: Math.max(...places) }
+    : { from: usual, to: usual };
+}
+
+/**
+ * @param {number[]} values
+ * @param {number} wanted
+ */
+function nearest(values, wanted) {
+  const distances = values.map((value) => Math.abs(value - wanted));
+  return distances.indexOf(Math.min(...distances));
 }
 
 /**
@@ -164,7 +211,7 @@ function timelineParts(report, pid, details, showsResident) {
   const legend = html("table", "legend");
   const command = html("p", { class: "note", role: "status" });
   let xs = times;
-  let chosen = { from: 0, to: 0 };
+  let chosen = choiceInAddress(times, first);
   const placeMarker = () =>
     setAttributes(marker, {
       x: xs[chosen.from],
@@ -209,13 +256,14 @@ function timelineParts(report, pid, details, showsResident) {
   });
 
   /** @param {PointerEvent} event */
-  function momentAt(event) {
-    const distances = xs.map((x) =>
-      Math.abs(event.clientX - plot.getBoundingClientRect().left - x),
-    );
-    return distances.indexOf(Math.min(...distances));
-  }
-  listenForChoices(plot, times.length, first, momentAt, (choice, current) => {
+  const momentAt = (event) => nearest(xs, event.clientX - plot.getBoundingClientRect().left);
+  listenForChoices(plot, times.length, chosen, momentAt, (choice, current) => {
+    const { from, to } = choice;
+    const isUsual = from === first && to === first;
+    if (from !== chosen.from || to !== chosen.to) {
+      const range = from < to ? `${times[from]}..${times[to]}` : `${times[to]}`;
+      remember({ range: isUsual ? "" : range, section: "timeline" });
+    }
     chosen = choice;
     placeMarker();
     setAttributes(plot, {
@@ -225,9 +273,13 @@ function timelineParts(report, pid, details, showsResident) {
     fill(legend, ...legendRows(details, layers, choice));
     fill(
       command,
-      ...(choice.from === first && choice.to === first
+      ...(isUsual
         ? ["Click for a moment, or drag for a range. By keyboard: ← → and Shift."]
-        : ["To report on just that: ", html("code", {}, commandFor(report, pid, times, choice))]),
+        : [
+            shortRangeWarning(details, choice),
+            "To report on just that: ",
+            commandLine(commandFor(report, pid, times, choice)),
+          ]),
     );
   });
   return [html("div", "beside", plot, legend), command];
@@ -242,17 +294,22 @@ export function timelineSection(report, { pid, tone }, details) {
   const mostResident = Math.max(...details.moments.map((moment) => moment.resident ?? 0));
   const mostLive = Math.max(...floorsOf(layersOf(details), details.moments.length).flat());
   const holder = html("div", {});
-  const box = html("input", { type: "checkbox" });
+  const box = control("input", { type: "checkbox" });
   const draw = () => fill(holder, ...timelineParts(report, pid, details, box.checked));
   // Unless it is the news, resident memory must not flatten the sites.
-  box.checked =
+  const isUsuallyShown =
     mostLive > mostResident / 10 || (tone === "growing" && details.sites[0]?.verdict !== "growing");
-  box.addEventListener("change", draw);
+  box.checked = choices().resident ? choices().resident === "1" : isUsuallyShown;
+  box.addEventListener("change", () => {
+    remember({ resident: box.checked ? "1" : "0", section: "timeline" });
+    draw();
+  });
   return section(
     "timeline",
     details.unit === "bytes" ? "Live memory over time" : "Samples over time",
     mostResident > 0 && html("label", {}, box, " Against resident memory"),
     draw(),
+    details.profile.total !== null && note(details.profile.total),
     details.sites.some((site) => !site.adds_up) &&
       note(
         "A heap that is carved from another counts as its ",

@@ -8,7 +8,7 @@ const METRICS = [
   ["resident", "Resident memory", bytesPhrase],
   ["data", "Private writable memory", bytesPhrase],
   ["virtual", "Address space", bytesPhrase],
-  ["cores", "Busy cores", (cores) => String(Number(cores.toFixed(2)))],
+  ["cores", "Busy cores", (cores) => String(Number(cores.toPrecision(2)))],
   ["user", "CPU time in the program", durationPhrase],
   ["system", "CPU time in the kernel", durationPhrase],
 ];
@@ -29,7 +29,7 @@ function metricChart({ snapshots, profiler }, [name, title, phrase]) {
     html(
       "div",
       {},
-      html("h3", {}, title, html("span", "note", range)),
+      html("h3", {}, title, " ", html("span", "note", range)),
       chart(axes, (x, y) => [
         band(
           "interval",

@@ -1,72 +1,11 @@
 // The answer at the top, and how far it can be trusted.
-import { button, html, note, section } from "./dom.js";
-import { bytesPhrase, counted, estimatePhrase, ratePhrase, reportCommand } from "./phrases.js";
-import { revealSite, SIGNS, siteMarks } from "./sites.js";
-import { callersLine, placeOf, siteFrame } from "./stack.js";
-
-const MAX_FINDINGS = 3;
-
-/**
- * @param {Unit} unit
- * @param {Site} site
- * @returns {[tone: string, figure: string, remark: string]}
- */
-function gistOf(unit, site) {
-  const size = estimatePhrase(unit, site.size);
-  if (unit === "samples") {
-    return ["unknown", size, ""];
-  }
-  return site.verdict === "growing"
-    ? ["growing", `${SIGNS.growing} ${ratePhrase(site.growth_bytes_per_s ?? 0)}`, `${size} live`]
-    : [
-        "lost",
-        `${SIGNS.lost} ${bytesPhrase(site.lost_bytes ?? 0)} lost`,
-        site.verdict === "steady" ? "not growing" : "",
-      ];
-}
-
-/**
- * @param {Report} report
- * @param {Details} details
- * @param {Site} site
- */
-function finding(report, details, site) {
-  const [tone, figure, remark] = gistOf(details.unit, site);
-  return html(
-    "li",
-    tone,
-    html("p", "figure", html("strong", {}, figure), html("span", "note", remark)),
-    html(
-      "p",
-      "name",
-      button("link", html("code", {}, site.site), () => revealSite(details.sites.indexOf(site))),
-      html("span", "place", placeOf(siteFrame(report, site.stack))),
-      ...siteMarks(report, site),
-    ),
-    site.holders === null ? callersLine(report, site.stack) : html("p", "sentence", site.holders),
-    ...site.remarks.map((text) => note(text)),
-  );
-}
-
-/**
- * @param {Report} report
- * @param {Details} details
- */
-function findings(report, details) {
-  const growing = details.sites.filter((site) => site.verdict === "growing");
-  const losing = details.sites
-    .filter((site) => site.verdict !== "growing" && site.lost_bytes && !site.suppressed)
-    .sort((a, b) => (b.lost_bytes ?? 0) - (a.lost_bytes ?? 0));
-  const sampled = details.unit === "samples" ? details.sites : [];
-  const shown = [...sampled, ...growing, ...(details.is_loss_notable ? losing : [])].slice(
-    0,
-    MAX_FINDINGS,
-  );
-  return (
-    shown.length > 0 &&
-    html("ul", "findings", ...shown.map((site) => finding(report, details, site)))
-  );
-}
+import { linkTo } from "./address.js";
+import { siteCards } from "./cards.js";
+import { commandLine } from "./clipboard.js";
+import { html, note, section } from "./dom.js";
+import { waitsLine } from "./locks.js";
+import { counted, reportCommand } from "./phrases.js";
+import { missingHoldersLine, SIGNS } from "./sites.js";
 
 /**
  * @param {Report} report
@@ -79,16 +18,17 @@ export function verdictSection(report, { details, tone, headline, command, pid }
     "section",
     { id: "verdict", class: tone },
     note(ending, started && ` · started ${started.slice(0, 16).replace("T", " ")} UTC`),
-    html("h1", {}, html("span", { "aria-hidden": true }, SIGNS[tone]), headline),
+    html("h1", {}, html("span", { "aria-hidden": true }, SIGNS[tone]), " ", headline),
     report.filters !== null && html("p", {}, "Only ", html("code", {}, report.filters)),
-    details && findings(report, details),
+    details && siteCards(report, details),
+    details && missingHoldersLine(details),
     ...remarks.map((remark) => html("p", "sentence", remark)),
+    details?.locks ? waitsLine(details.locks) : null,
     details
       ? note(
           details.unit === "bytes" && `${details.certainty[0]} `,
-          html(
-            "a",
-            { href: "#certainty" },
+          linkTo(
+            { section: "certainty" },
             report.warning_count ? counted(report.warning_count, "warning") : "How sure is this?",
           ),
         )
@@ -96,7 +36,7 @@ export function verdictSection(report, { details, tone, headline, command, pid }
           "p",
           {},
           "To stay small, the page has no more about this process. For a page of its own: ",
-          html("code", {}, reportCommand(report, `--pid ${pid} --html FILE`)),
+          commandLine(reportCommand(report, `--pid ${pid} --html FILE`)),
         ),
   );
 }
