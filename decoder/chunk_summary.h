@@ -18,7 +18,8 @@ typedef struct found_chunk {
     size_t snapshot_count;
     double allocated_bytes; /* since the start, in all heaps but mapped ones */
     uint64_t earlier_chunks, run_id;
-    uint64_t group_ticks; /* the time of a JVM's latest samples */
+    uint64_t group_ticks;               /* the time of a JVM's latest samples */
+    bool has_mallocs, has_live_objects; /* async-profiler's events, which are not read */
     process_key owner;
     tenure_process process;
 } found_chunk;

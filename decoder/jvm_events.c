@@ -55,6 +55,8 @@ void summarize_jvm_chunk(raw_chunk *raw, found_chunk *found) {
             tenure_value fields = event_as_value(raw, &event);
             found->process.pid = (int)tenure_value_field(&fields, "pid").integer;
         }
+        found->has_mallocs |= is_named(&event, "profiler.Malloc");
+        found->has_live_objects |= is_named(&event, "profiler.LiveObject");
     }
 }
 

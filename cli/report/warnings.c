@@ -131,8 +131,11 @@ warning_list warnings_of_recording(const report *subject) {
     }
     const tenure_process *process = NULL;
     for (size_t i = 0; (process = tenure_reader_process(source->reader, i)); i++) {
-        if (!process->is_tenure && !select_latest_dump(process, &(selection){0})) {
-            add_warning(&warnings, jvm_lack(process, BY_LIVE));
+        char *unread = process->is_tenure                             ? NULL
+                       : select_latest_dump(process, &(selection){0}) ? jvm_unread(process)
+                                                                      : jvm_lack(process, BY_LIVE);
+        if (unread) {
+            add_warning(&warnings, unread);
         }
     }
     if (subject->deleted.unjudged > 0) {

@@ -12,5 +12,8 @@ const char *jvm_caveat(measure by);
 /* That it lacks the events for that measure, and how to record them. Free the result. */
 char *jvm_lack(const tenure_process *process, measure by);
 
+/* Which of its events about memory are not read; NULL if there is none. */
+char *jvm_unread(const tenure_process *process);
+
 /* Why the command has left it out. Free the result. */
 char *jvm_left_out(const tenure_process *process);

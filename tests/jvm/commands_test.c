@@ -117,6 +117,16 @@ static void samples_are_never_added_to_bytes(void **state) {
     assert_contains(shown, "keep_small_blocks");
 }
 
+/* The new name is as long as the old, so the file stays whole. */
+static void async_profilers_events_are_said_to_be_unread(void **state) {
+    const char *sentence = "has async-profiler's LiveObject events, which tenure does not read";
+    output_of("LC_ALL=C sed s/jdk.OldObjectSample/profiler.LiveObject/ " EXITED " >live.jfr");
+    assert_refused(run("$TENURE report live.jfr"), 3, sentence);
+    assert_contains(output_of("cat " EXITED " live.jfr >both.jfr; $TENURE report both.jfr 2>&1"),
+                    sentence);
+    assert_lacks(output_of("$TENURE report " EXITED " 2>&1"), "async-profiler");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_report_counts_the_latest_dump_and_names_the_static_field),
@@ -127,6 +137,7 @@ int main(void) {
         TEST(waits_and_allocations_add_up_over_the_chunks),
         TEST(the_other_commands_say_which_ones_read_it),
         TEST(samples_are_never_added_to_bytes),
+        TEST(async_profilers_events_are_said_to_be_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
