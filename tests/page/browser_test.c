@@ -4,24 +4,30 @@
 
 #define PROGRAMS "$ROOT/tests/programs"
 
-static void play(const char *scenarios) {
-    output_of("CHROMIUM=$(command -v chromium) node $ROOT/tests/page/drive.js page.html %s",
-              scenarios);
+static void make_page(const char *name, const char *options) {
+    output_of("$TENURE report recording --html %s.html %s", name, options);
 }
 
-static void drive(const char *options, const char *scenarios) {
-    output_of("$TENURE report recording --html page.html %s", options);
-    play(scenarios);
+/* Starting the browser costs more than most scenarios, so a test plays all its pages at once. */
+static void play(const char *pages_and_scenarios) {
+    output_of("CHROMIUM=$(command -v chromium) node $ROOT/tests/page/drive.js %s",
+              pages_and_scenarios);
 }
 
-static void the_service_can_be_explored_by_mouse_and_keyboard(void **state) {
+static void drive(const char *scenarios) {
+    make_page("page", "");
+    play(text("page.html %s", scenarios));
+}
+
+static void the_service_can_be_explored_and_shared(void **state) {
     const char *record =
         DRIVEN "$TENURE run -o recording --interval 32k --seed 1 -- " PROGRAMS "/service " PROGRAMS;
     output_of("%s 8", record);
-    drive("", "verdicts timeline sites flame functions keyboard themes phone clipboard "
-              "clipboardWithoutPermission");
+    make_page("one", "");
     output_of("%s 4", record);
-    drive("", "links staleLinks");
+    make_page("two", "");
+    play("one.html verdicts timeline sites flame functions keyboard themes phone clipboard "
+         "clipboardWithoutPermission two.html links staleLinks");
 }
 
 static void a_running_service_shows_every_leak_and_how_to_find_holders(void **state) {
@@ -30,55 +36,50 @@ static void a_running_service_shows_every_leak_and_how_to_find_holders(void **st
               "$ROOT/tests/page/four_leaks done & "
               "while [ ! -e done ] && kill -0 $!; do sleep 0.02; done; "
               "$TENURE report recording --html page.html; rm done; wait");
-    play("fourLeaks production shortRange axes phone");
+    play("page.html fourLeaks production shortRange axes phone");
 }
 
-static void workers_are_summed(void **state) {
-    output_of(DRIVEN "$TENURE run -o recording --seed 1 -- " PROGRAMS "/workers 3 4");
-    drive("", "workers");
+static void record_page(const char *name, const char *command) {
+    output_of("rm -rf recording; " DRIVEN "$TENURE run -o recording --seed 1 --interval 8k -- %s",
+              command);
+    make_page(name, "");
 }
 
-static void a_site_that_replaces_another_says_so(void **state) {
-    output_of(DRIVEN "$TENURE run -o recording --seed 1 --interval 8k -- "
-                     "$ROOT/tests/analysis/situations replaced");
-    drive("", "replacement");
-}
-
-static void python_has_its_own_frames_and_types(void **state) {
-    output_of(DRIVEN "$TENURE run -o recording --seed 1 --interval 8k -- /usr/bin/python3 "
-                     "$ROOT/tests/page/sessions.py");
-    drive("", "python");
+static void workers_replacements_and_python_are_shown_as_such(void **state) {
+    record_page("workers", PROGRAMS "/workers 3 4");
+    record_page("replaced", "$ROOT/tests/analysis/situations replaced");
+    record_page("python", "/usr/bin/python3 $ROOT/tests/page/sessions.py");
+    play("workers.html workers replaced.html replacement python.html python");
 }
 
 static void markup_in_names_and_source_stays_text(void **state) {
     output_of(RECORD_ODD_NAMES);
-    drive("", "oddNames source");
-    drive("--no-source", "noSource");
+    make_page("whole", "");
+    make_page("bare", "--no-source");
+    play("whole.html oddNames source bare.html noSource");
 }
 
 static void waits_for_locks_and_usage_are_charted(void **state) {
     output_of("$TENURE run --locks --interval 1 -o recording -- " PROGRAMS
               "/footprints wait_for_locks");
-    drive("", "locks totals phone");
+    drive("locks totals phone");
 }
 
 static void each_of_many_processes_can_be_chosen(void **state) {
     output_of(RECORD_MANY_STACKS " 2 40");
-    drive("", "processes phone");
+    drive("processes phone");
 }
 
 static void an_empty_recording_says_so(void **state) {
     output_of("$TENURE run -o recording -- true");
-    drive("", "empty");
+    drive("empty");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(the_service_can_be_explored_by_mouse_and_keyboard),
+        TEST(the_service_can_be_explored_and_shared),
         TEST(a_running_service_shows_every_leak_and_how_to_find_holders),
-        TEST(workers_are_summed),
-        TEST(a_site_that_replaces_another_says_so),
-        TEST(python_has_its_own_frames_and_types),
+        TEST(workers_replacements_and_python_are_shown_as_such),
         TEST(markup_in_names_and_source_stays_text),
         TEST(waits_for_locks_and_usage_are_charted),
         TEST(each_of_many_processes_can_be_chosen),

@@ -1,4 +1,4 @@
-// Usage: CHROMIUM=PATH node drive.js FILE SCENARIO...
+// Usage: CHROMIUM=PATH node drive.js (FILE.html SCENARIO...)...
 // Plays each scenario on a fresh page. A message on the console, a dialog or a request fails it.
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
@@ -6,11 +6,14 @@ import { chromium } from "playwright-core";
 import { scenarios } from "./scenarios.js";
 import { sharing } from "./sharing.js";
 
-const [file, ...names] = process.argv.slice(2);
-const address = pathToFileURL(file).href;
+let address = "";
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 try {
-  for (const name of names) {
+  for (const name of process.argv.slice(2)) {
+    if (name.endsWith(".html")) {
+      address = pathToFileURL(name).href;
+      continue;
+    }
     const context = await browser.newContext({
       offline: true,
       viewport: { width: 1200, height: 900 },
