@@ -153,7 +153,7 @@ json_t *total_sentence(const report *subject, const process_findings *findings,
             reads_the_same(headed, sums->live_parts[PART_LIVE])  ? "is the objects alone"
             : filters_samples(&subject->source->options->chosen) ? "is not filtered"
             : sums->chunk != findings->last
-                ? "is from the last checkpoint, when much had been freed"
+                ? "is from the last checkpoint, which is later"
                 : "counts only the part of the objects that is resident");
     return taken_sentence(text_end(&builder));
 }
