@@ -184,13 +184,8 @@ int dump_command(int argc, char **argv) {
         fputs(help, stdout);
         return STATUS_OK;
     }
-    const char *text = option == OPTION_END ? only_operand(argc, argv, "PID") : NULL;
-    if (!text) {
-        return STATUS_WRONG_CALL;
-    }
-    int pid = parse_pid(text);
+    int pid = option == OPTION_END ? only_pid(argc, argv) : 0;
     if (!pid) {
-        complain("'%s' is not a process id", text);
         return STATUS_WRONG_CALL;
     }
     call.process = process_identify(pid);

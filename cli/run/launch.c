@@ -20,8 +20,8 @@ static void prepend_to_variable(const char *name, const char *entry) {
     free(joined);
 }
 
-/* lib/ is found from this program's own place, so that an installation can be moved. */
-static char *library_folder(void) {
+/* It is found from this program's own place, so that an installation can be moved. */
+char *library_folder(void) {
     char program[OS_PATH_MAX];
     os_read_link("/proc/self/exe", program);
     for (int levels = 0; levels < 2 && strrchr(program, '/'); levels++) {

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Where tenure's libraries are installed. Free it. */
+char *library_folder(void);
+
 /* Puts the preloaded library and `options` into the environment. Complains if it returns false. */
 bool prepare_environment(const char *options, bool with_boehm, bool with_children);
 

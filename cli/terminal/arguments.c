@@ -46,6 +46,15 @@ const char *only_operand(int argc, char **argv, const char *what) {
     return optind + 1 == argc ? argv[optind] : NULL;
 }
 
+int only_pid(int argc, char **argv) {
+    const char *text = only_operand(argc, argv, "PID");
+    int pid = text ? parse_pid(text) : 0;
+    if (text && !pid) {
+        complain("'%s' is not a process id", text);
+    }
+    return pid;
+}
+
 char *trimmed(char *value) {
     for (size_t end = strlen(value); end > 0 && isspace((unsigned char)value[end - 1]);) {
         value[--end] = '\0';

@@ -29,3 +29,6 @@ char *trimmed(char *value);
 
 /* The one argument that is left after the options. NULL, with a complaint, unless there is one. */
 const char *only_operand(int argc, char **argv, const char *what);
+
+/* The same for a process id. 0, with a complaint, unless there is one. */
+int only_pid(int argc, char **argv);
