@@ -264,6 +264,8 @@ static void write_memory(checkpointer *self, const checkpoint_facts *facts, chun
     split.time = summary->time;
     split.threads -= split.threads < UNKNOWN_NUMBER && recorder.background_thread ? 1 : 0;
     split.inherited_bytes = facts->inherited_bytes;
+    split.older_bytes = facts->older_bytes;
+    split.malloc_bytes = facts->malloc_bytes;
     chunk_write_event(writer, EVENT_RESIDENCE, &split);
     write_own_usage(&self->meter, &memory, writer, summary->time);
 }

@@ -35,9 +35,10 @@ typedef struct checkpoint_facts {
     bool is_in_exit;
     uint64_t written_chunks, failed_chunks;
     uint64_t wanted_size;
-    bool keeps_all_lost;         /* samples, whatever the size: a gate will measure them */
-    uint64_t inherited_bytes;    /* that were live at the fork */
-    const holder_search *search; /* one that has just ended, or NULL */
+    bool keeps_all_lost;                /* samples, whatever the size: a gate will measure them */
+    uint64_t inherited_bytes;           /* that were live at the fork */
+    uint64_t older_bytes, malloc_bytes; /* as in a residence_record */
+    const holder_search *search;        /* one that has just ended, or NULL */
 } checkpoint_facts;
 
 /* Call whenever the sampler is opened, since a checkpointer points into the sampler's tables. */

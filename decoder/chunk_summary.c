@@ -49,6 +49,10 @@ static double number_or_nan(uint64_t number) {
     return number >= UNKNOWN_NUMBER ? NAN : (double)number;
 }
 
+static double positive_or_nan(uint64_t number) {
+    return number ? number_or_nan(number) : NAN;
+}
+
 static const tenure_residence *read_residence(owned_memory *owner, raw_chunk *chunk,
                                               raw_event event) {
     residence_record record = {0};
@@ -59,7 +63,8 @@ static const tenure_residence *read_residence(owned_memory *owner, raw_chunk *ch
         number_or_nan(record.inherited_bytes), number_or_nan(record.mapping_bytes),
         number_or_nan(record.stack_bytes),     number_or_nan(record.file_bytes),
         number_or_nan(record.threads),         number_or_nan(record.group_limit),
-        number_or_nan(record.group_used)};
+        number_or_nan(record.group_used),      positive_or_nan(record.older_bytes),
+        positive_or_nan(record.malloc_bytes)};
     return residence;
 }
 

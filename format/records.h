@@ -156,6 +156,8 @@ typedef struct global_record {
 typedef struct residence_record {
     uint64_t time, live_bytes, allocator_bytes, inherited_bytes, mapping_bytes, stack_bytes;
     uint64_t file_bytes, threads, group_limit, group_used;
+    uint64_t older_bytes;  /* anonymous and resident when tenure attached; 0 if it did not */
+    uint64_t malloc_bytes; /* in use in malloc's whole heap, after an attach; 0 if not known */
 } residence_record;
 
 typedef struct usage_record {

@@ -43,6 +43,31 @@ TENURE_API void tenure_start_early(void);
 /* Whether the option no-python is off. */
 TENURE_API bool tenure_records_python(void);
 
+/* For a library that was loaded into a running process, as by `tenure attach`. */
+typedef struct tenure_late_start {
+    size_t struct_size;
+    const char *list; /* the options, in the form of TENURE_OPTIONS, which is not read */
+    uint64_t run_id;
+
+    /* Called once the options are taken and the folder is made, before the first sample. If it
+     * returns false, the start fails with TENURE_NOT_RECORDING. */
+    bool (*install_hooks)(bool watches_locks);
+
+    /* The bytes in use in all of malloc's heap, or 0. It is called before a chunk: on a
+     * thread of tenure's own, or else in a hook. It may be NULL. */
+    uint64_t (*measure_malloc)(bool is_in_hook);
+
+    bool leaves_out_children; /* a result: whether the options say so */
+} tenure_late_start;
+
+/* Starts a recording that no tenure_stop ends, and whose reports allow for the memory from before.
+ * Fails with TENURE_BUSY if there is one already. */
+TENURE_API tenure_status tenure_attach(tenure_late_start *start);
+
+/* As the last tenure_stop, for any recording, however many starts it has had. The calling thread
+ * need not be at a runtime's safe point, but must hold none of the allocator's locks. */
+TENURE_API tenure_status tenure_detach(void);
+
 /* The host has just started a thread, so a background thread no longer slows its malloc down.
  * That thread ends with the one that made this call, and so never keeps the process alive. */
 TENURE_API void tenure_thread_created(void);

@@ -65,6 +65,10 @@ typedef struct tenure_residence {
 
     /* Of the cgroup that has the least room; without its file cache. */
     double cgroup_limit_bytes, cgroup_used_bytes;
+
+    /* Known only if tenure attached to the running process: its anonymous resident memory at that
+     * moment, and what is in use in malloc's whole heap now, by the allocator's own count. */
+    double older_bytes, malloc_bytes;
 } tenure_residence;
 
 typedef struct tenure_lock_counts {

@@ -50,3 +50,12 @@ void elf_list_symbols(const elf_file *file, unsigned type,
 
 /* A name that does not fit is cut. */
 void elf_read_name(const elf_file *file, uint32_t name_offset, char *name, size_t capacity);
+
+/* By which a table of DT_GNU_HASH is keyed. */
+static inline uint32_t elf_name_hash(const char *name) {
+    uint32_t hash = 5381;
+    for (; *name; name++) {
+        hash = hash * 33 + (uint8_t)*name;
+    }
+    return hash;
+}

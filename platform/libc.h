@@ -47,6 +47,21 @@ void libc_redirect_look_ups(redirection change);
 /* The same, and also for what is bound already. The functions must all be of one module. */
 void libc_redirect_callers(const redirection *changes, size_t count);
 
+/* As if a library with the replacements had been preloaded: the functions' own modules call them
+ * too. Only libunwind's calls stay as they are, since tenure calls it from the hooks. False if the
+ * system refused a change, so that some calls are missed. */
+bool libc_interpose(const redirection *changes, size_t count);
+
+/* Takes back either of the last two, also in modules that were loaded since. */
+void libc_undo_redirections(const redirection *changes, size_t count);
+
+/* Whether the module comes after libc, so that a look-up finds libc's functions before its own. */
+bool libc_comes_before(const void *in_module);
+
+/* What a call of that name ends in, or NULL. Unlike dlsym, it never gives the stub by which a
+ * program that is not position-independent takes a function's address. Takes the loader's lock. */
+void *libc_function_in_force(const char *name);
+
 /* Stacks */
 
 /* An address in the highest page of the calling thread's stack. */

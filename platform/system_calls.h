@@ -35,6 +35,11 @@
 
 /* To examine a program before exec. They are left out under a filter that is not a container's. */
 #define EXEC_CALLS(NEEDED, WANTED) WANTED(getxattr) WANTED(statfs)
+
+/* Besides those of the recording and its thread: by the loader, and by the code that calls it when
+ * tenure attaches. The command reads the process's filters, and checks them first. */
+#define ATTACH_CALLS(NEEDED, WANTED) \
+    NEEDED(read) NEEDED(fstat) NEEDED(tgkill) NEEDED(rt_sigreturn) WANTED(prlimit64) WANTED(pipe2)
 /* clang-format on */
 
 #define DECLARE_LISTED(name, ...) extern char listed_call_##name;

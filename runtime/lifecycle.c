@@ -125,6 +125,16 @@ static bool claim_only_process(void) {
     return !claimed || strcmp(claimed, own_id.text) == 0;
 }
 
+static tenure_status open_folder(uint64_t run_id) {
+    const char *directory = recorder.settings.directory;
+    rotation.folder.run_id = run_id;
+    recording_folder_identify(&rotation.folder);
+    int error = has_sink() ? 0 : recording_folder_open(&rotation.folder, directory);
+    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", directory,
+                             os_error_text(error))
+                 : TENURE_OK;
+}
+
 static tenure_status take_options(const tenure_options *options) {
     settings *chosen = &recorder.settings;
     const char *list = secure_getenv(SETTINGS_VARIABLE);
@@ -137,15 +147,8 @@ static tenure_status take_options(const tenure_options *options) {
     }
     recorder.is_left_out =
         chosen->leaves_out_children && chosen->options.lasts_until_exit && !claim_only_process();
-    if (recorder.is_left_out) {
-        return TENURE_NOT_RECORDING;
-    }
-    rotation.folder.run_id = parse_run_id(secure_getenv(RUN_VARIABLE));
-    recording_folder_identify(&rotation.folder);
-    int error = has_sink() ? 0 : recording_folder_open(&rotation.folder, chosen->directory);
-    return error ? fail_with(TENURE_CANNOT_WRITE, "cannot write in %s: %s", chosen->directory,
-                             os_error_text(error))
-                 : TENURE_OK;
+    return recorder.is_left_out ? TENURE_NOT_RECORDING
+                                : open_folder(parse_run_id(secure_getenv(RUN_VARIABLE)));
 }
 
 static void prepare_process(void) {
@@ -157,16 +160,12 @@ static void prepare_process(void) {
     process_boot_id(rotation.boot_id);
     snprintf(rotation.command, sizeof rotation.command, "%s", program_invocation_short_name);
     recorder.seccomp_filters = process_own_seccomp_filters();
-    rotation.inherited_bytes = 0;
+    rotation.inherited_bytes = rotation.older_bytes = 0;
+    rotation.measure_malloc = NULL;
     recorder.was_forked = false;
 }
 
-static tenure_status start(const tenure_options *options) {
-    tenure_status status = take_options(options);
-    if (status != TENURE_OK) {
-        return status;
-    }
-    prepare_process();
+static tenure_status begin(void) {
     uint64_t seed = recorder.settings.options.seed;
     seed = seed ? seed : os_random_seed();
     if (recorder.phase == PHASE_EARLY) {
@@ -179,17 +178,52 @@ static tenure_status start(const tenure_options *options) {
     return TENURE_OK;
 }
 
-tenure_status tenure_start(const tenure_options *options) {
+static tenure_status start(const tenure_options *options) {
+    tenure_status status = take_options(options);
+    if (status != TENURE_OK) {
+        return status;
+    }
+    prepare_process();
+    return begin();
+}
+
+static tenure_status start_late(tenure_late_start *late) {
+    settings *chosen = &recorder.settings;
+    uint64_t older_bytes = process_own_memory().anonymous_bytes;
+    settings_init(chosen);
+    if (!settings_take_list(chosen, late->list)) {
+        return fail_with(TENURE_BAD_OPTION, "%s", chosen->error);
+    }
+    chosen->options.lasts_until_exit = true;
+    late->leaves_out_children = chosen->leaves_out_children;
+    recorder.is_left_out = false;
+    tenure_status status = open_folder(late->run_id);
+    if (status != TENURE_OK) {
+        return status;
+    }
+    prepare_process();
+    rotation.older_bytes = older_bytes ? older_bytes : 1;
+    rotation.measure_malloc = late->measure_malloc;
+    if (!late->install_hooks(chosen->options.locks)) {
+        recording_folder_close(&rotation.folder);
+        return fail_with(TENURE_NOT_RECORDING, "a policy keeps its calls from being redirected");
+    }
+    return begin();
+}
+
+/* With `late`, in place of `options`. */
+static tenure_status start_or_join(const tenure_options *options, tenure_late_start *late) {
     own_work work;
     if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status = TENURE_OK;
     if (recorder.phase == PHASE_RECORDING) {
-        starts++;
+        starts += !late;
+        status = late ? TENURE_BUSY : TENURE_OK;
     } else if (tenure_is_silenced()) {
         status = fail_with(TENURE_CANNOT_WRITE, "a seccomp filter forbids tenure's system calls");
-    } else if ((status = start(options)) == TENURE_OK) {
+    } else if ((status = late ? start_late(late) : start(options)) == TENURE_OK) {
         starts = 1;
         background_start_if_wanted(process_own_thread_count() > 1);
     } else {
@@ -201,6 +235,17 @@ tenure_status tenure_start(const tenure_options *options) {
 
 bool tenure_records_python(void) {
     return recorder.phase == PHASE_RECORDING && !recorder.settings.leaves_out_python;
+}
+
+tenure_status tenure_start(const tenure_options *options) {
+    return start_or_join(options, NULL);
+}
+
+tenure_status tenure_attach(tenure_late_start *late) {
+    return late && settings_understands(late, late->struct_size, sizeof *late) && late->list &&
+                   late->install_hooks
+               ? start_or_join(NULL, late)
+               : fail_with(TENURE_BAD_OPTION, "a late start needs its size, a list and its hooks");
 }
 
 /* Programs that escape */
@@ -220,9 +265,9 @@ void tenure_note_escape(const char *program, const char *cause) {
 
 /* Stop */
 
-static tenure_status stop(uintptr_t stack_pointer) {
-    bool is_last = starts == 1;
-    if (is_last && recorder.settings.options.lasts_until_exit) {
+static tenure_status stop(uintptr_t stack_pointer, bool is_detach) {
+    bool is_last = starts == 1 || is_detach;
+    if (is_last && recorder.settings.options.lasts_until_exit && !is_detach) {
         return TENURE_NOT_RECORDING; /* the caller has no start of its own left */
     }
     if (is_last) {
@@ -231,30 +276,41 @@ static tenure_status stop(uintptr_t stack_pointer) {
     if (!lock_acquire(&rotation.lock, LOCK_ROTATION)) {
         return TENURE_BUSY;
     }
-    starts--;
+    starts = is_last ? 0 : starts - 1;
+    rotation.is_detaching = is_detach;
     if (is_last || search_needs_safepoint()) {
-        search_at_end((search_occasion){stack_pointer, .is_safepoint = true});
+        search_at_end((search_occasion){stack_pointer, .is_safepoint = !is_detach});
     }
     tenure_status status = rotate(is_last ? END_STOP : END_NONE);
+    rotation.is_detaching = false;
     if (is_last) {
         end_sampling();
         checkpointer_reset(&rotation.checkpointer, 0);
         recording_folder_close(&rotation.folder);
+        recorder.is_left_out |= is_detach; /* so that hooks which stay take the fast path */
     }
     lock_release(&rotation.lock);
     return status;
 }
 
-tenure_status tenure_stop(void) {
+static tenure_status stop_in_control(bool is_detach) {
     own_work work;
     if (!own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {
         return explain(TENURE_BUSY);
     }
     tenure_status status =
-        is_recording_this_process() ? stop(HOST_STACK_POINTER()) : TENURE_NOT_RECORDING;
+        is_recording_this_process() ? stop(HOST_STACK_POINTER(), is_detach) : TENURE_NOT_RECORDING;
     own_work_end(&work);
     announce_rotation();
     return explain(status);
+}
+
+tenure_status tenure_stop(void) {
+    return stop_in_control(false);
+}
+
+tenure_status tenure_detach(void) {
+    return stop_in_control(true);
 }
 
 /* At exit, and when a plug-in that has the static library in it is unloaded. The low priority lets

@@ -37,6 +37,14 @@ static bool is_awaited_by_gate(void) {
            recording_folder_find_review(&rotation.folder, rotation.folder.run_id, path);
 }
 
+/* An exit may come from a signal's handler, which may have interrupted the allocator. */
+static uint64_t measure_malloc(const rotation_order *order) {
+    bool is_own_thread = rotation.is_detaching || recorder.background_thread == pthread_self();
+    return rotation.measure_malloc && (is_own_thread || order->only_if_due)
+               ? rotation.measure_malloc(!is_own_thread)
+               : 0;
+}
+
 /* Returns the chunk's size, or a negated errno. */
 static int64_t fill_chunk(int file, rotation_order *order) {
     checkpoint_facts facts = {
@@ -55,6 +63,8 @@ static int64_t fill_chunk(int file, rotation_order *order) {
         .written_chunks = rotation.written_chunks,
         .failed_chunks = rotation.failed_chunks,
         .inherited_bytes = rotation.inherited_bytes,
+        .older_bytes = rotation.older_bytes,
+        .malloc_bytes = measure_malloc(order),
     };
     chunk_writer_begin(&rotation.writer, file);
     if (!checkpoint_write(&rotation.checkpointer, &facts, &rotation.writer, &order->summary)) {

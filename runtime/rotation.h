@@ -29,6 +29,9 @@ typedef struct rotation_state {
     int64_t last_chunk_ns; /* 0 before the first */
     uint64_t written_chunks, failed_chunks;
     uint64_t inherited_bytes;
+    uint64_t older_bytes; /* anonymous and resident at an attach; 0 without one */
+    uint64_t (*measure_malloc)(bool is_in_hook);
+    bool is_detaching;
     rotation_notice notice;
     _Atomic bool has_notice, search_awaits_safepoint;
     bool was_searched_before_exit;

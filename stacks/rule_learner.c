@@ -172,7 +172,8 @@ static void *open_libunwind(void) {
 }
 
 /* The first call makes libunwind open a pipe that we never use, and that would take two of the
- * host's descriptors. With other threads about, the limit cannot be touched and the pipe stays. */
+ * host's descriptors. With other threads about, the limit cannot be touched, and only the refusal
+ * of pipe2 below keeps it from that. */
 static void initialize_without_pipe(const rule_learner *learner) {
     struct rlimit usual;
     uint64_t mask = os_block_signals();
@@ -198,7 +199,11 @@ static void initialize(const rule_learner *learner) {
     void *usual = process_has_inherited_filter()
                       ? libc_swap_import(library, "mincore", (void *)refuse)
                       : NULL;
+    void *usual_pipe = libc_swap_import(library, "pipe2", (void *)refuse);
     initialize_without_pipe(learner);
+    if (usual_pipe) {
+        libc_swap_import(library, "pipe2", usual_pipe);
+    }
     if (usual) {
         libc_swap_import(library, "mincore", usual);
     }

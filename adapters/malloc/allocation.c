@@ -48,9 +48,21 @@ static int fail_as_missing(void) {
     return -1;
 }
 
+bool was_loaded_late(void) {
+    return libc_comes_before(&next);
+}
+
+void *look_up_next(const char *name) {
+    if (!was_loaded_late()) {
+        return dlsym(RTLD_NEXT, name);
+    }
+    void *found = libc_function_in_force(name);
+    return share_a_module(&next, found) ? NULL : found;
+}
+
 void *find_next(const char *name) {
     look_ups_under_way++;
-    void *found = dlsym(RTLD_NEXT, name);
+    void *found = look_up_next(name);
     look_ups_under_way--;
     return found ? found : (void *)fail_as_missing;
 }

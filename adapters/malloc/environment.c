@@ -36,6 +36,7 @@ static variable variables[VARIABLES] = {
 };
 
 static char library[OS_PATH_MAX];
+static _Atomic bool is_carried;
 
 /* The entries of LD_PRELOAD */
 
@@ -67,16 +68,40 @@ static bool lists(const char *list, const char *name) {
 
 /* This process's own */
 
+static char room[6 * OS_PATH_MAX];
+static size_t used;
+
 /* Servers write their titles over the environment, so these are copies. */
 static const char *keep(const char *text) {
-    static char room[6 * OS_PATH_MAX];
-    static size_t used;
     if (!text || strlen(text) >= sizeof room - used) {
         return NULL;
     }
     char *copy = room + used;
     used = (size_t)(stpcpy(copy, text) + 1 - room);
     return copy;
+}
+
+static void carry_library(bool with_boehm) {
+    char text[2 * OS_PATH_MAX];
+    int folder = (int)(basename(library) - library);
+    if (strchr(library, ' ')) { /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not */
+        snprintf(text, sizeof text, "%.*s", folder - 1, library);
+        variables[LIBRARY_PATH].ours = keep(text);
+        folder = 0;
+    }
+    int length = snprintf(text, sizeof text, "%.*s" PRELOAD_LIBRARY, folder, library);
+    if (with_boehm) {
+        snprintf(text + length, sizeof text - (size_t)length, ":%.*s" BOEHM_LIBRARY, folder,
+                 library);
+    }
+    variables[PRELOAD].ours = keep(text);
+    is_carried = variables[PRELOAD].ours != NULL;
+}
+
+static void carry_settings(const char *options, const char *run, const char *only_process) {
+    variables[RUN].ours = keep(run);
+    variables[ONLY_PROCESS].ours = keep(only_process);
+    variables[OPTIONS].ours = keep(options);
 }
 
 void remember_environment(void) {
@@ -87,26 +112,28 @@ void remember_environment(void) {
     }
     module_origin origin = module_origin_of(&own);
     module_file_path(&origin, own.loader_name, library);
-    char text[2 * OS_PATH_MAX];
-    int folder = (int)(basename(library) - library);
-    if (strchr(library, ' ')) { /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not */
-        snprintf(text, sizeof text, "%.*s", folder - 1, library);
-        variables[LIBRARY_PATH].ours = keep(text);
-        folder = 0;
+    carry_library(lists(preloaded, BOEHM_LIBRARY));
+    carry_settings(secure_getenv(SETTINGS_VARIABLE), secure_getenv(RUN_VARIABLE),
+                   secure_getenv(ONLY_PROCESS_VARIABLE));
+}
+
+void remember_attachment(const char *path, const char *options, const char *run,
+                         const char *only_process) {
+    used = 0;
+    variables[LIBRARY_PATH].ours = NULL;
+    carry_settings(options, run, only_process);
+    if (path) {
+        snprintf(library, sizeof library, "%s", path);
+        carry_library(false);
     }
-    int length = snprintf(text, sizeof text, "%.*s" PRELOAD_LIBRARY, folder, library);
-    if (lists(preloaded, BOEHM_LIBRARY)) {
-        snprintf(text + length, sizeof text - (size_t)length, ":%.*s" BOEHM_LIBRARY, folder,
-                 library);
-    }
-    variables[PRELOAD].ours = keep(text);
-    variables[RUN].ours = keep(secure_getenv(RUN_VARIABLE));
-    variables[ONLY_PROCESS].ours = keep(secure_getenv(ONLY_PROCESS_VARIABLE));
-    variables[OPTIONS].ours = keep(secure_getenv(SETTINGS_VARIABLE));
+}
+
+void stop_carrying(void) {
+    is_carried = false;
 }
 
 const char *preloaded_library(void) {
-    return variables[PRELOAD].ours ? library : NULL;
+    return is_carried ? library : NULL;
 }
 
 void inherit_silence(void) {
@@ -239,11 +266,11 @@ static char *write_value(char *start, int number, const char *old, environment_e
     return end;
 }
 
-char *const *edit_environment(char *const environment[], environment_edit edit, void *room) {
+char *const *edit_environment(char *const environment[], environment_edit edit, void *space) {
     survey found = survey_of(environment);
     unsigned changes = changes_to(&found, edit);
     unsigned displaced = 0;
-    char **copy = room;
+    char **copy = space;
     char *text = (char *)(copy + found.count + ADDED_ENTRIES);
     for (size_t i = 0; i < found.count; i++) {
         int number = variable_among(environment[i], changes);
@@ -270,5 +297,5 @@ char *const *edit_environment(char *const environment[], environment_edit edit, 
         }
     }
     *copy = NULL;
-    return room;
+    return space;
 }

@@ -1,5 +1,5 @@
-/* The variables that carry a recording to another program. All but the first two functions are safe
- * after vfork. */
+/* The variables that carry a recording to another program. All but the first four functions are
+ * safe after vfork. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,10 +8,17 @@
 /* Remembers how this process came by the library. Call it before the program can change that. */
 void remember_environment(void);
 
+/* The same for a process that was attached to. NULL values are not carried. */
+void remember_attachment(const char *path, const char *options, const char *run,
+                         const char *only_process);
+
+/* From now on, programs start with the environment that they are given. */
+void stop_carrying(void);
+
 /* Undoes EDIT_CARRY, so that the program finds the environment that its parent gave it. */
 void restore_environment(void);
 
-/* NULL unless LD_PRELOAD brought it. */
+/* The library that is carried to other programs, or NULL. */
 const char *preloaded_library(void);
 
 typedef enum environment_edit {
@@ -26,7 +33,7 @@ typedef enum environment_edit {
 
 /* The bytes that an edited copy takes, or 0 if it would be the same. */
 size_t edited_environment_size(char *const environment[], environment_edit edit);
-char *const *edit_environment(char *const environment[], environment_edit edit, void *room);
+char *const *edit_environment(char *const environment[], environment_edit edit, void *space);
 
 /* Whether a program that can load the library would join this recording. */
 bool carries_recording(char *const environment[]);

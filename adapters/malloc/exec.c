@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <paths.h>
 #include <stdarg.h>
 #include <tenure_host.h>
@@ -17,6 +18,7 @@
 static file_identity own_loader;
 static int only_process; /* 0 if children are recorded too */
 static bool has_noted_root;
+static bool lacks_library; /* it has only a copy in memory */
 
 void prepare_for_exec(void) {
     const char *only = secure_getenv(ONLY_PROCESS_VARIABLE);
@@ -26,6 +28,15 @@ void prepare_for_exec(void) {
         own_loader = program_own_loader();
     }
     restore_environment();
+}
+
+void carry_across_exec(const char *library, const char *options, uint64_t run_id,
+                       bool leaves_out_children) {
+    only_process = leaves_out_children ? os_process_id() : 0;
+    own_loader = program_own_loader();
+    lacks_library = !library;
+    remember_attachment(library, options, make_phrase("%" PRIu64, run_id).text,
+                        only_process ? make_phrase("%d", only_process).text : NULL);
 }
 
 void note_escape(const char *program, escape_cause cause) {
@@ -177,7 +188,8 @@ static int examine_and_forward(const launch *call) {
     bool may_run = program.can_run || spawns || is_by_descriptor(call);
     launch_plan plan = is_left_out(spawns)              ? (launch_plan){EDIT_STRIP, ESCAPE_NONE}
                        : may_run && preloaded_library() ? plan_for(&program, call->environment)
-                                                        : (launch_plan){EDIT_NOTHING, ESCAPE_NONE};
+                       : may_run && lacks_library ? (launch_plan){EDIT_NOTHING, ESCAPE_NO_LIBRARY}
+                                                  : (launch_plan){EDIT_NOTHING, ESCAPE_NONE};
     const char *name = program.interpreter[0] ? program.interpreter
                        : is_by_descriptor(call) && call->arguments && call->arguments[0]
                            ? call->arguments[0]
@@ -255,7 +267,7 @@ DEFINE_SPAWN(posix_spawnp, SPAWNP)
 
 static void note_shell(void) {
     set_up_adapter();
-    if (preloaded_library() && !only_process && !carries_recording(environ)) {
+    if ((preloaded_library() || lacks_library) && !only_process && !carries_recording(environ)) {
         note_escape(_PATH_BSHELL, ESCAPE_SHELL);
     }
 }

@@ -112,9 +112,10 @@ static const extension_hook hooks[] = {SIZED_FREES(FOR_ANY) OF_OTHER_ALLOCATORS(
 
 enum { HOOKS = sizeof hooks / sizeof *hooks };
 
+static redirection changes[HOOKS];
+static size_t count;
+
 void hook_allocator_extensions(void) {
-    redirection changes[HOOKS];
-    size_t count = 0;
     for (const extension_hook *each = hooks; each < hooks + HOOKS; each++) {
         void *found = each->is_for_libc_too || is_in_allocator(next.malloc)
                           ? libc_exported_function(next.malloc, each->name)
@@ -125,4 +126,9 @@ void hook_allocator_extensions(void) {
         }
     }
     libc_redirect_callers(changes, count);
+}
+
+void unhook_allocator_extensions(void) {
+    libc_undo_redirections(changes, count);
+    count = 0;
 }

@@ -29,17 +29,23 @@ int capset(cap_user_header_t header, cap_user_data_t data); /* libc has it, but 
     X(valloc) X(pvalloc) X(malloc_usable_size) X(malloc) X(mmap) X(mmap64) X(munmap) X(mremap) \
     X(pthread_create) X(thrd_create)
 
-#define C_HOOKS(X) \
-    MEMORY_HOOKS(X) \
+#define LOCK_HOOKS(X) \
     X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_rwlock_rdlock) \
-    X(pthread_rwlock_timedrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) \
+    X(pthread_rwlock_timedrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock)
+
+#define CLOCKED_LOCK_HOOKS(X) \
+    X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock)
+
+#define PROCESS_HOOKS(X) \
     X(exit) X(_exit) X(_Exit) X(daemon) X(execve) X(fexecve) X(execvpe) X(execv) \
     X(execvp) X(execl) X(execle) X(execlp) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
-    X(dlopen) X(unshare) X(setns) X(chroot) \
+    X(unshare) X(setns) X(chroot) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
-    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset) X(calloc) \
-    X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock) \
-    X(execveat)
+    X(setgroups) X(initgroups) X(syscall) X(prctl) X(capset)
+
+#define C_HOOKS(X) \
+    MEMORY_HOOKS(X) LOCK_HOOKS(X) PROCESS_HOOKS(X) X(dlopen) X(calloc) \
+    CLOCKED_LOCK_HOOKS(X) X(execveat)
 
 /* These are not replaced, but must be the next library's too. */
 #define TRY_LOCKS(X) X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)
@@ -79,6 +85,12 @@ typedef struct next_functions {
 extern __attribute__((visibility("hidden"))) next_functions next;
 extern __attribute__((visibility("hidden"))) tenure_heap *malloc_heap;
 
+/* By `tenure attach`, so that the program's calls do not find the hooks by themselves. */
+bool was_loaded_late(void);
+
+/* The function that the program would call without this library, or NULL. */
+void *look_up_next(const char *name);
+
 /* For a function that this libc is too old to have, it returns one that fails. */
 void *find_next(const char *name);
 #define FIND_NEXT(name) (*(void **)&next.name = find_next(#name))
@@ -98,6 +110,13 @@ void note_next_allocator(void);
 void find_next_operators(void);
 void begin_sampling(void);
 void hook_allocator_extensions(void);
+void unhook_allocator_extensions(void);
+
+/* The next C++ operator of that name if it is the allocator's own, and else NULL. */
+void *allocators_operator(const char *name);
+
+/* Lets `tenure attach` and `tenure detach` in. */
+void offer_attachment(bool is_recording);
 
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
@@ -107,6 +126,11 @@ void *recorded(void *block, size_t size, const void *caller);
 
 /* Call once the environment has been read, before the program runs. */
 void prepare_for_exec(void);
+
+/* The same after an attach. Without a `library`, the programs that it starts are noted as escaped.
+ */
+void carry_across_exec(const char *library, const char *options, uint64_t run_id,
+                       bool leaves_out_children);
 
 /* ESCAPE_NONE takes the note back. */
 void note_escape(const char *program, escape_cause cause);

@@ -35,7 +35,7 @@ static void *delete_without_size(size_t block, size_t size, size_t alignment) {
 static void find_next_form(operator_form *form) {
     const operator_form *basic = form->basic;
     bool has_next_basic = basic->counts_itself || basic->needs_counting;
-    void *found = form == basic || has_next_basic ? dlsym(RTLD_NEXT, form->symbol) : NULL;
+    void *found = form == basic || has_next_basic ? look_up_next(form->symbol) : NULL;
     if (found) {
         *(is_in_allocator(found) ? &form->needs_counting : &form->counts_itself) = found;
     } else if (form != basic) {
@@ -54,6 +54,17 @@ void find_next_operators(void) {
     DELETE_FORMS(FIND_FORM)
     /* A success clears the message that a failure left for dlerror. */
     (void)dlsym(RTLD_NEXT, "malloc");
+}
+
+void *allocators_operator(const char *name) {
+#define FORM_ADDRESS(name, basic_name) &name##_form,
+    static const operator_form *const forms[] = {NEW_FORMS(FORM_ADDRESS) DELETE_FORMS(FORM_ADDRESS)
+                                                     NULL};
+    const operator_form *const *each = forms;
+    while (*each && strcmp((*each)->symbol, name) != 0) {
+        each++;
+    }
+    return *each ? (*each)->needs_counting : NULL;
 }
 
 /* Out of memory: only a C++ runtime can run the new_handler and throw. */

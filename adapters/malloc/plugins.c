@@ -22,8 +22,9 @@ __attribute__((noinline)) static void redirect_once(const void *caller) {
     static atomic_flag has_begun = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
     set_up_adapter();
-    if (malloc_heap && !tenure_is_silenced() && !share_a_module(tenure_last_error(), caller) &&
-        !share_a_module(&next, caller) && !atomic_flag_test_and_set(&has_begun)) {
+    if (malloc_heap && !was_loaded_late() && !tenure_is_silenced() &&
+        !share_a_module(tenure_last_error(), caller) && !share_a_module(&next, caller) &&
+        !atomic_flag_test_and_set(&has_begun)) {
         MEMORY_HOOKS(REDIRECT)
         REDIRECT(calloc)
         NEW_FORMS(REDIRECT_OPERATOR)

@@ -25,8 +25,10 @@ static bool has_sanitizer(void) {
 void begin_sampling(void) {
     if (!malloc_heap && !has_sanitizer()) {
         malloc_heap = tenure_heap_open("malloc", NULL);
-        inherit_silence();
-        tenure_start_early();
+        if (!was_loaded_late()) {
+            inherit_silence();
+            tenure_start_early();
+        }
     }
 }
 
@@ -42,7 +44,7 @@ void set_up_adapter(void) {
         note_next_allocator();
         find_next_operators();
         begin_sampling();
-        if (malloc_heap && !tenure_is_silenced()) {
+        if (malloc_heap && !tenure_is_silenced() && !was_loaded_late()) {
             hook_allocator_extensions();
         }
         set_tracer_for_malloc(malloc_heap, next.malloc);
@@ -81,8 +83,7 @@ static void complain(const char *cause) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-__attribute__((constructor)) static void start_recording(void) {
-    int saved_errno = errno;
+static bool start_recording(void) {
     set_up_adapter();
     inherit_silence(); /* the first hook can come before libc has the environment */
     tenure_options options = TENURE_OPTIONS_INIT;
@@ -99,5 +100,11 @@ __attribute__((constructor)) static void start_recording(void) {
         complain(tenure_last_error());
     }
     prepare_for_exec();
+    return status == TENURE_OK;
+}
+
+__attribute__((constructor)) static void set_up_library(void) {
+    int saved_errno = errno;
+    offer_attachment(!was_loaded_late() && start_recording());
     errno = saved_errno;
 }

@@ -4,6 +4,7 @@
 #include "allocators/glibc/caches.h"
 #include "allocators/glibc/heap_walk.h"
 #include "allocators/glibc/mapped_blocks.h"
+#include "allocators/glibc/usage.h"
 #include "platform/libc.h"
 
 /* Filled in the clone alone. */
@@ -74,6 +75,7 @@ static bool serves(const void *malloc_function) {
 }
 
 const allocator glibc_allocator = {serves,
+                                   glibc_used_bytes,
                                    {.struct_size = sizeof(tenure_tracer),
                                     .list_roots = list_roots,
                                     .list_references = list_references,

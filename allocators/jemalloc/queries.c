@@ -20,6 +20,16 @@ bool is_jemalloc(const void *malloc_function) {
            share_a_module(malloc_function, mallctl);
 }
 
+uint64_t jemalloc_used_bytes(bool is_in_hook) {
+    if (is_in_hook) {
+        return 0; /* it calls mmap with its locks held */
+    }
+    size_t bytes = 0;
+    mallctl("epoch", NULL, NULL, &(uint64_t){1}, sizeof(uint64_t)); /* renews the statistics */
+    mallctl("stats.allocated", &bytes, &(size_t){sizeof bytes}, NULL, 0);
+    return bytes;
+}
+
 /* Leaves the page size 0 if a query is missing. */
 static void prepare(void *context) {
     jemalloc_facts *facts = context;

@@ -13,6 +13,9 @@ typedef struct extent_facts {
 
 bool is_jemalloc(const void *malloc_function);
 
+/* As an allocator's used_bytes. This alone is for the host. */
+uint64_t jemalloc_used_bytes(bool is_in_hook);
+
 typedef struct jemalloc_facts {
     const void *code;
     size_t page_size;      /* which can be larger than the kernel's */

@@ -88,6 +88,7 @@ static void list_objects(void *unused, tenure_search *search) {
 }
 
 const allocator jemalloc_allocator = {is_jemalloc,
+                                      jemalloc_used_bytes,
                                       {.struct_size = sizeof(tenure_tracer),
                                        .list_roots = list_roots,
                                        .list_references = list_references,

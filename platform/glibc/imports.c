@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "platform/code_object.h"
+#include "platform/elf_file.h"
 #include "platform/os.h"
 #include "platform/system_calls.h"
 
@@ -118,30 +119,59 @@ void *libc_swap_import(const void *in_library, const char *name, void *replaceme
 typedef struct redirection_list {
     const redirection *items;
     size_t count;
-    loaded_module home;
+    bool is_undone;
+    bool (*spares)(const struct link_map *module, const redirection *first); /* may be NULL */
+    unsigned long long loads; /* so many modules were loaded in full */
+    bool has_failed;
 } redirection_list;
 
-static void redirect_in_table(const redirection_list *list, import_table table) {
+static void redirect_in_table(redirection_list *list, import_table table) {
+    uintptr_t lowest = UINTPTR_MAX;
+    uintptr_t highest = 0;
+    for (const redirection *each = list->items; each < list->items + list->count; each++) {
+        uintptr_t old = (uintptr_t)(list->is_undone ? each->to : each->from);
+        lowest = old < lowest ? old : lowest;
+        highest = old > highest ? old : highest;
+    }
     const char *name = NULL;
     for (void **slot = NULL; (slot = next_import(&table, &name));) {
-        for (size_t i = 0; i < list->count && range_contains(list->home.range, (uintptr_t)*slot);
-             i++) {
-            if (*slot == list->items[i].from && strcmp(name, list->items[i].name) == 0) {
-                write_word(table.module, slot, (uintptr_t)list->items[i].to);
+        for (size_t i = 0; i < list->count && (uintptr_t)*slot - lowest <= highest - lowest; i++) {
+            const redirection *each = &list->items[i];
+            if (*slot == (list->is_undone ? each->to : each->from) &&
+                strcmp(name, each->name) == 0) {
+                list->has_failed |= !write_word(
+                    table.module, slot, (uintptr_t)(list->is_undone ? each->from : each->to));
             }
         }
     }
 }
 
+/* A module that another thread is loading must not be touched: its RELRO is still being written.
+ * Since glibc 2.35 it is not found until then. Before, the walk gives up if there may be one. */
 static int redirect_in_module(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
-    const redirection_list *list = context;
+    redirection_list *list = context;
+    if (!newer_find_object && info->dlpi_adds != list->loads) {
+        list->loads = info->dlpi_adds;
+        return 1;
+    }
     const struct link_map *module = libc_module_at(info->dlpi_phdr).link_map;
-    if (module && module->l_ld && module != list->home.link_map) {
+    if (module && module->l_ld && !(list->spares && list->spares(module, list->items))) {
         redirect_in_table(list, imports_of(module, DT_JMPREL));
         redirect_in_table(list, imports_of(module, DT_RELA));
     }
     return 0;
+}
+
+static bool redirect_imports(redirection_list list) {
+    enum { MAX_TRIES = 1000 };
+    for (int tries = 0; list.count > 0 && tries < MAX_TRIES; tries++) {
+        dladdr(libc_own_address(), &(Dl_info){0}); /* which waits for a load that is under way */
+        if (dl_iterate_phdr(redirect_in_module, &list) == 0) {
+            return !list.has_failed;
+        }
+    }
+    return list.count == 0;
 }
 
 /* Exports */
@@ -161,10 +191,7 @@ static hash_chain chain_for(const struct link_map *module, const char *name) {
     if (!table || !table->bucket_count) {
         return (hash_chain){0};
     }
-    uint32_t hash = 5381;
-    for (const char *each = name; *each; each++) {
-        hash = hash * 33 + (uint8_t)*each;
-    }
+    uint32_t hash = elf_name_hash(name);
     const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
     uint32_t first = buckets[hash % table->bucket_count];
     return (hash_chain){(ElfW(Sym) *)dynamic_table(module, DT_SYMTAB) + first,
@@ -191,27 +218,77 @@ void *libc_exported_function(const void *in_module, const char *name) {
     return symbol ? (void *)(module->l_addr + symbol->st_value) : NULL;
 }
 
+void *libc_function_in_force(const char *name) {
+    void *found = dlsym(RTLD_DEFAULT, name);
+    const struct link_map *module = libc_module_at(found).link_map;
+    if (!module || module->l_prev || libc_exported_function(found, name)) {
+        return found;
+    }
+    while ((module = module->l_next) && !libc_exported_function(module->l_ld, name)) {
+    }
+    void *library = module ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return library ? dlsym(library, name) : NULL; /* which picks among its versions */
+}
+
+bool libc_comes_before(const void *in_module) {
+    const struct link_map *libc = libc_module_at(libc_own_address()).link_map;
+    const struct link_map *module = libc_module_at(in_module).link_map;
+    while (module && module != libc) {
+        module = module->l_prev;
+    }
+    return module != NULL;
+}
+
+static bool change_symbols(const struct link_map *module, const char *name, void *from, void *to) {
+    bool is_changed = true;
+    hash_chain chain = chain_for(module, name);
+    for (ElfW(Sym) *symbol = NULL; (symbol = next_function(&chain));) {
+        if (module->l_addr + symbol->st_value == (uintptr_t)from) {
+            is_changed &= write_word(module, &symbol->st_value, (uintptr_t)to - module->l_addr);
+        }
+    }
+    return is_changed;
+}
+
 void libc_redirect_look_ups(redirection change) {
     const struct link_map *module = libc_module_at(change.from).link_map;
-    hash_chain chain = chain_for(module, change.name);
-    ElfW(Sym) *symbol = next_function(&chain);
-    void **own_call = symbol ? slot_in(module, DT_JMPREL, change.name) : NULL;
+    void **own_call = libc_exported_function(change.from, change.name)
+                          ? slot_in(module, DT_JMPREL, change.name)
+                          : NULL;
     if (own_call && share_a_module(change.from, *own_call)) { /* it may not be bound yet */
         write_word(module, own_call, (uintptr_t)(dlsym(RTLD_DEFAULT, change.name) ?: change.from));
     }
-    for (; symbol; symbol = next_function(&chain)) {
-        if (module->l_addr + symbol->st_value == (uintptr_t)change.from) {
-            write_word(module, &symbol->st_value, (uintptr_t)change.to - module->l_addr);
-        }
-    }
+    change_symbols(module, change.name, change.from, change.to);
+}
+
+static bool is_home(const struct link_map *module, const redirection *first) {
+    return module == libc_module_at(first->from).link_map;
 }
 
 void libc_redirect_callers(const redirection *changes, size_t count) {
     for (size_t i = 0; i < count; i++) {
         libc_redirect_look_ups(changes[i]);
     }
-    if (count > 0) {
-        dl_iterate_phdr(redirect_in_module,
-                        &(redirection_list){changes, count, libc_module_at(changes->from)});
+    redirect_imports((redirection_list){changes, count, .spares = is_home});
+}
+
+static bool is_libunwind(const struct link_map *module, const redirection *first) {
+    (void)first;
+    return strstr(basename(module->l_name), "libunwind");
+}
+
+bool libc_interpose(const redirection *changes, size_t count) {
+    bool is_whole = true;
+    for (const redirection *each = changes; each < changes + count; each++) {
+        is_whole &=
+            change_symbols(libc_module_at(each->from).link_map, each->name, each->from, each->to);
     }
+    return redirect_imports((redirection_list){changes, count, .spares = is_libunwind}) && is_whole;
+}
+
+void libc_undo_redirections(const redirection *changes, size_t count) {
+    for (const redirection *each = changes; each < changes + count; each++) {
+        change_symbols(libc_module_at(each->from).link_map, each->name, each->to, each->from);
+    }
+    redirect_imports((redirection_list){changes, count, .is_undone = true});
 }

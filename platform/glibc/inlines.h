@@ -25,6 +25,11 @@ static inline const void *libc_own_address(void) {
     return gnu_get_libc_version();
 }
 
+/* Whether the links of malloc's caches are, as since 2.32. */
+static inline bool libc_scrambles_links(void) {
+    return &newer_single_threaded != NULL;
+}
+
 /* False also where that is not known. */
 static inline bool libc_is_single_threaded(void) {
     return &newer_single_threaded && newer_single_threaded;

@@ -32,6 +32,14 @@ static inline bool libc_can_read_clock(void) {
     return newer_error_text || environ || (program_invocation_name && *program_invocation_name);
 }
 
+/* 2.33. The older form wraps round at 4 GiB. */
+typedef struct heap_figures {
+    size_t arenas, free_chunks, fast_chunks, mapped_chunks, mapped, unused, free_in_fast_bins;
+    size_t used_in_arenas, free_in_arenas, top;
+} heap_figures;
+
+extern heap_figures newer_heap_figures(void) __asm__("mallinfo2") __attribute__((weak));
+
 /* 2.35 */
 typedef struct found_object {
     uint64_t flags;
