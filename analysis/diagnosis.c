@@ -51,11 +51,18 @@ static void count_open_questions(process_findings *findings) {
     double most_risen = 0;
     double most_undecided = 0;
     double most_impossible = 0;
+    double most_beside_older[OLDER_STANDINGS] = {0};
     for (size_t i = 0; i < findings->sites.count && findings->process->is_tenure; i++) {
         const site *each = &findings->sites.items[i];
         double size = site_size(each)->bytes;
         if (is_replacing(each)) {
             count_site(&findings->replacing, &most_replaced, each, each->changes[FROM_MIDDLE].rise);
+        }
+        if (each->beside_older == OLDER_REPLACED || each->beside_older == OLDER_UNTOLD) {
+            count_site(each->beside_older == OLDER_UNTOLD ? &findings->older.untold
+                                                          : &findings->older.replacing,
+                       &most_beside_older[each->beside_older], each,
+                       each->changes[FROM_MIDDLE].rise);
         }
         if (each->has_missed_frees) {
             count_site(&findings->impossible, &most_impossible, each, size);
@@ -72,20 +79,21 @@ static void count_open_questions(process_findings *findings) {
 static void conclude(process_findings *findings, const process_tally *tally) {
     bool is_whole = !filters_samples(tally->chosen);
     const verdict *resident = &findings->resident.whole;
-    bool has_resident_risen = is_whole && resident->rise > 0;
+    bool has_whole_risen = is_whole && (resident->rise > 0 || has_whole_heap_grown(findings));
     findings->conclusion = findings->growing_count > 0 ? CONCLUSION_GROWING
                            : is_whole && resident->kind == VERDICT_GROWING
                                ? CONCLUSION_RESIDENT_GROWING
-                           : !findings->could_be_judged                      ? CONCLUSION_NOT_JUDGED
-                           : findings->risen.count > 0 || has_resident_risen ? CONCLUSION_RISEN
-                           : findings->undecided.count > 0                   ? CONCLUSION_UNDECIDED
-                                                                             : CONCLUSION_STEADY;
+                           : !findings->could_be_judged                   ? CONCLUSION_NOT_JUDGED
+                           : findings->risen.count > 0 || has_whole_risen ? CONCLUSION_RISEN
+                           : findings->undecided.count > 0                ? CONCLUSION_UNDECIDED
+                                                                          : CONCLUSION_STEADY;
     findings->record_longer_s =
         !findings->process->is_tenure ? 0
         : !findings->could_be_judged  ? time_until_verdicts_s(&tally->line)
         : findings->risen.largest     ? findings->risen.largest->verdict.record_longer_s
-        : findings->conclusion == CONCLUSION_RISEN ? resident->record_longer_s
-                                                   : 0;
+        : findings->conclusion == CONCLUSION_RISEN
+            ? (resident->rise > 0 ? resident->record_longer_s : tally->line.span_s)
+            : 0;
 }
 
 static bool was_fully_searched(const process_findings *findings) {
@@ -141,6 +149,13 @@ static growth_cause cause_of_growth(const process_findings *findings) {
                                                         [PART_FILES] = CAUSE_FILES,
                                                         [PART_OTHER] = CAUSE_UNSEEN_MEMORY};
     const resident_findings *resident = &findings->resident;
+    if (resident->growing_part == PART_LIVE && findings->older.untold.count > 0) {
+        return CAUSE_NONE; /* those sites are named */
+    }
+    if (findings->older.was_attached && resident->has_unexplained_growth &&
+        (resident->growing_part == PART_OLDER || resident->growing_part == PART_OTHER)) {
+        return CAUSE_UNSEEN_SINCE_ATTACH;
+    }
     return !resident->has_unexplained_growth                                   ? CAUSE_NONE
            : resident->growing_part == PART_OTHER && !is_split_known(findings) ? CAUSE_UNKNOWN
            : resident->is_live_or_free                                         ? CAUSE_LIVE_OR_FREE

@@ -12,13 +12,24 @@ const char *const conclusion_names[CONCLUSIONS] = {
     [CONCLUSION_NOT_JUDGED] = "not_judged", [CONCLUSION_RISEN] = "risen",
     [CONCLUSION_UNDECIDED] = "undecided",   [CONCLUSION_STEADY] = "steady"};
 
-const char *const growth_cause_names[GROWTH_CAUSES] = {
-    [CAUSE_SMALL_SITES] = "small_sites",       [CAUSE_INHERITED] = "inherited",
-    [CAUSE_FRAGMENTATION] = "fragmentation",   [CAUSE_OVERHEAD_OF_GROWTH] = "overhead",
-    [CAUSE_COLLECTED_HEAP] = "collected_heap", [CAUSE_UNSEEN_HEAP] = "unseen_heap",
-    [CAUSE_LIVE_OR_FREE] = "live_or_free",     [CAUSE_SMALL_MAPPINGS] = "small_mappings",
-    [CAUSE_DEEPER_STACKS] = "deeper_stacks",   [CAUSE_FILES] = "files",
-    [CAUSE_UNSEEN_MEMORY] = "unseen_memory",   [CAUSE_UNKNOWN] = "unknown"};
+const char *const growth_cause_names[GROWTH_CAUSES] = {[CAUSE_SMALL_SITES] = "small_sites",
+                                                       [CAUSE_INHERITED] = "inherited",
+                                                       [CAUSE_FRAGMENTATION] = "fragmentation",
+                                                       [CAUSE_OVERHEAD_OF_GROWTH] = "overhead",
+                                                       [CAUSE_COLLECTED_HEAP] = "collected_heap",
+                                                       [CAUSE_UNSEEN_HEAP] = "unseen_heap",
+                                                       [CAUSE_LIVE_OR_FREE] = "live_or_free",
+                                                       [CAUSE_SMALL_MAPPINGS] = "small_mappings",
+                                                       [CAUSE_DEEPER_STACKS] = "deeper_stacks",
+                                                       [CAUSE_FILES] = "files",
+                                                       [CAUSE_UNSEEN_MEMORY] = "unseen_memory",
+                                                       [CAUSE_UNKNOWN] = "unknown",
+                                                       [CAUSE_UNSEEN_SINCE_ATTACH] =
+                                                           "unseen_since_attach"};
+
+const char *const older_standing_names[OLDER_STANDINGS] = {[OLDER_MATCHED] = "matches_heap",
+                                                           [OLDER_REPLACED] = "replaces_older",
+                                                           [OLDER_UNTOLD] = "untold"};
 
 bool size_matters(const process_findings *findings, double bytes) {
     return bytes >= SHARE_THAT_MATTERS * recorded_bytes(findings->peak);

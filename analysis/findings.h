@@ -31,6 +31,7 @@ typedef enum growth_cause {
     CAUSE_DEEPER_STACKS,
     CAUSE_FILES,
     CAUSE_UNSEEN_MEMORY,
+    CAUSE_UNSEEN_SINCE_ATTACH,
     CAUSE_UNKNOWN, /* the system did not tell of what resident memory is made */
     GROWTH_CAUSES
 } growth_cause;
@@ -38,6 +39,7 @@ typedef enum growth_cause {
 /* As the JSON names them. */
 extern const char *const conclusion_names[CONCLUSIONS];
 extern const char *const growth_cause_names[GROWTH_CAUSES];
+extern const char *const older_standing_names[OLDER_STANDINGS];
 
 /* Some of the sites. */
 typedef struct site_count {
@@ -45,6 +47,19 @@ typedef struct site_count {
     double bytes;
     const site *largest; /* by those bytes; NULL if there is none */
 } site_count;
+
+/* Of a process that tenure attached to; else all zero. */
+typedef struct older_findings {
+    bool was_attached;
+    double bytes_at_attach; /* anonymous and resident; none of it has a site */
+
+    /* The whole heap, whenever it was allocated, at the end of the span. */
+    bool is_counted; /* by the allocator; else anonymous resident memory stands for it */
+    double whole_bytes;
+    verdict whole;
+
+    site_count replacing, untold; /* by their rises */
+} older_findings;
 
 typedef struct process_findings {
     const tenure_process *process;
@@ -77,6 +92,7 @@ typedef struct process_findings {
     bool saw_shutdown;       /* `span_end` is just before an exit; what is gone since, that freed */
     double allocated_bytes;  /* but for nested and mapped heaps */
 
+    older_findings older;
     resident_findings resident;
     growth_cause growth_cause;
     double unjoined_stacks;       /* their number, if ended threads keep theirs; else 0 */
@@ -93,6 +109,12 @@ static inline double process_growth(const process_findings *findings) {
 static inline const tenure_heap_total *heap_of(const process_findings *findings,
                                                const tenure_trace *trace) {
     return ITEM_OR_NULL(findings->heaps, trace->heap_index);
+}
+
+/* Only ever after an attach. */
+static inline bool has_whole_heap_grown(const process_findings *findings) {
+    return findings->older.was_attached &&
+           (findings->older.whole.kind == VERDICT_GROWING || findings->older.whole.rise > 0);
 }
 
 /* Whether so many bytes are worth a row in this process, and whether they must have one. */

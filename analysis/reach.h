@@ -35,6 +35,14 @@ static inline double searched_bytes(const site_reach *reach) {
     return reach->held_bytes + reach->lost_bytes + reach->unsure_bytes + reach->garbage_bytes;
 }
 
+/* Its name; NULL unless one named root holds most of the site. */
+static inline const char *main_root_of(const site_reach *reach) {
+    const double main_share = 0.8;
+    bool has_name = reach->root && (reach->root->has_symbol || !reach->root->module);
+    return has_name && reach->root_bytes >= main_share * searched_bytes(reach) ? reach->root_name
+                                                                               : NULL;
+}
+
 typedef struct heap_reach {
     const tenure_heap_search *latest, *used; /* NULL if there is none; the second succeeded */
 } heap_reach;

@@ -17,7 +17,6 @@ enum { MAX_IN_SET = 8, SETS = 1 << MAX_IN_SET };
 #define MAX_REFILLED 0.25
 #define MIN_TURNOVER 0.25
 #define MAX_LOST 0.25
-#define MAIN_ROOT_SHARE 0.8
 
 /* A site, with its change since one baseline. */
 typedef struct mover {
@@ -129,13 +128,8 @@ static bool have_like_sizes(const movement *rise, const movement *fall) {
            fabs(log_size_spread(rise->sizes) - log_size_spread(fall->sizes)) <= tolerance;
 }
 
-/* NULL unless one named root holds most of it. */
 static const char *main_root(const mover *each) {
-    const site_reach *reach = &each->site->reach;
-    bool has_name = reach->root && (reach->root->has_symbol || !reach->root->module);
-    return has_name && reach->root_bytes >= MAIN_ROOT_SHARE * searched_bytes(reach)
-               ? reach->root_name
-               : NULL;
+    return main_root_of(&each->site->reach);
 }
 
 static bool have_one_root(const mover *a, const mover *b) {

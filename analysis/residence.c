@@ -8,7 +8,8 @@
 #define MIN_SHARE 0.02
 
 const char *const resident_part_names[RESIDENT_PARTS] = {
-    "live", "inherited", "free_in_allocator", "mappings", "thread_stacks", "files", "other"};
+    "live",     "inherited",     "older", "free_in_allocator",
+    "mappings", "thread_stacks", "files", "other"};
 
 resident_part part_of_heap(const tenure_heap_total *heap) {
     return !heap->is_mapped                          ? PART_LIVE
@@ -24,7 +25,7 @@ static double take(double *left, double bytes) {
 
 /* The surest figures take their shares first. */
 resident_split split_resident(const tenure_chunk_info *info) {
-    static const tenure_residence unknown = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    static const tenure_residence unknown = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     const tenure_residence *measured =
         info->residence && info->resident_bytes ? info->residence : &unknown;
     double left = (double)info->resident_bytes;
@@ -35,6 +36,8 @@ resident_split split_resident(const tenure_chunk_info *info) {
     bytes[PART_LIVE] = take(&left, measured->live_bytes);
     bytes[PART_MAPPINGS] = take(&left, measured->mapping_bytes);
     bytes[PART_INHERITED] = take(&left, measured->inherited_bytes);
+    bytes[PART_OLDER] = take(
+        &left, isnan(measured->older_bytes) && info->resident_bytes ? 0 : measured->older_bytes);
     bytes[PART_FREE] =
         take(&left, measured->allocator_bytes - bytes[PART_LIVE] - bytes[PART_INHERITED]);
     bytes[PART_OTHER] = info->resident_bytes ? left : NAN;

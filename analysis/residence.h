@@ -6,6 +6,7 @@
 typedef enum resident_part {
     PART_LIVE,
     PART_INHERITED,
+    PART_OLDER, /* than an attach */
     PART_FREE,
     PART_MAPPINGS,
     PART_STACKS,

@@ -12,12 +12,25 @@ typedef struct site_trace {
     double growth_rate; /* its part of a growing site's, by how much it rose; else 0 */
 } site_trace;
 
+/* After an attach: how a site's rise stands to the memory from before. */
+typedef enum older_standing {
+    OLDER_NO_DOUBT,
+    OLDER_MATCHED,  /* its verdict holds since it rises by as much as the whole heap */
+    OLDER_REPLACED, /* that memory fell by as much, so it has no verdict */
+    OLDER_UNTOLD,   /* it may or may not be taking that over, so it has no verdict */
+    OLDER_STANDINGS
+} older_standing;
+
+/* What a site is said to replace, if that is the memory from before an attach. */
+#define OLDER_MEMORY_NAME "[older memory]"
+
 typedef struct site {
     /* In the trace with the most of its growth or its size; has no location if that is empty. */
     trace_position position;
     verdict verdict;
     trace_position replaces; /* the site whose memory it is taking over; all zero if none */
     trace_position replaced_caller;
+    older_standing beside_older;
 
     sized_estimate live;
     sized_estimate before_shutdown;

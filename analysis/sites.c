@@ -5,6 +5,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/generated_code.h"
 #include "analysis/grouping.h"
+#include "analysis/older_memory.h"
 #include "analysis/pools.h"
 #include "analysis/replacement.h"
 #include "analysis/shape.h"
@@ -419,6 +420,7 @@ bool find_sites(tenure_reader *reader, const tenure_process *process, const sele
         findings);
     find_replacements(findings->sites.items, findings->sites.count);
     withdraw_impossible_sites(&search, findings);
+    allow_for_older_memory(findings, &tally);
     for (size_t i = 0; i < findings->sites.count; i++) {
         site *each = &findings->sites.items[i];
         share_out_growth(each);

@@ -95,6 +95,12 @@ static void check_searches(blind_spots *spots) {
             unsearched_bytes = fmax(unsearched_bytes, (double)findings->last->live_bytes);
         }
         unsure_bytes += findings->unsure_bytes;
+        if (findings->older.was_attached) {
+            note(spots, spots->limits->fails_on_lost,
+                 format_string("lost cannot check the %s that %s (pid %d) had before the attach",
+                               bytes_phrase(findings->older.bytes_at_attach).text,
+                               findings->process->command, findings->process->pid));
+        }
     }
     if (unsearched > 0) {
         note(spots, unsearched_bytes >= least,

@@ -33,6 +33,14 @@ static char *ending_of(const report *subject, const process_findings *findings) 
                              was_killed ? "was killed by SIG" : "exited", signal ? signal : "RT",
                              duration_phrase(fmax(0, ran_s - recorded_s)).text);
     }
+    if (findings->older.was_attached && process->end != TENURE_END_RUNNING) {
+        static const char *const endings[] = {
+            [TENURE_END_EXITED] = ", and exited",
+            [TENURE_END_EXEC] = ", and became another program",
+            [TENURE_END_STOPPED] = "",
+            [TENURE_END_CUT] = "; it was killed, or its later chunks are not here"};
+        return format_string(" was attached to for %s%s", recorded.text, endings[process->end]);
+    }
     static const char *const sentences[][2] = {
         [TENURE_END_EXITED] = {"ran", " and exited"},
         [TENURE_END_EXEC] = {"ran", " and became another program"},
@@ -47,9 +55,14 @@ static char *ending_of(const report *subject, const process_findings *findings) 
 /* Resident memory */
 
 static void put_parts(const process_findings *findings, FILE *out) {
-    static const char *const names[RESIDENT_PARTS] = {
-        "live",  "inherited", "free in the allocator", "mappings", "thread stacks",
-        "files", "other"};
+    static const char *const names[RESIDENT_PARTS] = {"live",
+                                                      "inherited",
+                                                      "from before the attach",
+                                                      "free in the allocator",
+                                                      "mappings",
+                                                      "thread stacks",
+                                                      "files",
+                                                      "other"};
     double resident = (double)findings->last->resident_bytes;
     resident_split split = findings->resident.last;
     fprintf(out, "resident %s =", bytes_phrase(resident).text);
@@ -122,6 +135,8 @@ static char *cause_sentence(const process_findings *findings) {
         [CAUSE_FILES] = "mapped files or shared memory",
         [CAUSE_UNSEEN_MEMORY] = ("memory that tenure cannot see: static data, or mappings that are "
                                  "inherited or made directly"),
+        [CAUSE_UNSEEN_SINCE_ATTACH] = ("at no site: free memory in the allocator, older mappings "
+                                       "that fill up, or calls that an attach cannot redirect"),
         [CAUSE_UNKNOWN] = "unknown, since resident memory could not be split into its parts",
     };
     return findings->growth_cause == CAUSE_NONE
@@ -224,6 +239,7 @@ heading heading_of(const report *subject, const process_findings *findings) {
     remark(&words, STYLE_ALARM, rise_sentence(findings));
     remark(&words, STYLE_ALARM, limit_sentence(findings));
     remark(&words, STYLE_PLAIN, idle_sentence(findings));
+    remark(&words, STYLE_PLAIN, attach_sentence(findings));
     bool lists_all = subject->source->options->lists_all;
     for (size_t i = 0, shown = 0; i < findings->heaps.count && (shown < MAX_HEAPS || lists_all);
          i++) {

@@ -87,7 +87,10 @@ json_t *site_json(const report *subject, const process_findings *findings, const
     SET("heap", json_string(each->position.trace->heap));
     SET("type", each->position.trace->type ? json_string(each->position.trace->type) : json_null());
     SET("verdict", json_string(verdict_names[each->verdict.kind]));
-    SET("replaces", text_or_null(is_replacing(each) ? position_function(each->replaces) : NULL));
+    SET("replaces", text_or_null(is_replacing(each) ? position_function(each->replaces)
+                                 : each->beside_older == OLDER_REPLACED ? OLDER_MEMORY_NAME
+                                                                        : NULL));
+    SET("beside_older", text_or_null(older_standing_names[each->beside_older]));
     SET("risen_bytes", whole_if(each->verdict.rise > 0, each->verdict.rise));
     SET("record_longer_s", positive_or_null(each->verdict.record_longer_s));
     SET("paused_s", positive_or_null(is_growing(each) ? each->verdict.paused_s : 0));
@@ -188,6 +191,23 @@ static json_t *site_count_json(const process_findings *findings, site_count site
     return object;
 }
 
+static json_t *attached_json(const process_findings *findings) {
+    const older_findings *older = &findings->older;
+    if (!older->was_attached) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    SET("older_bytes", whole(older->bytes_at_attach));
+    SET("heap_measure", json_string(older->is_counted ? "allocator" : "resident"));
+    SET("heap_bytes", whole_or_null(older->whole_bytes));
+    SET("heap_verdict", json_string(verdict_names[older->whole.kind]));
+    SET("heap_growth_bytes_per_s",
+        whole_if(findings->could_be_judged && !isnan(older->whole_bytes), older->whole.rate));
+    SET("replacing_sites", site_count_json(findings, older->replacing));
+    SET("untold_sites", site_count_json(findings, older->untold));
+    return object;
+}
+
 static void add_diagnosis(json_t *object, const process_findings *findings) {
     SET("conclusion", json_string(conclusion_names[findings->conclusion]));
     SET("growth_bytes_per_s", whole_if(findings->could_be_judged, findings->growth_rate));
@@ -245,6 +265,7 @@ static json_t *process_json(const report *subject, const process_findings *findi
     SET("resident_bytes",
         whole_if(is_tenure && last->resident_bytes, (double)last->resident_bytes));
     SET("resident", resident_json(findings));
+    SET("attached", attached_json(findings));
     SET("cgroup", cgroup_json(findings));
     add_diagnosis(object, findings);
     SET("heaps", heaps_json(findings));

@@ -20,16 +20,26 @@ char *conclusion_clause(const process_findings *findings, bool is_filtered) {
                              growing == 1 ? "is" : "are", bytes_phrase(findings->growth_rate).text,
                              growing == 1 ? "" : " in all");
     case CONCLUSION_RESIDENT_GROWING:
-        return format_string("resident memory climbs %s/s, and no site explains it",
-                             bytes_phrase(findings->resident.whole.rate).text);
+        return format_string(
+            "resident memory climbs %s/s, and %s", bytes_phrase(findings->resident.whole.rate).text,
+            findings->older.untold.count > 0 ? "it cannot be told yet by which site"
+                                             : "no site explains it");
     case CONCLUSION_NOT_JUDGED:
         return copy_string("too little was recorded to tell what is growing");
     case CONCLUSION_RISEN:
+        if (findings->older.was_attached && findings->older.whole.kind == VERDICT_GROWING) {
+            return format_string("the heap grows by %s/s, and it cannot be told yet by which site",
+                                 bytes_phrase(findings->older.whole.rate).text);
+        }
         return copy_string("memory rose, but it is too early to call that a leak");
     case CONCLUSION_UNDECIDED:
         if (findings->impossible.count > 0) {
             return format_string("frees were missed, so %s could not be judged",
                                  sites_phrase(findings->impossible.count).text);
+        }
+        if (findings->older.replacing.count > 0) {
+            return format_string("the heap is level: %s rose, but the older memory fell by as much",
+                                 sites_phrase(findings->older.replacing.count).text);
         }
         return format_string("no leak was found, but %s with %s could not be judged",
                              sites_phrase(findings->undecided.count).text,
@@ -52,6 +62,10 @@ static phrase advice_phrase(const process_findings *findings, double seconds) {
 char *rise_sentence(const process_findings *findings) {
     const site_count *risen = &findings->risen;
     phrase advice = advice_phrase(findings, findings->record_longer_s);
+    if (!risen->largest && findings->conclusion == CONCLUSION_RISEN &&
+        findings->resident.whole.rise == 0) {
+        return format_string("The whole heap has risen: %s.", advice.text);
+    }
     if (!risen->largest) {
         return findings->conclusion == CONCLUSION_RISEN
                    ? format_string("Resident memory rose by %s: %s.",
@@ -65,6 +79,29 @@ char *rise_sentence(const process_findings *findings) {
     char *sentence = format_string("%s rose by %s%s: %s.", name, bytes_phrase(rise).text,
                                    risen->count > 1 ? others.text : "", advice.text);
     free(name);
+    return sentence;
+}
+
+char *attach_sentence(const process_findings *findings) {
+    const older_findings *older = &findings->older;
+    if (!older->was_attached) {
+        return NULL;
+    }
+    phrase course = older->whole.kind == VERDICT_GROWING
+                        ? make_phrase("grows by %s/s", bytes_phrase(older->whole.rate).text)
+                    : older->whole.rise > 0
+                        ? make_phrase("rose by %s", bytes_phrase(older->whole.rise).text)
+                        : make_phrase("does not grow");
+    char *whole =
+        !findings->could_be_judged || isnan(older->whole_bytes)
+            ? copy_string("A site may rise only by taking that over.")
+            : format_string("Sites are judged against %s, which has %s and %s.",
+                            older->is_counted ? "malloc's whole heap" : "all anonymous memory",
+                            bytes_phrase(older->whole_bytes).text, course.text);
+    char *sentence = format_string("Of the %s that it had at the attach, neither the sites nor the "
+                                   "losses can be told. %s",
+                                   bytes_phrase(older->bytes_at_attach).text, whole);
+    free(whole);
     return sentence;
 }
 
@@ -124,10 +161,18 @@ string_list site_remarks(const process_findings *findings, const site *each) {
             each->verdict.kind == VERDICT_STEADY ? "" : "; a leak could also be pushing those out");
         free(name);
     }
-    if (has_risen(findings, each)) {
+    if (each->beside_older == OLDER_REPLACED) {
         APPEND(remarks) =
-            format_string("rose by %s: %s", bytes_phrase(each->verdict.rise).text,
-                          advice_phrase(findings, each->verdict.record_longer_s).text);
+            copy_string("replaces memory from before the attach, as a cache does that turns over");
+    } else if (each->beside_older == OLDER_MATCHED) {
+        APPEND(remarks) =
+            copy_string("other sites rise too, but this one's rise fits the whole heap's");
+    }
+    if (has_risen(findings, each)) {
+        APPEND(remarks) = format_string(
+            "rose by %s%s: %s", bytes_phrase(each->verdict.rise).text,
+            each->beside_older == OLDER_UNTOLD ? ", perhaps only in place of older memory" : "",
+            advice_phrase(findings, each->verdict.record_longer_s).text);
     }
     if (is_growing(each) && each->verdict.paused_s > 0) {
         APPEND(remarks) = format_string("paused for the last %s, but has given nothing back",

@@ -18,3 +18,6 @@ char *shutdown_sentence(const process_findings *findings);
 
 /* What a site's verdict and size leave unsaid. */
 string_list site_remarks(const process_findings *findings, const site *each);
+
+/* What an attach leaves unseen, and what the sites are judged against. NULL without one. */
+char *attach_sentence(const process_findings *findings);

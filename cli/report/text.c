@@ -122,7 +122,9 @@ static size_t choose_rows(const process_group *group, const section *part, row *
                     each.own_bytes >= part->least_share * recorded_bytes(largest->peak);
         bool is_among_lost = is_losing(each.site) && losing++ < MIN_LOST_SHOWN;
         bool is_news =
-            each.size && (has_risen(each.findings, each.site) || is_replacing(each.site));
+            each.size &&
+            (has_risen(each.findings, each.site) || is_replacing(each.site) ||
+             (each.site->beside_older == OLDER_REPLACED && size_matters(largest, each.own_bytes)));
         if (fits || is_among_lost || is_news || size_is_major(largest, each.own_bytes)) {
             rows[i] = rows[shown];
             rows[shown++] = each;
