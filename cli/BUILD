@@ -12,6 +12,7 @@ tenure_program(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//cli/attach",
         "//cli/dump",
         "//cli/export",
         "//cli/locks",

@@ -4,6 +4,8 @@
 #include "cli/terminal/status.h"
 
 int run_command(int argc, char **argv);
+int attach_command(int argc, char **argv);
+int detach_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int print_command(int argc, char **argv);
 int top_command(int argc, char **argv);

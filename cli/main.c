@@ -12,6 +12,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", run_command, "record a program, and report on it when it ends"},
+    {"attach", attach_command, "the same for a process that is running already"},
+    {"detach", detach_command, "stop recording a process, which runs on"},
     {"report", report_command, "say what is growing in a recording"},
     {"watch", watch_command, "the same, again and again while the program runs"},
     {"top", top_command, "list functions by their share of the memory, or of the waiting"},
