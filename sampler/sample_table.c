@@ -285,6 +285,9 @@ void sample_table_clear(sample_table *table) {
         }
     }
     sample_table_reap_dead(table);
+    if (table->count == 0) { /* or a thread has yet to mark a sample that it has killed */
+        sample_table_wipe(table);
+    }
 }
 
 void sample_table_wipe(sample_table *table) {

@@ -58,8 +58,8 @@ static inline sample_details *slot_details(const sample_table *table, size_t slo
     return &table->slots[slot].last_seen.details;
 }
 
-/* `filter` has TENURE_FILTER_WORDS words. The table's memory is never given back, since another
- * thread can be freeing at any time. */
+/* `filter` has TENURE_FILTER_WORDS words. The table is never unmapped, since another thread can be
+ * freeing at any time. */
 bool sample_table_init(sample_table *table, size_t capacity, uint64_t *filter);
 
 /* Replaces any sample with that key, whose free must have been missed. NO_SLOT if the table is
@@ -89,6 +89,7 @@ void sample_table_reweigh(sample_table *table, size_t slot, uint64_t size, float
 size_t sample_table_copy_block(sample_table *table, size_t block,
                                sample_copy copies[SAMPLES_PER_BLOCK]);
 
+/* Also gives its pages back. */
 void sample_table_clear(sample_table *table);
 
 /* The same for a forked child, in which other threads' calls have stopped half-way. */
