@@ -3,9 +3,14 @@
 #define DEVIATIONS 2.5
 #define BLOCK_OVERHEAD 16.0 /* bytes that an allocator counts beyond a block's size, on average */
 #define OVERHEAD_ERROR 0.1  /* as a share of the bytes */
-#define OWN_BYTES_PER_SAMPLE 400.0 /* of tenure's tables, which are resident too */
 #define LOST_SHARE 0.5
 #define MAX_SHARE_REPLACED 0.5 /* of a rise, for the older memory to count as level beside it */
+
+/* What a sample adds to resident memory: in tenure's tables, and in Python, whose sampled objects
+ * are enlarged. */
+#define OWN_BYTES_PER_SAMPLE 200.0
+#define OWN_BYTES_PER_PYTHON_SAMPLE 600.0
+#define OWN_BYTES_ERROR 0.5
 
 enum { MAX_IN_SET = 10 };
 
@@ -44,28 +49,54 @@ static double counted_bytes(const tenure_chunk_info *info) {
 
 static double anonymous_bytes(const tenure_chunk_info *info) {
     return info->residence && info->resident_bytes
-               ? (double)info->resident_bytes - info->residence->file_bytes -
-                     OWN_BYTES_PER_SAMPLE * (double)info->live_samples
+               ? (double)info->resident_bytes - info->residence->file_bytes
                : NAN;
 }
 
-/* A count that was skipped, to spare the host, is taken from the pick before. */
-static gauge read_gauge(const process_tally *tally, bool is_allocators) {
+static bool has_python_objects(const process_tally *tally) {
+    bool has_some = false;
+    for (size_t i = 0; i < tally->heaps.count; i++) {
+        has_some |= strcmp(tally->heaps.items[i].name, "python") == 0 &&
+                    tally->heaps.items[i].allocated_bytes;
+    }
+    return has_some;
+}
+
+static gauge completed(gauge found, const timeline *line, const double bytes[MAX_PICKS]) {
+    found.rise = bytes[line->end] - bytes[line->windows[FROM_MIDDLE].from];
+    found.whole = judge_series(line, bytes, found.slack);
+    return found;
+}
+
+/* A count that was skipped, to spare the host, is taken from the pick before. Python's large
+ * objects are in malloc's count and its small ones are not, so there it measures neither heap. */
+static gauge allocators_gauge(const process_tally *tally) {
     const timeline *line = &tally->line;
-    double (*read)(const tenure_chunk_info *) = is_allocators ? counted_bytes : anonymous_bytes;
-    gauge found = is_allocators ? (gauge){true, MIN_GROWTH_BYTES / 2, .least_share = 0.15}
-                                : (gauge){false, 512 * 1024.0, .least_share = 0.5};
     int from = line->windows[FROM_MIDDLE].from;
     double bytes[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
-        bytes[pick] = read(tally->picks[pick]);
+        bytes[pick] = has_python_objects(tally) ? NAN : counted_bytes(tally->picks[pick]);
         if (isnan(bytes[pick]) && pick != from && pick != line->end) {
-            bytes[pick] = pick > 0 ? bytes[pick - 1] : read(tally->picks[from]);
+            bytes[pick] = pick > 0 ? bytes[pick - 1] : counted_bytes(tally->picks[from]);
         }
     }
-    found.rise = bytes[line->end] - bytes[from];
-    found.whole = judge_series(line, bytes, 2 * found.slack);
-    return found;
+    return completed((gauge){true, MIN_GROWTH_BYTES / 2, .least_share = 0.15}, line, bytes);
+}
+
+static gauge resident_gauge(const process_tally *tally) {
+    const timeline *line = &tally->line;
+    const double drift = 128 * 1024.0;
+    double per_sample =
+        has_python_objects(tally) ? OWN_BYTES_PER_PYTHON_SAMPLE : OWN_BYTES_PER_SAMPLE;
+    double own[MAX_PICKS] = {0};
+    double bytes[MAX_PICKS] = {0};
+    for (int pick = 0; pick < line->count; pick++) {
+        own[pick] = per_sample * (double)tally->picks[pick]->live_samples;
+        bytes[pick] = anonymous_bytes(tally->picks[pick]) - own[pick];
+    }
+    double own_rise = fabs(own[line->end] - own[line->windows[FROM_MIDDLE].from]);
+    return completed((gauge){false, drift + OWN_BYTES_ERROR * own_rise, .least_share = 0.5}, line,
+                     bytes);
 }
 
 static bool has_grown(const gauge *by) {
@@ -250,8 +281,8 @@ void allow_for_older_memory(process_findings *findings, const process_tally *tal
     if (!last || isnan(last->older_bytes)) {
         return;
     }
-    gauge counted = read_gauge(tally, true);
-    gauge resident = read_gauge(tally, false);
+    gauge counted = allocators_gauge(tally);
+    gauge resident = resident_gauge(tally);
     older_findings *older = &findings->older;
     *older = (older_findings){.was_attached = true,
                               .bytes_at_attach = last->older_bytes,

@@ -9,6 +9,7 @@
 
 #include "adapters/malloc/environment.h"
 #include "adapters/malloc/hooks.h"
+#include "adapters/python/adapter.h"
 #include "allocators/allocator.h"
 #include "base/phrases.h"
 #include "platform/os.h"
@@ -126,6 +127,9 @@ static int attach(const char *options, uint64_t run_id, const char *library) {
         return end_change(status, ATTACHMENT_OFF);
     }
     carry_across_exec(library, options, run_id, start.leaves_out_children);
+    uint64_t token = tenure_ignore_begin(); /* a sample would walk frames that may be half made */
+    python_start();
+    tenure_ignore_end(token);
     tenure_attachment.run_id = run_id;
     tenure_attachment.attached_pid = getpid();
     return end_change(status, ATTACHMENT_ON);
@@ -138,6 +142,7 @@ static void *stop_recording(void *unused) {
     tenure_status status = tenure_detach();
     bool has_stopped = status != TENURE_BUSY;
     if (has_stopped) {
+        python_stop();
         stop_carrying();
         remove_hooks();
     }

@@ -100,6 +100,33 @@ static void lost_memory_is_found_and_the_older_is_said_to_be_unchecked(void **st
     assert_contains(result.err, "had before the attach");
 }
 
+#define PYTHON "/usr/bin/python3 -u $ROOT/tests/attach/sessions.py"
+
+static void python_s_objects_and_frames_are_seen(void **state) {
+    json_t *site = item_of(attached_to(PYTHON " leak"), "sites", 0);
+    assert_string_equal(string_of(site, "site"), "open_session");
+    assert_string_equal(string_of(site, "heap"), "python");
+    assert_string_equal(string_of(site, "verdict"), "growing");
+    assert_string_equal(string_of(json_object_get(site, "root"), "name"), "__main__.SESSIONS");
+}
+
+static void python_s_level_cache_is_no_leak(void **state) {
+    json_t *process = attached_to(PYTHON " cache");
+    assert_string_equal(verdict_of(process, "cache_page"), "unknown");
+    assert_between(number_of(process, "growth_bytes_per_s"), 0, 0);
+}
+
+static void python_can_be_left_out_and_taken_in_again(void **state) {
+    output_of(
+        DRIVING
+        "start " PYTHON " leak\n"
+        "tenure attach $pid --no-report -o first; order 10; tenure detach $pid\n"
+        "tenure attach $pid --no-report -o without --no-python; order 100; tenure detach $pid\n"
+        "tenure attach $pid --no-report -o with; order 100; tenure detach $pid; finish");
+    assert_null(site_or_null(only_process_in("without"), "open_session"));
+    assert_non_null(site_or_null(only_process_in("with"), "open_session"));
+}
+
 static void a_recording_from_the_start_has_no_older_memory(void **state) {
     output_of("echo 10 | $TENURE run -o recording $ROOT/tests/attach/service leak");
     json_t *process = only_process_in("recording");
@@ -118,6 +145,9 @@ int main(void) {
         TEST(without_the_allocator_s_count_resident_memory_stands_in),
         TEST(an_allocator_is_asked_only_where_that_is_cheap_and_safe),
         TEST(lost_memory_is_found_and_the_older_is_said_to_be_unchecked),
+        TEST(python_s_objects_and_frames_are_seen),
+        TEST(python_s_level_cache_is_no_leak),
+        TEST(python_can_be_left_out_and_taken_in_again),
         TEST(a_recording_from_the_start_has_no_older_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
