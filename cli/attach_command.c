@@ -116,9 +116,12 @@ static void announce(const attach_call *call, id_list children) {
                    : isfinite(call->seconds)
                        ? make_phrase("for %s", duration_phrase(call->seconds).text)
                        : make_phrase("until Ctrl-C");
-    complain("attached to %s (pid %d) with a pause of %s; recording in %s %s",
-             call->process.status.name, pid, fine_duration_phrase(call->made.pause_s).text,
-             call->flags.checked.directory, until.text);
+    int inner_pid = identity_from_inside(pid).pid;
+    complain("attached to %s (pid %d%s) with a pause of %s; recording in %s %s",
+             call->process.status.name, pid,
+             inner_pid == pid ? "" : make_phrase(", and %d in its container", inner_pid).text,
+             fine_duration_phrase(call->made.pause_s).text, call->flags.checked.directory,
+             until.text);
     if (children.count > 0 && !call->flags.checked.leaves_out_children) {
         complain("it has %zu child%s from before, such as %s (pid %d), which %s not recorded; each "
                  "takes an attach of its own",
@@ -197,6 +200,10 @@ static bool record_and_detach(attach_call *call, const sigset_t *endings) {
 static int report_on(attach_call *call) {
     const char *folder = call->flags.checked.directory;
     view_options plain = {.run_id = call->made.run_id};
+    string_list files = files_out_of_sight(&call->process);
+    for (size_t i = 0; i <= files.count; i++) {
+        APPEND(plain.debug_folders) = i < files.count ? files.items[i] : NULL;
+    }
     view source = view_open(folder, &plain);
     report subject;
     report_open(&subject, &source, &call->options);
@@ -212,6 +219,8 @@ static int report_on(attach_call *call) {
     }
     report_close(&subject);
     view_close(&source);
+    free(plain.debug_folders.items);
+    string_list_free(&files);
     return status;
 }
 

@@ -232,6 +232,24 @@ bool target_has_folder(const target *self, const char *path) {
     return has_it;
 }
 
+string_list files_out_of_sight(target *self) {
+    string_list paths = {0};
+    target_refresh(self);
+    for (size_t i = 0; i < self->modules.count && process_is_running(self->process); i++) {
+        const target_module *each = &self->modules.items[i];
+        char *path = each->is_program ? format_string("/proc/%d/exe", self->tid)
+                                      : target_path(self, each->path);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            !is_same_file(path, each->path)) {
+            APPEND(paths) = path;
+        } else {
+            free(path);
+        }
+    }
+    return paths;
+}
+
 const target_module *target_module_named(const target *self, const char *prefix) {
     for (size_t i = 0; i < self->modules.count; i++) {
         const char *name = basename(self->modules.items[i].path);

@@ -72,6 +72,10 @@ bool target_shares(const target *self, const char *path);
 
 bool target_has_folder(const target *self, const char *path); /* and not just a link to one */
 
+/* Paths in /proc of its modules that their own paths do not lead to from here, since they are in a
+ * container or have been replaced. */
+string_list files_out_of_sight(target *self);
+
 /* The first whose file's name starts so, or NULL. */
 const target_module *target_module_named(const target *self, const char *prefix);
 const target_module *target_module_at(const target *self, uintptr_t address);

@@ -1,4 +1,5 @@
 /* The report for people, on one screen of 100 columns. */
+#include <errno.h>
 #include <math.h>
 
 #include "cli/report/heading.h"
@@ -8,6 +9,7 @@
 #include "cli/report/warnings.h"
 #include "cli/report/workers.h"
 #include "cli/terminal/line_writer.h"
+#include "format/layout.h"
 
 enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MAX_PROCESSES = 3 };
 enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, MIN_LOST_SHOWN = 3 };
@@ -200,6 +202,13 @@ static void put_footing(const process_findings *findings, FILE *out) {
     }
 }
 
+/* A process in a container knows itself by an id that is another's out here. */
+static bool is_recorded_here(int pid) {
+    char folder[OS_PATH_MAX];
+    return find_mapped_ledger(make_phrase("/proc/%d/maps", pid).text, folder) == -EACCES ||
+           folder[0];
+}
+
 static void put_age_of_search(const process_findings *findings, row_marks marks, FILE *out) {
     double oldest_s = INFINITY;
     bool was_tried = false;
@@ -227,6 +236,10 @@ static void put_age_of_search(const process_findings *findings, row_marks marks,
         char *sentence = format_string("Who holds it is unknown: %s.", obstacle);
         put_paragraph(out, 0, 0, sentence, STYLE_PLAIN);
         free(sentence);
+    } else if (is_running && !is_recorded_here(findings->process->pid)) {
+        fputs("Who holds it: tenure dump PID --paths, with its pid outside its container, and "
+              "report again.\n",
+              out);
     } else if (is_running) {
         fprintf(out, "Who holds it: tenure dump %d --paths, and then report again.\n",
                 findings->process->pid);

@@ -58,7 +58,7 @@ _tenure() {
         _tenure_offer -W "$options"
     elif [[ $command == run ]]; then
         _tenure_offer_paths -c
-    elif [[ $command == dump ]]; then
+    elif [[ $command =~ ^(attach|detach|dump)$ ]]; then
         _tenure_offer_value PID
     else
         _tenure_offer_paths -f

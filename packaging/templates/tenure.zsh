@@ -24,6 +24,6 @@ specs+='--help[list the options]'
 
 case $words[1] in
     run) _arguments -S $specs '(-)1:program:_command_names -e' '*::argument:_normal' ;;
-    dump) _arguments -S $specs '1:process:_pids' ;;
+    attach | detach | dump) _arguments -S $specs '1:process:_pids' ;;
     *) _arguments -S $specs '*:recording:_files' ;;
 esac

@@ -5,7 +5,6 @@ load("//tests:rules.bzl", "INSTALL", "tenure_test", "test_program")
 _PROGRAMS = {
     "dying_tracer.so": ("dying_tracer.c", [], []),
     "patient": ("patient.c", [], []),
-    "patient_static": ("patient.c", [], ["-static"]),
     "plugin.so": ("plugin.c", [], ["-Wl,-z,lazy"]),
     "service": ("service.c", [], ["-Wl,-z,lazy"]),
     "service_hardened": ("service.c", ["-fno-plt"], ["-Wl,-z,relro,-z,now"]),

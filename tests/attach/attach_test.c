@@ -108,6 +108,7 @@ static void a_process_in_a_container_is_reached_from_outside(void **state) {
                                 "  tenure detach $pid\n"
                                 "done; tenure attach $pid --for 1ms -o again 2>&1; ls "
                                 "/proc/$pid/fd | xargs; rmdir root/tmp");
+    assert_contains(out, "and 1 in its container");
     assert_contains(out, "was attached to for");
     assert_contains(out, "\n0 1 2\n");
     json_t *report = report_on("recording");

@@ -53,20 +53,6 @@ static void *allocate_until_over(void *unused) {
     return unused;
 }
 
-/* A child would hang here if it had been forked while another thread held the loader's lock. */
-static void *fork_until_over(void *unused) {
-    while (!is_set(&is_over)) {
-        int child = fork();
-        if (child == 0) {
-            CHECK(dlopen("libm.so.6", RTLD_NOW));
-            _exit(0);
-        }
-        int status = -1;
-        CHECK(waitpid(child, &status, 0) == child && status == 0);
-    }
-    return unused;
-}
-
 static void *load_until_over(void *unused) {
     while (!is_set(&is_over)) {
         void *library = dlopen("libresolv.so.2", RTLD_NOW);
@@ -97,6 +83,7 @@ static void by_loading(void) {
     beside_threads(1, load_until_over);
 }
 
+/* A child would hang if it were forked while a thread of tenure's held the loader's lock. */
 static void by_forking(void) {
     while (!has_input_ended()) {
         int child = fork();
@@ -107,10 +94,6 @@ static void by_forking(void) {
         int status = -1;
         CHECK(waitpid(child, &status, 0) == child && status == 0);
     }
-}
-
-static void by_forking_in_thread(void) {
-    beside_threads(1, fork_until_over);
 }
 
 /* Waiting */
@@ -187,19 +170,12 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*pass_time)(void);
-    } ways[] = {{"computing", by_computing},
-                {"allocating", by_allocating},
-                {"loading", by_loading},
-                {"forking", by_forking},
-                {"forking_in_thread", by_forking_in_thread},
-                {"read", by_read},
-                {"poll", by_poll},
-                {"epoll", by_epoll},
-                {"pselect", by_pselect},
-                {"sleeping", by_sleeping},
-                {"joining", by_joining},
-                {"in_handler", in_handler},
-                {"traced", traced}};
+    } ways[] = {{"computing", by_computing}, {"allocating", by_allocating},
+                {"loading", by_loading},     {"forking", by_forking},
+                {"read", by_read},           {"poll", by_poll},
+                {"epoll", by_epoll},         {"pselect", by_pselect},
+                {"sleeping", by_sleeping},   {"joining", by_joining},
+                {"in_handler", in_handler},  {"traced", traced}};
     for (size_t i = 0; argc == 2 && i < COUNT(ways); i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
             dprintf(STDOUT_FILENO, "%d\n", getpid());

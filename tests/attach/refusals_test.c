@@ -65,15 +65,21 @@ static void a_traced_one_is_refused(void **state) {
                       "already traced, by bash", "end that first");
 }
 
+static void build_patient(const char *compiler) {
+    output_of(
+        "echo 'int main(void) { puts(\"ready\"); fflush(stdout); getchar(); puts(\"ok\"); }' | "
+        "%s -include stdio.h -x c -o patient -",
+        compiler);
+}
+
 static void one_that_can_load_no_library_is_refused(void **state) {
-    assert_left_alone("start patient_static read", "", "statically linked", "link it dynamically");
+    build_patient("cc -static");
+    assert_left_alone("start ./patient", "", "statically linked", "link it dynamically");
 }
 
 static void another_c_library_is_refused(void **state) {
     skip_unless("command -v musl-gcc");
-    output_of(
-        "echo 'int main(void) { puts(\"ready\"); fflush(stdout); getchar(); puts(\"ok\"); }' | "
-        "musl-gcc -include stdio.h -x c -o patient -");
+    build_patient("musl-gcc");
     assert_left_alone("start ./patient", "", "its C library is musl", "a build for glibc");
 }
 
