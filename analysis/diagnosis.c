@@ -1,5 +1,6 @@
 #include "analysis/diagnosis.h"
 
+#include "analysis/older_memory.h"
 #include "decoder/symbolizer.h"
 
 #define NOTABLE_LOST_SHARE 0.01 /* of resident memory */
@@ -28,7 +29,10 @@ static void add_up(process_findings *findings, const process_tally *tally) {
         findings->unsure_bytes += each->is_suppressed ? 0 : each->reach.unsure_bytes;
     }
     findings->growth_rate = fmax(rates[false], rates[true]);
-    findings->resident = find_resident_growth(&tally->line, tally->picks, tally->last, part_rates);
+    double own_bytes[MAX_PICKS] = {0};
+    find_own_bytes(tally, own_bytes);
+    findings->resident =
+        find_resident_growth(&tally->line, tally->picks, own_bytes, tally->last, part_rates);
     findings->resident.has_unexplained_growth &= !filters_samples(tally->chosen);
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];

@@ -53,6 +53,10 @@ static double anonymous_bytes(const tenure_chunk_info *info) {
                : NAN;
 }
 
+static bool was_attached(const process_tally *tally) {
+    return tally->last->residence && !isnan(tally->last->residence->older_bytes);
+}
+
 static bool has_python_objects(const process_tally *tally) {
     bool has_some = false;
     for (size_t i = 0; i < tally->heaps.count; i++) {
@@ -60,6 +64,15 @@ static bool has_python_objects(const process_tally *tally) {
                     tally->heaps.items[i].allocated_bytes;
     }
     return has_some;
+}
+
+void find_own_bytes(const process_tally *tally, double bytes[MAX_PICKS]) {
+    double per_sample = !was_attached(tally)        ? 0
+                        : has_python_objects(tally) ? OWN_BYTES_PER_PYTHON_SAMPLE
+                                                    : OWN_BYTES_PER_SAMPLE;
+    for (int pick = 0; pick < tally->line.count; pick++) {
+        bytes[pick] = per_sample * (double)tally->picks[pick]->live_samples;
+    }
 }
 
 static gauge completed(gauge found, const timeline *line, const double bytes[MAX_PICKS]) {
@@ -86,12 +99,10 @@ static gauge allocators_gauge(const process_tally *tally) {
 static gauge resident_gauge(const process_tally *tally) {
     const timeline *line = &tally->line;
     const double drift = 128 * 1024.0;
-    double per_sample =
-        has_python_objects(tally) ? OWN_BYTES_PER_PYTHON_SAMPLE : OWN_BYTES_PER_SAMPLE;
     double own[MAX_PICKS] = {0};
+    find_own_bytes(tally, own);
     double bytes[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
-        own[pick] = per_sample * (double)tally->picks[pick]->live_samples;
         bytes[pick] = anonymous_bytes(tally->picks[pick]) - own[pick];
     }
     double own_rise = fabs(own[line->end] - own[line->windows[FROM_MIDDLE].from]);
@@ -277,15 +288,14 @@ static void judge_sites(process_findings *findings, const process_tally *tally, 
 }
 
 void allow_for_older_memory(process_findings *findings, const process_tally *tally) {
-    const tenure_residence *last = tally->last->residence;
-    if (!last || isnan(last->older_bytes)) {
+    if (!was_attached(tally)) {
         return;
     }
     gauge counted = allocators_gauge(tally);
     gauge resident = resident_gauge(tally);
     older_findings *older = &findings->older;
     *older = (older_findings){.was_attached = true,
-                              .bytes_at_attach = last->older_bytes,
+                              .bytes_at_attach = tally->last->residence->older_bytes,
                               .is_counted = !isnan(counted.rise)};
     older->whole_bytes = older->is_counted ? counted_bytes(tally->picks[tally->line.end])
                                            : anonymous_bytes(tally->picks[tally->line.end]);

@@ -61,10 +61,12 @@ static double rate_of_parts(const timeline *line, const resident_split *splits, 
 }
 
 static void find_growing_part(resident_findings *findings, const timeline *line,
-                              const tenure_chunk_info *const *picks, const double *site_rates) {
+                              const tenure_chunk_info *const *picks, const double *own_bytes,
+                              const double *site_rates) {
     resident_split splits[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
         splits[pick] = split_resident(picks[pick]);
+        splits[pick].bytes[PART_OTHER] -= own_bytes[pick];
     }
     double noise = noise_of_rise(line, splits[line->end].bytes[PART_LIVE]);
     double explained = 0;
@@ -85,12 +87,15 @@ static void find_growing_part(resident_findings *findings, const timeline *line,
 }
 
 resident_findings find_resident_growth(const timeline *line, const tenure_chunk_info *const *picks,
+                                       const double own_bytes[MAX_PICKS],
                                        const tenure_chunk_info *last,
                                        const double site_rates[RESIDENT_PARTS]) {
     double resident[MAX_PICKS] = {0};
     double in_group[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
-        resident[pick] = picks[pick]->resident_bytes ? (double)picks[pick]->resident_bytes : NAN;
+        resident[pick] = picks[pick]->resident_bytes
+                             ? (double)picks[pick]->resident_bytes - own_bytes[pick]
+                             : NAN;
         in_group[pick] = picks[pick]->residence ? picks[pick]->residence->cgroup_used_bytes : NAN;
     }
     resident_findings findings = {.last = split_resident(last),
@@ -99,7 +104,7 @@ resident_findings find_resident_growth(const timeline *line, const tenure_chunk_
     if (findings.whole.kind != VERDICT_GROWING) {
         return findings;
     }
-    find_growing_part(&findings, line, picks, site_rates);
+    find_growing_part(&findings, line, picks, own_bytes, site_rates);
     /* The group's other processes may grow too. */
     verdict group = judge_bytes(line, in_group);
     double rate = fmax(findings.whole.rate, growth_of(group));

@@ -38,8 +38,9 @@ typedef struct resident_findings {
     double seconds_to_limit; /* of the cgroup, from the last chunk; NaN unless it is on its way */
 } resident_findings;
 
-/* `site_rates` are those of the growing sites, by part. */
+/* `site_rates` are those of the growing sites, by part. `own_bytes` do not count as growth. */
 resident_findings find_resident_growth(const timeline *line, const tenure_chunk_info *const *picks,
+                                       const double own_bytes[MAX_PICKS],
                                        const tenure_chunk_info *last,
                                        const double site_rates[RESIDENT_PARTS]);
 

@@ -57,6 +57,9 @@ typedef struct tenure_late_start {
      * thread of tenure's own, or else in a hook. It may be NULL. */
     uint64_t (*measure_malloc)(bool is_in_hook);
 
+    /* Unless the options fix the interval, it stays at or above this. */
+    uint64_t least_interval;
+
     bool leaves_out_children; /* a result: whether the options say so */
 } tenure_late_start;
 

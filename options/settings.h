@@ -14,8 +14,9 @@ typedef struct settings {
     tenure_options options; /* with the defaults filled in, and the directory kept below */
     char directory[OS_PATH_MAX];
     bool leaves_out_children, leaves_out_python;
-    bool searches_early; /* for holders, now and then during the run */
-    char error[256];     /* why a call returned false */
+    bool searches_early;     /* for holders, now and then during the run */
+    uint64_t least_interval; /* after an attach; else 0 */
+    char error[256];         /* why a call returned false */
 } settings;
 
 void settings_init(settings *target);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/rounding.h"
 #include "platform/os.h"
@@ -181,4 +182,13 @@ uint64_t process_own_pid_namespace(void) {
 
 void process_boot_id(char id[BOOT_ID_SIZE]) {
     os_read_text("/proc/sys/kernel/random/boot_id", id, BOOT_ID_SIZE);
+}
+
+void process_restore_name(char *name, size_t capacity) {
+    char program[OS_PATH_MAX];
+    os_read_link("/proc/thread-self/exe", program);
+    const char *started_as = basename((const char *)getauxval(AT_EXECFN) ?: program);
+    if (!name[0] || !after_prefix(basename(program), name)) { /* as python3 fits python3.11 */
+        snprintf(name, capacity, "%s", started_as);
+    }
 }

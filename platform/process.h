@@ -29,6 +29,10 @@ int64_t process_own_run_delay_ns(void);     /* for which its main thread has wai
 uint64_t process_own_pid_namespace(void);
 void process_boot_id(char id[BOOT_ID_SIZE]);
 
+/* A server may have written its title over the name by which it was started. Unless `name` still
+ * fits the program's file, this replaces it by the name of that. */
+void process_restore_name(char *name, size_t capacity);
+
 /* Reads, once, what the next two functions go by. They call it if nobody has. */
 void process_inspect_sandbox(void);
 

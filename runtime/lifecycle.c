@@ -46,6 +46,7 @@ static void begin_recording(uint64_t seed) {
         spare -= sampler_table_memory(number).end - sampler_table_memory(number).start;
     }
     sampler_configure(options, spare / 2);
+    sampler_set_least_interval((double)recorder.settings.least_interval);
     checkpointer_reset(&rotation.checkpointer, spare / 2);
     schedule_start(&rotation.schedule, options->rotate_seconds, options->budget_percent, seed);
     rotation.last_chunk_ns = 0;
@@ -195,6 +196,7 @@ static tenure_status start_late(tenure_late_start *late) {
         return fail_with(TENURE_BAD_OPTION, "%s", chosen->error);
     }
     chosen->options.lasts_until_exit = true;
+    chosen->least_interval = late->least_interval;
     late->leaves_out_children = chosen->leaves_out_children;
     recorder.is_left_out = false;
     tenure_status status = open_folder(late->run_id);
@@ -202,6 +204,7 @@ static tenure_status start_late(tenure_late_start *late) {
         return status;
     }
     prepare_process();
+    process_restore_name(rotation.command, sizeof rotation.command);
     rotation.older_bytes = older_bytes ? older_bytes : 1;
     rotation.measure_malloc = late->measure_malloc;
     if (!late->install_hooks(chosen->options.locks)) {

@@ -45,9 +45,24 @@ void interval_configure(interval_control *control, uint64_t fixed_interval, doub
     control->extra.credits = EXTRA_BUCKET_SIZE;
     control->focus = 1;
     control->fixed_interval = -1;
+    control->least_interval = 0;
     if (fixed_interval > 0) {
         control->fixed_interval = fixed_interval == 1 ? 0 : (double)fixed_interval;
         control->interval = control->fixed_interval;
+    }
+}
+
+void interval_set_least(interval_control *control, double interval) {
+    if (follows_budget(control)) {
+        control->least_interval = interval;
+        control->interval = max(control->interval, interval);
+    }
+}
+
+static void keep_above_least(interval_control *control) {
+    if (control->least_interval > 0) {
+        control->interval = max(control->interval, control->least_interval);
+        control->focus = min(control->focus, control->interval / control->least_interval);
     }
 }
 
@@ -160,6 +175,7 @@ void interval_sharpen(interval_control *control, bool table_has_room, int64_t no
     double fall = allowed_fall(control, &control->extra, extra_share_of_budget, now_ns);
     if (table_has_room && follows_budget(control)) {
         control->focus = min(MAX_FOCUS, control->focus / fall);
+        keep_above_least(control);
     }
 }
 
@@ -170,5 +186,6 @@ void interval_relax(interval_control *control, bool table_has_room, int64_t now_
     if (table_has_room && fall < 1) {
         double lowered = control->interval * fall;
         control->interval = max(lowered < 1 ? 0 : lowered, control->fixed_interval);
+        keep_above_least(control);
     }
 }

@@ -24,6 +24,7 @@ typedef struct interval_control {
     _Atomic double interval;
     _Atomic double focus;  /* at least 1 */
     double fixed_interval; /* the user's; negative to follow the budget */
+    double least_interval; /* below which the budget does not take even the finest */
     double full_rate;      /* credits a second, for a process that gets a core when it wants one */
     _Atomic double core_share;  /* of the time, in which this one gets it */
     _Atomic double budget_left; /* the part that chunks do not take */
@@ -39,6 +40,9 @@ void interval_reset(interval_control *control);
 
 /* `fixed_interval` is as in tenure_options. Keeps the history. */
 void interval_configure(interval_control *control, uint64_t fixed_interval, double budget_percent);
+
+/* Call after that, before any sample. It has no effect on a fixed interval. */
+void interval_set_least(interval_control *control, double interval);
 
 /* Needs no lock. */
 static inline interval_range interval_range_of(const interval_control *control) {

@@ -68,6 +68,13 @@ void sampler_configure(const tenure_options *options, size_t memory_cap) {
     }
 }
 
+void sampler_set_least_interval(double interval) {
+    if (sampler_lock()) {
+        interval_set_least(&sampler.control, interval);
+        sampler_unlock();
+    }
+}
+
 void sampler_close(void) {
     if (sampler_lock()) {
         sample_table_clear(&sampler.table);

@@ -30,6 +30,7 @@ typedef struct sampled_object {
 /* Samples every allocation until it is configured. The cap is for stacks, modules and threads. */
 bool sampler_open(rule_cache *rules);
 void sampler_configure(const tenure_options *options, size_t memory_cap);
+void sampler_set_least_interval(double interval); /* after that; it is for objects */
 
 void sampler_close(void);
 uint64_t sampler_close_after_fork(void); /* returns the bytes that were live */

@@ -98,6 +98,10 @@ static void remove_hooks(void) {
 
 /* Attaching */
 
+/* Python's sites are judged against resident memory, to which each of its samples adds half a
+ * kilobyte. More of them would hide whether the heap itself grows. */
+enum { LEAST_PYTHON_INTERVAL = 8 << 10 };
+
 static bool begin_change(attachment_state from) {
     uint32_t expected = from;
     bool may =
@@ -119,8 +123,12 @@ static int attach(const char *options, uint64_t run_id, const char *library) {
         return TENURE_BUSY;
     }
     set_up_adapter();
-    tenure_late_start start = {sizeof start, options, run_id, install_hooks,
-                               .measure_malloc = usage_of_malloc(next.malloc)};
+    tenure_late_start start = {sizeof start,
+                               options,
+                               run_id,
+                               install_hooks,
+                               .measure_malloc = usage_of_malloc(next.malloc),
+                               .least_interval = python_is_present() ? LEAST_PYTHON_INTERVAL : 0};
     tenure_status status = tenure_attach(&start);
     if (status != TENURE_OK) {
         remove_hooks();

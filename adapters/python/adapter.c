@@ -71,8 +71,12 @@ static void find_python(void) {
     errno = saved_errno;
 }
 
+bool python_is_present(void) {
+    return Py_GetVersion != NULL;
+}
+
 void python_start(void) {
-    if (Py_GetVersion) {
+    if (python_is_present()) {
         find_python();
     }
 }

@@ -2,6 +2,10 @@
  * preloaded library calls these. In a process with no Python they do next to nothing. */
 #pragma once
 
+#include <stdbool.h>
+
+bool python_is_present(void);
+
 /* Call once the recording has started. Calls dlsym. */
 void python_start(void);
 

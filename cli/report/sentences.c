@@ -94,12 +94,12 @@ char *attach_sentence(const process_findings *findings) {
                         : make_phrase("does not grow");
     char *whole =
         !findings->could_be_judged || isnan(older->whole_bytes)
-            ? copy_string("A site that rises may only be replacing them.")
+            ? copy_string("A site that rises may only be replacing it.")
             : format_string("Sites are judged against %s, which has %s and %s.",
                             older->is_counted ? "malloc's whole heap" : "all anonymous memory",
                             bytes_phrase(older->whole_bytes).text, course.text);
     char *sentence = format_string(
-        "The %s that it had at the attach have no sites, and were not checked for leaks. %s",
+        "The %s that it had at the attach has no sites, and was not checked for leaks. %s",
         bytes_phrase(older->bytes_at_attach).text, whole);
     free(whole);
     return sentence;

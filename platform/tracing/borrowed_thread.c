@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,14 +69,26 @@ static int stop(borrowed_thread *thread, const waiting_call *before) {
     return 0;
 }
 
-/* Ctrl-Z must not leave the thread stopped, and the stops are awaited as SIGCHLD. */
-int thread_stop(borrowed_thread *thread, int tid, const waiting_call *before) {
-    *thread = (borrowed_thread){.tid = tid, .stopped_ns = os_monotonic_ns()};
+/* Ctrl-Z must not leave the thread stopped, and the stops are awaited as SIGCHLD. Where the tracer
+ * may go first, the thread does not also wait for that to get a core. */
+static void begin_hurry(borrowed_thread *thread) {
     signal(SIGCHLD, SIG_DFL);
     thread->tracer_mask = os_block_signals();
+    thread->tracer_niceness = getpriority(PRIO_PROCESS, 0);
+    setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
+
+static void end_hurry(const borrowed_thread *thread) {
+    setpriority(PRIO_PROCESS, 0, thread->tracer_niceness);
+    os_restore_signals(thread->tracer_mask);
+}
+
+int thread_stop(borrowed_thread *thread, int tid, const waiting_call *before) {
+    *thread = (borrowed_thread){.tid = tid, .stopped_ns = os_monotonic_ns()};
+    begin_hurry(thread);
     int error = stop(thread, before);
     if (error) {
-        os_restore_signals(thread->tracer_mask);
+        end_hurry(thread);
     }
     return error;
 }
@@ -196,6 +209,6 @@ double thread_release(borrowed_thread *thread) {
     }
     int64_t end_ns = os_monotonic_ns(); /* the thread may take this very core */
     trace(PTRACE_DETACH, thread->tid, 0, NULL);
-    os_restore_signals(thread->tracer_mask);
+    end_hurry(thread);
     return (double)(end_ns - thread->stopped_ns) / NS_PER_S;
 }

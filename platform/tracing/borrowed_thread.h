@@ -17,6 +17,7 @@ typedef struct borrowed_thread {
     thread_registers saved;
     waiting_call call;
     uint64_t mask, tracer_mask;
+    int tracer_niceness;
 
     int memory;
     stub_call next;

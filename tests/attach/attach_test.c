@@ -14,6 +14,7 @@ static void ctrl_c_ends_with_the_report_and_its_holders(void **state) {
     assert_int_equal(result.status, 0);
     assert_string_equal(result.out, "");
     assert_contains(result.err, "was attached to for");
+    assert_contains(result.err, "\nservice (pid ");
     assert_contains(result.err, "held by sessions");
     assert_between(live_at("recording", "open_session"), 60800, 60800);
 }

@@ -14,6 +14,6 @@ static inline void skip_unless(const char *command) {
 }
 
 /* For a process that was started with DRIVEN. */
-#define ATTACH_DRIVEN                                                                             \
-    "tenure attach $pid -o recording --no-report --background never --paths --seed 1 --interval " \
-    "8k --rotate 0.4s"
+#define ATTACH_DRIVEN                                                                           \
+    "tenure attach $pid -o recording --no-report --background never --paths --seed 1 --rotate " \
+    "0.4s"

@@ -113,6 +113,7 @@ static void python_s_objects_and_frames_are_seen(void **state) {
 static void python_s_level_cache_is_no_leak(void **state) {
     json_t *process = attached_to(PYTHON " cache");
     assert_string_equal(verdict_of(process, "cache_page"), "unknown");
+    assert_string_equal(string_of(json_object_get(process, "resident"), "verdict"), "steady");
     assert_between(number_of(process, "growth_bytes_per_s"), 0, 0);
 }
 

@@ -93,7 +93,8 @@ static void serve(size_t request) {
 
 int main(int argc, char **argv) {
     alarm(300);
-    traits = argv;
+    traits = argv + 1;
+    memset(argv[0], '-', strlen(argv[0])); /* as a server writes its title there */
     release = free;
     for (size_t i = 0; has("cache") && i < ENTRIES; i++) {
         cache_entry(i);
