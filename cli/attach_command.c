@@ -143,7 +143,8 @@ static bool is_still_recorded(attach_call *call) {
         self->process = process;
         return true;
     }
-    return process_is_running(process) && target_attachment(self).state != ATTACHMENT_OFF;
+    uint32_t state = target_attachment(self).state;
+    return process_is_running(process) && (state == ATTACHMENT_ON || state == ATTACHMENT_CHANGING);
 }
 
 static void await_end(attach_call *call, const sigset_t *endings) {
@@ -185,8 +186,8 @@ static bool record_and_detach(attach_call *call, const sigset_t *endings) {
     bool is_done = !cause && detach_members(&members, &(size_t){0});
     show_progress(NULL);
     if (cause) {
-        complain("process %d is still being recorded: %s; then use 'tenure detach %d'", pid, cause,
-                 pid);
+        complain("cannot detach from process %d: %s", pid, cause);
+        complain("it may still be recording; 'tenure detach %d' tries again", pid);
     }
     if (relayed >= 0 && is_done && !relay_finish(relayed)) {
         complain("not all chunks were copied; they are in /proc/%d/root%s", pid, members.folder);

@@ -35,7 +35,7 @@ static void after_fork_in_child(void) {
     run_steps(FORK_HALT, FORK_LOCKS);
     after_fork_in_parent();
     /* If a signal handler forked, the call that it interrupted still needs the state. */
-    if (this_thread.activity != IN_HOST || tenure_is_silenced()) {
+    if (this_thread.activity != IN_HOST || tenure_is_silenced() || recorder.is_detached) {
         return;
     }
     own_work work;

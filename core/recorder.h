@@ -20,7 +20,9 @@ typedef struct recorder_state {
     _Atomic uint64_t thread_seeds;
     _Atomic int pid; /* differs from the caller's in a child that skipped the fork handlers */
     _Atomic bool hooks_rotate;
-    _Atomic bool is_left_out;            /* a child under the option no-children, or detached */
+    _Atomic bool is_left_out; /* a child, under the option no-children */
+    _Atomic bool
+        is_detached; /* it no longer sees a seccomp filter come, so it makes no system call */
     _Atomic bool sees_whole_process;     /* it began early, in a preloaded library */
     _Atomic uintptr_t background_thread; /* its pthread_t while it runs, or else 0 */
     language_stack_pool language_stacks;

@@ -15,6 +15,7 @@ typedef enum attachment_state {
     ATTACHMENT_OFF,
     ATTACHMENT_CHANGING,
     ATTACHMENT_ON,
+    ATTACHMENT_STOPPED, /* but its calls still pass through the hooks */
 } attachment_state;
 
 typedef struct attachment_block {
@@ -26,8 +27,10 @@ typedef struct attachment_block {
     /* `library` is what programs that it starts can preload, or NULL. Returns a tenure_status. */
     int (*attach)(const char *options, uint64_t run_id, const char *library);
 
-    /* Returns a tenure_status at once. The state is ATTACHMENT_CHANGING until the work is done. */
-    int (*detach)(void);
+    /* The two steps of a detach, which return a tenure_status. The first returns at once, and the
+     * state is ATTACHMENT_CHANGING until its thread has written the last chunk. */
+    int (*stop)(void);
+    int (*unhook)(void);
 
     char error[256]; /* of the latest of those, or empty */
 } attachment_block;

@@ -39,7 +39,8 @@
 /* Besides those of the recording and its thread: by the loader, and by the code that calls it when
  * tenure attaches. The command reads the process's filters, and checks them first. */
 #define ATTACH_CALLS(NEEDED, WANTED) \
-    NEEDED(read) NEEDED(fstat) NEEDED(tgkill) NEEDED(rt_sigreturn) WANTED(prlimit64) WANTED(pipe2)
+    NEEDED(read) NEEDED(fstat) NEEDED(tgkill) NEEDED(rt_sigreturn) NEEDED(restart_syscall) \
+    WANTED(prlimit64) WANTED(pipe2)
 /* clang-format on */
 
 #define DECLARE_LISTED(name, ...) extern char listed_call_##name;

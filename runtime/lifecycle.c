@@ -29,6 +29,7 @@ static void reseed(uint64_t seed) {
 
 static bool begin_sampling(uint64_t seed) {
     assert(lock_is_held(LOCK_CONTROL));
+    recorder.is_detached = false;
     recorder.epoch++;
     recorder.pause_ended_ns = 0;
     recorder.start_ns = os_monotonic_ns();
@@ -290,7 +291,7 @@ static tenure_status stop(uintptr_t stack_pointer, bool is_detach) {
         end_sampling();
         checkpointer_reset(&rotation.checkpointer, 0);
         recording_folder_close(&rotation.folder);
-        recorder.is_left_out |= is_detach; /* so that hooks which stay take the fast path */
+        recorder.is_detached = is_detach;
     }
     lock_release(&rotation.lock);
     return status;
@@ -320,6 +321,13 @@ tenure_status tenure_detach(void) {
  * such a program's own destructors run first. */
 __attribute__((destructor(101))) static void end_with_process(void) {
     note_process_ending(TENURE_ENDING_EXIT, true);
+    if (recorder.is_detached) {
+        if (lock_try(&recorder.control, LOCK_CONTROL)) {
+            thread_exit_tear_down();
+            lock_release(&recorder.control);
+        }
+        return;
+    }
     own_work work;
     if (!tenure_is_silenced() && recorder.pid == os_process_id() &&
         own_work_begin(&work, &recorder.control, LOCK_CONTROL)) {

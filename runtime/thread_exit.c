@@ -13,7 +13,8 @@ static void (*_Atomic listener)(void);
 static void on_thread_exit(void *unused) {
     (void)unused;
     this_thread.is_exiting = true;
-    if (this_thread.epoch == recorder.epoch && !tenure_is_silenced() && enter_hook()) {
+    if (this_thread.epoch == recorder.epoch && !tenure_is_silenced() && !recorder.is_detached &&
+        enter_hook()) {
         sampler_note_thread_exit(this_thread.id);
         leave_hook();
     }

@@ -119,10 +119,13 @@ static tenure_status end_change(tenure_status status, attachment_state state) {
 }
 
 static int attach(const char *options, uint64_t run_id, const char *library) {
-    if (!begin_change(ATTACHMENT_OFF)) {
+    if (!begin_change(ATTACHMENT_OFF) && !begin_change(ATTACHMENT_STOPPED)) {
         return TENURE_BUSY;
     }
     set_up_adapter();
+    await_detaching_thread();
+    remove_hooks();
+    process_inspect_sandbox();
     tenure_late_start start = {sizeof start,
                                options,
                                run_id,
@@ -143,44 +146,63 @@ static int attach(const char *options, uint64_t run_id, const char *library) {
     return end_change(status, ATTACHMENT_ON);
 }
 
-/* Detaching */
+/* Detaching. The hooks stay until the last chunk is written, which would otherwise lack the latest
+ * frees, and until its thread has gone, which would otherwise meet a new seccomp filter. */
 
-/* The hooks stay until the last chunk is written, or it would lack the latest frees. */
-static void *stop_recording(void *unused) {
-    tenure_status status = tenure_detach();
-    bool has_stopped = status != TENURE_BUSY;
-    if (has_stopped) {
-        python_stop();
-        stop_carrying();
-        remove_hooks();
+enum { THREAD_IS_STARTING = -1 };
+
+static _Atomic int detaching_thread;
+
+void await_detaching_thread(void) {
+    const int64_t longest_ns = 5 * NS_PER_S;
+    int64_t deadline_ns = detaching_thread ? os_monotonic_ns() + longest_ns : 0;
+    for (int thread = 0; (thread = detaching_thread) && os_monotonic_ns() < deadline_ns;) {
+        if (thread != THREAD_IS_STARTING && !os_thread_exists(thread)) {
+            detaching_thread = 0;
+        } else {
+            os_wait(&tenure_attachment.state, tenure_attachment.state, NS_PER_MS);
+        }
     }
-    end_change(status == TENURE_NOT_RECORDING ? TENURE_OK : status,
-               has_stopped ? ATTACHMENT_OFF : ATTACHMENT_ON);
-    return unused;
+}
+
+static void stop_recording(void) {
+    tenure_status status = tenure_detach();
+    if (status == TENURE_BUSY) {
+        end_change(status, ATTACHMENT_ON);
+        return;
+    }
+    python_stop();
+    stop_carrying();
+    end_change(status == TENURE_NOT_RECORDING ? TENURE_OK : status, ATTACHMENT_STOPPED);
 }
 
 static void *stop_in_own_thread(void *unused) {
+    detaching_thread = os_thread_id();
     os_name_thread(DETACHING_THREAD);
     process_leave_descriptor_table(false);
-    return stop_recording(unused);
+    stop_recording();
+    return unused;
 }
 
 /* A search and a chunk take long, so the caller waits for them only if it can have no thread. The
- * new one inherits the caller's mask, in which every signal is blocked but the tracer's. */
-static int detach(void) {
+ * new one inherits a mask in which every signal is blocked. */
+static int stop(void) {
     if (!begin_change(ATTACHMENT_ON)) {
         return TENURE_BUSY;
     }
+    process_inspect_sandbox(); /* the new thread would take one of the host's descriptors for it */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
+    detaching_thread = THREAD_IS_STARTING;
     uint64_t token = tenure_ignore_begin();
     int error = next.pthread_create(&thread, NULL, stop_in_own_thread, NULL);
     tenure_ignore_end(token);
     if (error) {
-        stop_recording(NULL);
+        detaching_thread = 0;
+        stop_recording();
     } else {
         pthread_detach(thread);
     }
@@ -188,10 +210,19 @@ static int detach(void) {
     return TENURE_OK;
 }
 
+static int unhook(void) {
+    if (!begin_change(ATTACHMENT_STOPPED)) {
+        return TENURE_BUSY;
+    }
+    await_detaching_thread();
+    remove_hooks();
+    return end_change(TENURE_OK, ATTACHMENT_OFF);
+}
+
 /* A child has none of its parent's threads, so whatever they had begun is left to its own detach.
  */
 static void settle_in_child(void) {
-    forks_under_way = 0;
+    forks_under_way = detaching_thread = 0;
     are_hooks_changing = false;
     if (tenure_attachment.state == ATTACHMENT_CHANGING) {
         tenure_attachment.state = ATTACHMENT_ON;
@@ -204,6 +235,7 @@ void offer_attachment(bool is_recording) {
     tenure_attachment.run_id = run ? strtoull(run, NULL, 10) : 0;
     tenure_attachment.state = is_recording ? ATTACHMENT_ON : ATTACHMENT_OFF;
     tenure_attachment.attach = attach;
-    tenure_attachment.detach = detach;
+    tenure_attachment.stop = stop;
+    tenure_attachment.unhook = unhook;
     tenure_attachment.version = ATTACHMENT_VERSION;
 }

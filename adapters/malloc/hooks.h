@@ -118,6 +118,9 @@ void *allocators_operator(const char *name);
 /* Lets `tenure attach` and `tenure detach` in. */
 void offer_attachment(bool is_recording);
 
+/* Call where the background thread is paused: a detach has a thread too. */
+void await_detaching_thread(void);
+
 /* Whether code is in the module of the next malloc, and that is not libc. */
 bool is_in_allocator(const void *address);
 

@@ -86,6 +86,7 @@ static void hand_over_if_final(uid_t real, uid_t effective, uid_t saved) {
 #define WITHOUT_BACKGROUND(name, parameters, arguments, ...) \
     INTERPOSED int name parameters {                         \
         set_up_adapter();                                    \
+        await_detaching_thread();                            \
         tenure_background_pause();                           \
         __VA_ARGS__;                                         \
         int result = next.name arguments;                    \

@@ -72,6 +72,7 @@ static long make_call(const kernel_call *call, long (*forward)(const kernel_call
         return forward(call);
     }
     set_up_adapter();
+    await_detaching_thread();
     if (mode == NO_SECCOMP) {
         tenure_background_pause();
         long result = forward(call);

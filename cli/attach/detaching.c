@@ -8,7 +8,9 @@
 #include "cli/dump/recorded_process.h"
 #include "cli/terminal/terminal.h"
 
-enum { POLL_US = 1000, THREAD_END_TRIES = 1000, MAX_ROUNDS = 8 };
+enum { POLL_US = 1000, LONGEST_POLL_US = 50000, THREAD_END_TRIES = 1000, MAX_ROUNDS = 8 };
+
+#define PATIENCE_NS (10 * NS_PER_S)
 
 /* One process */
 
@@ -22,16 +24,20 @@ static bool has_detaching_thread(const target *self) {
     return has_one;
 }
 
-/* The search has a deadline of its own, and an ended process has no block to read. */
+/* The search has a deadline of its own, and an ended process has no block to read. A change that no
+ * thread works on was inherited by a child that skipped the fork handlers. */
 static attachment_block await_settling(const target *self) {
     attachment_block block;
+    int64_t worked_ns = os_monotonic_ns();
     for (useconds_t pause_us = POLL_US;
          (block = target_attachment(self)).state == ATTACHMENT_CHANGING;
          pause_us += pause_us / 16) {
-        if (status_of_thread(self->tid).state == 'T') {
+        worked_ns = has_detaching_thread(self) ? os_monotonic_ns() : worked_ns;
+        if (status_of_thread(self->tid).state == 'T' ||
+            os_monotonic_ns() > worked_ns + PATIENCE_NS) {
             return block;
         }
-        pause_us = pause_us < 50 * POLL_US ? pause_us : 50 * POLL_US;
+        pause_us = pause_us < LONGEST_POLL_US ? pause_us : LONGEST_POLL_US;
         usleep(pause_us);
     }
     for (int tries = 0; tries < THREAD_END_TRIES && has_detaching_thread(self); tries++) {
@@ -40,7 +46,7 @@ static attachment_block await_settling(const target *self) {
     return block;
 }
 
-static char *ask_to_detach(target *self, uintptr_t function) {
+static char *call_in(target *self, uintptr_t function) {
     borrowed_thread thread;
     char *cause = borrow_thread(self, &thread);
     if (cause) {
@@ -51,22 +57,29 @@ static char *ask_to_detach(target *self, uintptr_t function) {
     return thread.failure ? why_call_failed(&thread) : NULL;
 }
 
+/* A failure counts only if the state shows it: the process may have ended, or another command may
+ * have done the work. */
 char *detach_from(target *self) {
     attachment_block block = await_settling(self);
-    char *cause =
-        block.state == ATTACHMENT_ON ? ask_to_detach(self, (uintptr_t)block.detach) : NULL;
+    char *cause = block.state == ATTACHMENT_ON ? call_in(self, (uintptr_t)block.stop) : NULL;
     block = await_settling(self);
-    if (block.state == ATTACHMENT_OFF) {
-        free(cause); /* it has ended, or another command has done it */
-        if (block.error[0]) {
-            complain("process %d has no last chunk: %s", self->process.pid, block.error);
-        }
-        return NULL;
+    if (block.state == ATTACHMENT_ON) {
+        return cause ? cause : copy_string(block.error);
     }
-    return cause ? cause
-           : block.state == ATTACHMENT_CHANGING
-               ? copy_string("it is stopped, and will detach when it goes on")
-               : copy_string(block.error);
+    free(cause);
+    if (block.state == ATTACHMENT_CHANGING) {
+        return copy_string("it is stopped, or has not finished an earlier attach or detach");
+    }
+    if (block.error[0]) {
+        complain("process %d has no last chunk: %s", self->process.pid, block.error);
+    }
+    cause = block.state == ATTACHMENT_STOPPED ? call_in(self, (uintptr_t)block.unhook) : NULL;
+    if (cause && target_attachment(self).state == ATTACHMENT_STOPPED) {
+        complain("process %d has stopped recording, but its calls still pass through tenure: %s",
+                 self->process.pid, cause);
+    }
+    free(cause);
+    return NULL;
 }
 
 /* Its children */
@@ -105,8 +118,7 @@ static bool detach_member(const run_members *members, int pid, size_t *count) {
         *count += !cause;
     }
     if (cause) {
-        complain("process %d is still being recorded: %s; then use 'tenure detach %d'", pid, cause,
-                 pid);
+        complain("cannot detach from process %d: %s", pid, cause);
     }
     target_close(&member);
     free(cause);

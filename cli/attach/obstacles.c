@@ -11,6 +11,9 @@
 #include "platform/tracing/filters.h"
 
 #define START_ANEW "start it with 'tenure run'"
+#define UNREADABLE_FILTER                                                                      \
+    "its seccomp filter might forbid the loading, and only root outside any sandbox may read " \
+    "that; attach with sudo from the host, or " START_ANEW
 
 static long ptrace_scope(void) {
     char text[16];
@@ -142,7 +145,7 @@ char *why_not_recordable(const target *self) {
         return copy_string("it has the library of another release of tenure; use that release, "
                            "or " START_ANEW);
     }
-    if (block.state != ATTACHMENT_OFF) {
+    if (block.state != ATTACHMENT_OFF && block.state != ATTACHMENT_STOPPED) {
         return format_string("it is already being recorded, or was until lately; try 'tenure "
                              "detach %d' first",
                              pid);
@@ -167,7 +170,7 @@ char *why_not_detachable(const target *self) {
 }
 
 /* The hooks run on every thread, so all must have the filters that are read of one. */
-char *why_filters_differ(const target *self) {
+char *why_filters_are_unknown(const target *self) {
     id_list threads = threads_of(self->process.pid);
     thread_status first = status_of_thread(self->tid);
     bool are_alike = true;
@@ -178,6 +181,9 @@ char *why_filters_differ(const target *self) {
                       each.seccomp_filters == first.seccomp_filters);
     }
     free(threads.items);
+    if (first.seccomp_mode == SECCOMP_MODE_FILTER && geteuid() != 0) {
+        return copy_string(UNREADABLE_FILTER);
+    }
     return first.seccomp_mode == SECCOMP_MODE_STRICT
                ? copy_string("it is in seccomp's strict mode, where loading a library would kill "
                              "it; " START_ANEW)
@@ -190,8 +196,7 @@ char *why_filter_forbids(int tid) {
     thread_status own = status_of_thread(tid);
     const char *forbidden = NULL;
     if (own.seccomp_mode && check_filters_of(tid, own.user == 0, &forbidden) != 0) {
-        return copy_string("its seccomp filter might forbid the loading, and only root outside any "
-                           "sandbox may read that; attach with sudo from the host, or " START_ANEW);
+        return copy_string(UNREADABLE_FILTER);
     }
     return forbidden ? format_string("its seccomp filter may forbid %s, which tenure needs; allow "
                                      "that call, or " START_ANEW,

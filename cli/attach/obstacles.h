@@ -13,8 +13,8 @@ char *why_not_recordable(const target *self);
 /* NULL if it has a recording that can be ended. */
 char *why_not_detachable(const target *self);
 
-/* NULL if what is found of one thread's seccomp filters holds for all. */
-char *why_filters_differ(const target *self);
+/* NULL if its seccomp filters can be read of one thread, and hold for all. */
+char *why_filters_are_unknown(const target *self);
 
 /* After the kernel has refused, with that negated errno. */
 char *why_not_traceable(const target *self, int error);

@@ -226,6 +226,7 @@ static int try_thread(point_search *search, int tid, borrowed_thread *thread) {
         return is_gone ? -EAGAIN : error;
     }
     if ((search->refusal = why_filter_forbids(tid))) {
+        thread_begin_wait_again(thread);
         thread_release(thread);
         return -ECANCELED;
     }
@@ -274,7 +275,7 @@ static int search_until(point_search *search, int64_t deadline_ns, borrowed_thre
 }
 
 char *borrow_thread(target *self, borrowed_thread *thread) {
-    char *cause = why_filters_differ(self);
+    char *cause = why_filters_are_unknown(self);
     if (cause) {
         return cause;
     }

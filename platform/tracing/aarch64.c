@@ -47,6 +47,10 @@ waiting_call machine_resume_call(int tid, general_registers *registers,
                           .arguments = {x[0], x[1], x[2], x[3]}};
 }
 
+void machine_begin_wait_again(general_registers *registers) {
+    (void)registers;
+}
+
 #define TEXT_OF(number) #number
 #define NUMBER(name) "#" TEXT_OF(name)
 

@@ -199,6 +199,11 @@ uintptr_t thread_call(borrowed_thread *thread, uintptr_t function, uintptr_t fir
     return thread->failure ? 0 : machine_stub_result(&registers);
 }
 
+void thread_begin_wait_again(borrowed_thread *thread) {
+    machine_begin_wait_again(&thread->saved.general);
+    set_general(thread->tid, &thread->saved.general);
+}
+
 double thread_release(borrowed_thread *thread) {
     thread_registers *saved = &thread->saved;
     if (thread->is_changed && thread->failure != -ETIMEDOUT) {

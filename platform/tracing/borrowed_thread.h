@@ -47,5 +47,8 @@ uintptr_t thread_text(borrowed_thread *thread, const char *text);
 uintptr_t thread_call(borrowed_thread *thread, uintptr_t function, uintptr_t first,
                       uintptr_t second, uintptr_t third);
 
+/* Before the release of a thread whose seccomp filter may kill it for resuming a wait. */
+void thread_begin_wait_again(borrowed_thread *thread);
+
 /* Returns for how many seconds it was kept from its own work. */
 double thread_release(borrowed_thread *thread);

@@ -25,6 +25,10 @@ uintptr_t machine_sp(const general_registers *registers);
  * just before. If the stop made the call fail, this changes them so that it begins again. */
 waiting_call machine_resume_call(int tid, general_registers *registers, const waiting_call *before);
 
+/* The kernel resumes a wait that has a timeout by a call of its own, restart_syscall. This has the
+ * wait begin again instead. On aarch64 the registers have no say in that. */
+void machine_begin_wait_again(general_registers *registers);
+
 /* Code that calls a function and keeps errno as it was. It then sends its thread STUB_SIGNAL, which
  * stops it at machine_stub_done if it is traced, and returns through the frame on its stack. */
 extern const uint8_t machine_stub[], machine_stub_done[], machine_stub_end[];

@@ -42,6 +42,12 @@ waiting_call machine_resume_call(int tid, general_registers *registers,
     };
 }
 
+void machine_begin_wait_again(general_registers *registers) {
+    if (will_restart(registers) && (long)registers->rax == -RESTART_WITH_REST) {
+        registers->rax = (unsigned long long)-RESTART_UNLESS_HANDLED;
+    }
+}
+
 #define TEXT_OF(number) #number
 #define NUMBER(name) "$" TEXT_OF(name)
 

@@ -38,6 +38,10 @@ static void hosts_pass(void **state) {
     assert_unharmed("host:jemalloc_linked");
 }
 
+static void after_a_detach_tenure_makes_no_system_call(void **state) {
+    assert_unharmed("then_sandboxed");
+}
+
 /* Each step gets a new process, so that the loading is among them. */
 static void assert_survives_each_death(const char *way) {
     const char *steps = output_of(
@@ -98,6 +102,7 @@ int main(void) {
         TEST(busy_programs_neither_hang_nor_crash),
         TEST(servers_go_on_serving),
         TEST(hosts_pass),
+        TEST(after_a_detach_tenure_makes_no_system_call),
         TEST(the_target_survives_the_death_of_the_tracer_at_each_step),
         TEST(after_a_killed_attach_it_can_be_detached),
         TEST(a_detach_puts_back_the_calls_and_frees_the_tables),

@@ -5,7 +5,7 @@
 #include <sys/ptrace.h>
 #include <sys/select.h>
 
-#include "tests/hosts/host.h"
+#include "tests/hosts/seccomp.h"
 
 static bool is_over;
 
@@ -149,6 +149,20 @@ static void by_joining(void) {
     CHECK(pthread_join(thread, NULL) == 0);
 }
 
+/* Its last steps, under a filter that tenure would not see come once it has detached. */
+static void then_sandboxed(void) {
+    by_read();
+    kill_for(SYS_getpid);
+    kill_for(SYS_rt_sigprocmask);
+    kill_for(SYS_madvise);
+    int child = fork();
+    if (child == 0) {
+        exit(0);
+    }
+    int status = -1;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
 /* Out of reach */
 
 /* Its parent is no debugger, but no signal comes that would stop it. */
@@ -170,12 +184,19 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*pass_time)(void);
-    } ways[] = {{"computing", by_computing}, {"allocating", by_allocating},
-                {"loading", by_loading},     {"forking", by_forking},
-                {"read", by_read},           {"poll", by_poll},
-                {"epoll", by_epoll},         {"pselect", by_pselect},
-                {"sleeping", by_sleeping},   {"joining", by_joining},
-                {"in_handler", in_handler},  {"traced", traced}};
+    } ways[] = {{"computing", by_computing},
+                {"allocating", by_allocating},
+                {"loading", by_loading},
+                {"forking", by_forking},
+                {"read", by_read},
+                {"poll", by_poll},
+                {"epoll", by_epoll},
+                {"pselect", by_pselect},
+                {"sleeping", by_sleeping},
+                {"joining", by_joining},
+                {"in_handler", in_handler},
+                {"traced", traced},
+                {"then_sandboxed", then_sandboxed}};
     for (size_t i = 0; argc == 2 && i < COUNT(ways); i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
             dprintf(STDOUT_FILENO, "%d\n", getpid());

@@ -102,6 +102,16 @@ static void a_filter_that_might_forbid_the_loading_is_refused(void **state) {
         "", "seccomp filter might forbid the loading", "sudo");
 }
 
+/* The kernel would resume its sleep by that call. */
+static void a_refusal_does_not_trip_the_filter(void **state) {
+    skip_unless(
+        "$ROOT/tests/programs/hardened lack=1000 true && [[ $HOSTTYPE == x86_64 ]] && " AS_NOBODY
+        "true");
+    assert_left_alone(
+        text("start $ROOT/tests/programs/hardened kill=%d patient sleeping", SYS_restart_syscall),
+        "", "seccomp filter may forbid restart_syscall", "allow that call");
+}
+
 static void a_filter_that_allows_enough_is_no_obstacle(void **state) {
     skip_unless("$ROOT/tests/programs/hardened lack=1000 true && " AS_NOBODY "true");
     output_of(DRIVING "start $ROOT/tests/programs/hardened kill=%d kill=%d patient read\n"
@@ -126,6 +136,7 @@ int main(void) {
         TEST(another_c_library_is_refused),
         TEST(a_recorded_one_is_refused),
         TEST(a_filter_that_might_forbid_the_loading_is_refused),
+        TEST(a_refusal_does_not_trip_the_filter),
         TEST(a_filter_that_allows_enough_is_no_obstacle),
         TEST(without_a_safe_point_it_gives_up),
     };
