@@ -143,17 +143,17 @@ static bool is_still_recorded(attach_call *call) {
         self->process = process;
         return true;
     }
-    uint32_t state = target_attachment(self).state;
+    attachment_state state = target_state(self);
     return process_is_running(process) && (state == ATTACHMENT_ON || state == ATTACHMENT_CHANGING);
 }
 
 static void await_end(attach_call *call, const sigset_t *endings) {
     const double period_s = 0.1;
     int64_t start_ns = os_monotonic_ns();
-    for (double left_s = call->seconds; left_s > 0 && is_still_recorded(call);
-         left_s = call->seconds - (double)(os_monotonic_ns() - start_ns) / NS_PER_S) {
+    while (is_still_recorded(call)) {
+        double left_s = call->seconds - (double)(os_monotonic_ns() - start_ns) / NS_PER_S;
         struct timespec pause = {.tv_nsec = (long)(fmin(left_s, period_s) * NS_PER_S)};
-        if (sigtimedwait(endings, NULL, &pause) > 0) {
+        if (left_s <= 0 || sigtimedwait(endings, NULL, &pause) > 0) {
             return;
         }
     }

@@ -77,7 +77,8 @@ for library in $(libraries_of "${files[@]}" "$unwinder"); do
     carry "$library" "$copy"
     patchelf --set-soname "$copy" "$carried/$copy"
 done
-cc -O2 -D_GNU_SOURCE -shared -fPIC "$here/../platform/glibc/tarball/stat_calls.c" -o "$carried/libtenure_stat.so"
+cc -O2 -D_GNU_SOURCE -shared -fPIC -Wl,-soname,libtenure_stat.so \
+    "$here/../platform/glibc/tarball/stat_calls.c" -o "$carried/libtenure_stat.so"
 
 mapfile -t files < <(binaries)
 for file in "${files[@]}"; do

@@ -57,9 +57,11 @@ static void after_fork_in_parent(void) {
 
 static void await_turn(void) {
     int64_t deadline_ns = os_monotonic_ns() + LONGEST_TURN_NS;
-    while ((are_hooks_changing = true) && forks_under_way > 0 && os_monotonic_ns() < deadline_ns) {
+    are_hooks_changing = true;
+    while (forks_under_way > 0 && os_monotonic_ns() < deadline_ns) {
         are_hooks_changing = false;
         os_yield();
+        are_hooks_changing = true;
     }
 }
 

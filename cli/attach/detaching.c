@@ -27,15 +27,13 @@ static bool has_detaching_thread(const target *self) {
 /* The search has a deadline of its own, and an ended process has no block to read. A change that no
  * thread works on was inherited by a child that skipped the fork handlers. */
 static attachment_block await_settling(const target *self) {
-    attachment_block block;
     int64_t worked_ns = os_monotonic_ns();
-    for (useconds_t pause_us = POLL_US;
-         (block = target_attachment(self)).state == ATTACHMENT_CHANGING;
+    for (useconds_t pause_us = POLL_US; target_state(self) == ATTACHMENT_CHANGING;
          pause_us += pause_us / 16) {
         worked_ns = has_detaching_thread(self) ? os_monotonic_ns() : worked_ns;
         if (status_of_thread(self->tid).state == 'T' ||
             os_monotonic_ns() > worked_ns + PATIENCE_NS) {
-            return block;
+            return target_attachment(self);
         }
         pause_us = pause_us < LONGEST_POLL_US ? pause_us : LONGEST_POLL_US;
         usleep(pause_us);
@@ -43,7 +41,7 @@ static attachment_block await_settling(const target *self) {
     for (int tries = 0; tries < THREAD_END_TRIES && has_detaching_thread(self); tries++) {
         usleep(POLL_US);
     }
-    return block;
+    return target_attachment(self);
 }
 
 static char *call_in(target *self, uintptr_t function) {
@@ -74,7 +72,7 @@ char *detach_from(target *self) {
         complain("process %d has no last chunk: %s", self->process.pid, block.error);
     }
     cause = block.state == ATTACHMENT_STOPPED ? call_in(self, (uintptr_t)block.unhook) : NULL;
-    if (cause && target_attachment(self).state == ATTACHMENT_STOPPED) {
+    if (cause && target_state(self) == ATTACHMENT_STOPPED) {
         complain("process %d has stopped recording, but its calls still pass through tenure: %s",
                  self->process.pid, cause);
     }

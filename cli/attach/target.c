@@ -326,3 +326,8 @@ attachment_block target_attachment(const target *self) {
     block.error[sizeof block.error - 1] = '\0';
     return block;
 }
+
+attachment_state target_state(const target *self) {
+    attachment_block block = target_attachment(self);
+    return (attachment_state)block.state;
+}

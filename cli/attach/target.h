@@ -89,3 +89,4 @@ uintptr_t target_attachment_address(const target *self);
 
 /* All zero unless it is there and set up. */
 attachment_block target_attachment(const target *self);
+attachment_state target_state(const target *self);

@@ -200,7 +200,7 @@ static hash_chain chain_for(const struct link_map *module, const char *name) {
 }
 
 static ElfW(Sym) * next_function(hash_chain *chain) {
-    while (chain->hash) {
+    while (chain->hash && chain->symbol && chain->names) {
         ElfW(Sym) *symbol = chain->symbol++;
         chain->hash = *chain->hash & 1 ? NULL : chain->hash + 1;
         if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&

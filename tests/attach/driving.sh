@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the callers read $answer
 # Starts and drives a process to attach to. It has $ROOT, $TENURE and an empty working folder.
 set -euo pipefail
 
