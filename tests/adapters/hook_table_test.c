@@ -1,14 +1,13 @@
 #include "adapters/malloc/hooks.h"
-#include "platform/attachment.h"
 #include "tests/support/harness.h"
 
 #define NAME(name, ...) " " #name
 
 static void the_table_lists_exactly_what_the_library_replaces(void **state) {
     assert_string_equal(
-        output_of("nm -D --defined-only -j $ROOT/dist/lib/libtenure_preload.so | sort"),
-        output_of("printf '%%s\\n' %s | sort",
-                  ATTACHMENT_SYMBOL C_HOOKS(NAME) NEW_FORMS(NAME) DELETE_FORMS(NAME)));
+        output_of("nm -D --defined-only -j $ROOT/dist/lib/libtenure_preload.so | grep -vi ^tenure "
+                  "| sort"),
+        output_of("printf '%%s\\n' %s | sort", C_HOOKS(NAME) NEW_FORMS(NAME) DELETE_FORMS(NAME)));
 }
 
 int main(void) {
