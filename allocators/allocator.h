@@ -3,9 +3,9 @@
 
 #include <tenure_paths.h>
 
-/* The bytes in use in the whole heap, or 0 if they cannot be had cheaply and safely. It takes
- * the allocator's locks. */
-typedef uint64_t usage_function(bool is_in_hook);
+/* The bytes in use in the whole heap, or 0 if they cannot be had safely, or in about that time. It
+ * takes the allocator's locks. */
+typedef uint64_t usage_function(bool is_in_hook, int64_t allowed_ns);
 
 typedef struct allocator {
     bool (*serves)(const void *malloc_function);

@@ -53,9 +53,9 @@ typedef struct tenure_late_start {
      * returns false, the start fails with TENURE_NOT_RECORDING. */
     bool (*install_hooks)(bool watches_locks);
 
-    /* The bytes in use in all of malloc's heap, or 0. It is called before a chunk: on a
-     * thread of tenure's own, or else in a hook. It may be NULL. */
-    uint64_t (*measure_malloc)(bool is_in_hook);
+    /* The bytes in use in all of malloc's heap, or 0 if they cannot be had in about that time. It
+     * is called before a chunk: on a thread of tenure's own, or else in a hook. It may be NULL. */
+    uint64_t (*measure_malloc)(bool is_in_hook, int64_t allowed_ns);
 
     /* Unless the options fix the interval, it stays at or above this. */
     uint64_t least_interval;

@@ -37,11 +37,15 @@ static bool is_awaited_by_gate(void) {
            recording_folder_find_review(&rotation.folder, rotation.folder.run_id, path);
 }
 
-/* An exit may come from a signal's handler, which may have interrupted the allocator. */
+/* An exit may come from a signal's handler, which may have interrupted the allocator. Chunks grow
+ * rarer with age, and may then take longer. */
 static uint64_t measure_malloc(const rotation_order *order) {
+    const double share_of_age = 1 / 4000.0;
+    double allowed_ns =
+        min(5 * NS_PER_MS, max(NS_PER_MS, share_of_age * (double)recorder_age_ns()));
     bool is_own_thread = rotation.is_detaching || recorder.background_thread == pthread_self();
     return rotation.measure_malloc && (is_own_thread || order->only_if_due)
-               ? rotation.measure_malloc(!is_own_thread)
+               ? rotation.measure_malloc(!is_own_thread, (int64_t)allowed_ns)
                : 0;
 }
 

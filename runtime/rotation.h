@@ -30,7 +30,7 @@ typedef struct rotation_state {
     uint64_t written_chunks, failed_chunks;
     uint64_t inherited_bytes;
     uint64_t older_bytes; /* anonymous and resident at an attach; 0 without one */
-    uint64_t (*measure_malloc)(bool is_in_hook);
+    uint64_t (*measure_malloc)(bool is_in_hook, int64_t allowed_ns);
     bool is_detaching;
     rotation_notice notice;
     _Atomic bool has_notice, search_awaits_safepoint;

@@ -6,7 +6,7 @@
 #include "platform/libc.h"
 #include "platform/os.h"
 
-enum { LONGEST_WALK_NS = NS_PER_MS, LINKS_PER_CLOCK_READING = 256, SAFE_LINKING_SHIFT = 12 };
+enum { LINKS_PER_CLOCK_READING = 256, SAFE_LINKING_SHIFT = 12 };
 
 typedef struct timed_walk {
     int64_t deadline_ns;
@@ -40,12 +40,12 @@ static void walk_bins(timed_walk *walk, const arena_body *body) {
     }
 }
 
-static bool has_few_free_chunks(void) {
+static bool has_few_free_chunks(int64_t allowed_ns) {
     if (arenas_lock()) {
         return false;
     }
     const arena_head *first = arenas_first();
-    timed_walk walk = {os_thread_cpu_ns() + LONGEST_WALK_NS, .is_late = !first};
+    timed_walk walk = {os_thread_cpu_ns() + allowed_ns, .is_late = !first};
     for (const arena_head *each = first; !walk.is_late;) {
         walk_fast_bins(&walk, arena_fast_bins(each));
         walk_bins(&walk, arena_body_of(each));
@@ -57,9 +57,9 @@ static bool has_few_free_chunks(void) {
     return !walk.is_late;
 }
 
-uint64_t glibc_used_bytes(bool is_in_hook) {
+uint64_t glibc_used_bytes(bool is_in_hook, int64_t allowed_ns) {
     (void)is_in_hook; /* this malloc calls no hook */
-    if (!newer_heap_figures || !has_few_free_chunks()) {
+    if (!newer_heap_figures || !has_few_free_chunks(allowed_ns)) {
         return 0;
     }
     heap_figures figures = newer_heap_figures();

@@ -20,7 +20,8 @@ bool is_jemalloc(const void *malloc_function) {
            share_a_module(malloc_function, mallctl);
 }
 
-uint64_t jemalloc_used_bytes(bool is_in_hook) {
+uint64_t jemalloc_used_bytes(bool is_in_hook, int64_t allowed_ns) {
+    (void)allowed_ns; /* it keeps a sum */
     if (is_in_hook) {
         return 0; /* it calls mmap with its locks held */
     }

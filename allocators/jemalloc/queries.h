@@ -14,7 +14,7 @@ typedef struct extent_facts {
 bool is_jemalloc(const void *malloc_function);
 
 /* As an allocator's used_bytes. This alone is for the host. */
-uint64_t jemalloc_used_bytes(bool is_in_hook);
+uint64_t jemalloc_used_bytes(bool is_in_hook, int64_t allowed_ns);
 
 typedef struct jemalloc_facts {
     const void *code;

@@ -232,20 +232,29 @@ bool target_has_folder(const target *self, const char *path) {
     return has_it;
 }
 
+static bool is_plain_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 string_list files_out_of_sight(target *self) {
     string_list paths = {0};
     target_refresh(self);
     for (size_t i = 0; i < self->modules.count && process_is_running(self->process); i++) {
         const target_module *each = &self->modules.items[i];
+        if (target_shares(self, each->path)) {
+            continue;
+        }
         char *path = each->is_program ? format_string("/proc/%d/exe", self->tid)
                                       : target_path(self, each->path);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-            !is_same_file(path, each->path)) {
-            APPEND(paths) = path;
-        } else {
+        if (!is_plain_file(path)) { /* after a chroot, the mappings have the paths of this side */
             free(path);
+            path = copy_string(each->path);
         }
+        if (is_plain_file(path)) {
+            APPEND(paths) = copy_string(path);
+        }
+        free(path);
     }
     return paths;
 }

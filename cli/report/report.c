@@ -14,6 +14,7 @@ static int compare_findings(const void *first, const void *second) {
     int order = ORDER(process_growth(b), process_growth(a));
     order =
         order ? order : (b->conclusion == CONCLUSION_RISEN) - (a->conclusion == CONCLUSION_RISEN);
+    order = order ? order : b->older.was_attached - a->older.was_attached;
     order = order ? order : a->process->is_tenure - b->process->is_tenure; /* a JVM has no size */
     return order ? order : ORDER(recorded_bytes(b->peak), recorded_bytes(a->peak));
 }

@@ -31,6 +31,11 @@ char *conclusion_clause(const process_findings *findings, bool is_filtered) {
             return format_string("the heap grows by %s/s, and it cannot be told yet by which site",
                                  bytes_phrase(findings->older.whole.rate).text);
         }
+        if (findings->older.untold.count > 0 && !has_whole_heap_grown(findings)) {
+            return format_string(
+                "the heap as a whole is level, but %s rose and cannot be judged yet",
+                sites_phrase(findings->older.untold.count).text);
+        }
         return copy_string("memory rose, but it is too early to call that a leak");
     case CONCLUSION_UNDECIDED:
         if (findings->impossible.count > 0) {

@@ -337,6 +337,7 @@ static bool is_warned_of(const report *subject, const process_findings *findings
  * small for the very reason that a warning gives. */
 static bool is_worth_showing(const report *subject, const process_findings *findings) {
     return process_growth(findings) > 0 || findings->conclusion == CONCLUSION_RISEN ||
+           findings->older.was_attached ||
            recorded_bytes(findings->peak) >= recorded_bytes(subject->ranked.items[0]->peak) / 10 ||
            is_warned_of(subject, findings);
 }

@@ -6,7 +6,7 @@ _PROGRAMS = {
     "dying_tracer.so": ("dying_tracer.c", [], []),
     "patient": ("patient.c", [], []),
     "plugin.so": ("plugin.c", [], ["-Wl,-z,lazy"]),
-    "service": ("service.c", [], ["-Wl,-z,lazy"]),
+    "service": ("service.c", ["-g"], ["-Wl,-z,lazy"]),
     "service_hardened": ("service.c", ["-fno-plt"], ["-Wl,-z,relro,-z,now"]),
     "service_without_pie": ("service.c", ["-fno-pic"], ["-no-pie"]),
 }

@@ -92,25 +92,29 @@ static void a_program_that_was_run_can_be_detached_and_attached(void **state) {
 /* Other surroundings */
 
 /* It has a root of its own, with libc and the service, and nothing of tenure's or libunwind's. */
-#define IN_CONTAINER                                                                               \
-    "mkdir -p root/{proc,tmp,app}; cp $ROOT/tests/attach/service root/app\n"                       \
-    "cp --parents $(ldd root/app/service | grep -o '/[^ ]*') root\n"                               \
-    "start unshare --mount --pid --fork --kill-child --root root --mount-proc /app/service leak\n" \
+#define IN_CONTAINER                                                                           \
+    "mkdir -p root/{proc,tmp,app,old}; cp $ROOT/tests/attach/service root/app\n"               \
+    "cp --parents $(ldd root/app/service | grep -o '/[^ ]*') root\n"                           \
+    "start unshare --mount --pid --fork --kill-child sh -c 'mount --bind root root && "        \
+    "mount -t proc proc root/proc && cd root && pivot_root . old && exec /app/service leak'\n" \
     "pid=$(xargs </proc/$pid/task/$pid/children)\n"
 
 static void a_process_in_a_container_is_reached_from_outside(void **state) {
     skip_unless("unshare --mount --pid --fork --mount-proc true");
-    const char *out = output_of(DRIVING IN_CONTAINER
-                                "for turn in 1 2; do\n"
-                                "  tenure attach $pid --no-report -o recording --interval 1 "
-                                "--background always; order 100\n"
-                                "  tenure dump $pid --paths\n"
-                                "  await eval 'tenure report recording | grep \"is running\"'\n"
-                                "  tenure detach $pid\n"
-                                "done; tenure attach $pid --for 1ms -o again 2>&1; ls "
-                                "/proc/$pid/fd | xargs; rmdir root/tmp");
+    const char *out = output_of(
+        DRIVING IN_CONTAINER
+        "for turn in 1 2; do\n"
+        "  tenure attach $pid --no-report -o recording --interval 1 "
+        "--background always; order 100\n"
+        "  tenure dump $pid --paths\n"
+        "  await eval 'tenure report recording | grep \"is running\"'\n"
+        "  tenure detach $pid\n"
+        "done\n"
+        "$TENURE attach $pid --interval 1 -o again 2>said & tracer=$!\n"
+        "await grep 'until Ctrl-C' said; order 100; kill $tracer; wait $tracer; cat said\n"
+        "ls /proc/$pid/fd | xargs; rmdir root/tmp");
     assert_contains(out, "and 1 in its container");
-    assert_contains(out, "was attached to for");
+    assert_contains(out, "open_session  service.c:");
     assert_contains(out, "\n0 1 2\n");
     json_t *report = report_on("recording");
     assert_int_equal(size_of(report, "processes"), 2);
