@@ -1,13 +1,12 @@
 #include "cli/attach/safe_point.h"
 
-#include <elfutils/libdwfl.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/phrases.h"
 #include "cli/attach/obstacles.h"
+#include "cli/attach/stack_walk.h"
 #include "platform/os.h"
 #include "platform/text_file.h"
 
@@ -27,7 +26,7 @@ typedef struct rejected_wait {
 
 typedef struct point_search {
     target *self;
-    Dwfl *unwinder;
+    stack_walker *walker;
     address_range libc;
     uintptr_t spare_code, errno_function;
     LIST(address_range) unsafe_code;
@@ -65,54 +64,7 @@ static void survey_code(point_search *search) {
     }
 }
 
-/* Unwinding */
-
-/* libdw reads a module from memory if its file was deleted, but knows nothing of containers. */
-static int find_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                     char **path, Elf **elf) {
-    if (name[0] != '/' || strstr(name, " (deleted)")) {
-        return dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
-    }
-    char *inside = target_path(*data, name);
-    struct stat status;
-    const char *found = stat(inside, &status) == 0 ? inside : name; /* the latter after a chroot */
-    int file = stat(found, &status) == 0 && S_ISREG(status.st_mode) ? os_open(found, O_RDONLY) : -1;
-    free(inside);
-    return file < 0 ? -1 : file;
-}
-
-static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                              const char *path, const char *link, GElf_Word checksum,
-                              char **found) {
-    (void)module, (void)data, (void)name, (void)base, (void)path, (void)link, (void)checksum,
-        (void)found;
-    return -1;
-}
-
-/* Now, so that no thread waits for it. */
-static int load_unwind_data(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                            void *self) {
-    (void)name;
-    *data = self;
-    if (target_module_at(self, base)) {
-        dwfl_module_eh_cfi(module, &(Dwarf_Addr){0});
-    }
-    return DWARF_CB_OK;
-}
-
-static Dwfl *open_unwinder(target *self) {
-    static const Dwfl_Callbacks callbacks = {.find_elf = find_file,
-                                             .find_debuginfo = find_no_debug_file};
-    Dwfl *unwinder = dwfl_begin(&callbacks);
-    if (unwinder && dwfl_linux_proc_report(unwinder, self->tid) == 0 &&
-        dwfl_report_end(unwinder, NULL, NULL) == 0 &&
-        dwfl_linux_proc_attach(unwinder, self->tid, true) == 0) {
-        dwfl_getmodules(unwinder, load_unwind_data, self, 0);
-        return unwinder;
-    }
-    dwfl_end(unwinder);
-    return NULL;
-}
+/* The frames */
 
 static bool is_unsafe_code(const point_search *search, uintptr_t address) {
     for (size_t i = 0; i < search->unsafe_code.count; i++) {
@@ -130,20 +82,14 @@ typedef struct stack_check {
     const char *complaint;
 } stack_check;
 
-static int check_frame(Dwfl_Frame *frame, void *context) {
+static bool check_frame(void *context, uintptr_t address, bool is_below_signal) {
     stack_check *check = context;
-    Dwarf_Addr pc = 0;
-    bool is_interrupted = false;
-    if (!dwfl_frame_pc(frame, &pc, &is_interrupted)) {
-        return DWARF_CB_ABORT;
-    }
-    check->outermost = pc - !is_interrupted;
-    if (check->frames++ > 0 && is_interrupted) {
-        check->complaint = "in a signal's handler";
-    } else if (is_unsafe_code(check->search, check->outermost)) {
-        check->complaint = "called from the loader or the allocator";
-    }
-    return check->complaint || check->frames == MAX_FRAMES ? DWARF_CB_ABORT : DWARF_CB_OK;
+    check->outermost = address;
+    check->complaint = is_below_signal ? "in a signal's handler"
+                       : is_unsafe_code(check->search, address)
+                           ? "called from the loader or the allocator"
+                           : NULL;
+    return ++check->frames < MAX_FRAMES && !check->complaint;
 }
 
 /* The stack */
@@ -186,7 +132,7 @@ static const char *complaint_about(const point_search *search, const borrowed_th
     }
     stack_check check = {.search = search};
     if (has_room(search->self, sp)) {
-        dwfl_getthread_frames(search->unwinder, thread->tid, check_frame, &check);
+        walk_frames(search->walker, thread, check_frame, &check);
     }
     /* The main stack begins in the program, and one that makecontext has put on it in libc. */
     bool is_inner_stack = check.frames < MAX_FRAMES && is_on_main_stack(search->self, sp) &&
@@ -262,14 +208,14 @@ static int search_until(point_search *search, int64_t deadline_ns, borrowed_thre
             target_refresh(search->self);
         }
         survey_code(search);
-        search->unwinder = search->spare_code ? open_unwinder(search->self) : NULL;
-        error = search->unwinder ? -EAGAIN : -ENOEXEC;
+        search->walker = search->spare_code ? walker_open(search->self) : NULL;
+        error = search->walker ? -EAGAIN : -ENOEXEC;
         int64_t end_ns = os_monotonic_ns() + (is_first ? MAIN_THREAD_ALONE_NS : NS_PER_S);
         while (error == -EAGAIN && os_monotonic_ns() < end_ns &&
                (error = try_threads(search, is_first, thread)) == -EAGAIN) {
             usleep(PAUSE_US);
         }
-        dwfl_end(search->unwinder);
+        walker_close(search->walker);
     }
     return error;
 }

@@ -11,7 +11,9 @@
 #include <sys/uio.h>
 #include <ucontext.h>
 
-enum { CALL_NUMBER = 8, CALL_LENGTH = 4, FRAME_POINTER = 29 };
+#include "platform/arch.h"
+
+enum { CALL_NUMBER = 8, CALL_LENGTH = 4, FRAME_POINTER = 29, LINK = 30 };
 
 const int machine_vector_kinds[2] = {NT_ARM_SVE, NT_PRFPREG};
 
@@ -21,6 +23,14 @@ uintptr_t machine_pc(const general_registers *registers) {
 
 uintptr_t machine_sp(const general_registers *registers) {
     return registers->sp;
+}
+
+unsigned machine_numbered_registers(const general_registers *registers,
+                                    uint64_t values[MAX_NUMBERED_REGISTERS]) {
+    memcpy(values, registers->regs, sizeof registers->regs);
+    values[LINK] = arch_without_signature(values[LINK]);
+    values[LINK + 1] = registers->sp;
+    return LINK + 2;
 }
 
 static bool is_system_call_at(int tid, uintptr_t address) {

@@ -21,6 +21,11 @@ extern const int machine_vector_kinds[2];
 uintptr_t machine_pc(const general_registers *registers);
 uintptr_t machine_sp(const general_registers *registers);
 
+/* In the order in which unwind data numbers them. Returns how many there are. */
+enum { MAX_NUMBERED_REGISTERS = 32 };
+unsigned machine_numbered_registers(const general_registers *registers,
+                                    uint64_t values[MAX_NUMBERED_REGISTERS]);
+
 /* The system call that a thread has just left, by its registers at a stop, and by what /proc said
  * just before. If the stop made the call fail, this changes them so that it begins again. */
 waiting_call machine_resume_call(int tid, general_registers *registers, const waiting_call *before);

@@ -23,6 +23,15 @@ uintptr_t machine_sp(const general_registers *registers) {
     return registers->rsp;
 }
 
+unsigned machine_numbered_registers(const general_registers *registers,
+                                    uint64_t values[MAX_NUMBERED_REGISTERS]) {
+    const general_registers r = *registers;
+    const uint64_t ordered[] = {r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8,
+                                r.r9,  r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip};
+    memcpy(values, ordered, sizeof ordered);
+    return sizeof ordered / sizeof *ordered;
+}
+
 static bool will_restart(const general_registers *registers) {
     long error = -(long)registers->rax;
     return (long)registers->orig_rax >= 0 && error >= RESTART && error <= RESTART_WITH_REST;
