@@ -49,6 +49,7 @@ static char *find_library(const char *folder, const char *name) {
 static string_list needs_of(const char *path) {
     string_list names = {0};
     int file = os_open(path, O_RDONLY);
+    posix_fadvise(file, 0, 0, POSIX_FADV_WILLNEED); /* or the thread would wait for the disk */
     elf_version(EV_CURRENT);
     Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ_MMAP, NULL);
     GElf_Shdr header;
