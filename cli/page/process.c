@@ -113,6 +113,7 @@ static json_t *page_site(page *target, const process_findings *findings, const s
                           ? page_stack(target, findings->process, each->lost_position)
                           : json_null());
     SET("trace", whole((double)each->position.trace->index));
+    SET("size_matters", json_boolean(size_matters(findings, site_size(each)->bytes)));
     SET("has_risen", json_boolean(has_risen(findings, each)));
     SET("stack_count", whole((double)each->traces.count));
     SET("adds_up", json_boolean(adds_up(&target->subject->source->options->chosen,
@@ -148,9 +149,10 @@ static json_t *moments_json(const process_history *history, const selection *cho
         SET("judged_ranges", judged_ranges_json(history, i));
         SET("rest", whole(history->rest[i]));
         SET("resident", whole_if(is_measured, (double)info->resident_bytes));
-        SET("free", is_measured && !filters_samples(chosen)
-                        ? whole_or_null(split_resident(info).bytes[PART_FREE])
-                        : json_null());
+        resident_split split = split_resident(info);
+        bool is_split = is_measured && !filters_samples(chosen);
+        SET("free", is_split ? whole_or_null(split.bytes[PART_FREE]) : json_null());
+        SET("older", is_split ? whole_or_null(split.bytes[PART_OLDER]) : json_null());
         json_array_append_new(moments, object);
     }
     return moments;
@@ -172,6 +174,7 @@ json_t *details_json(page *target, const process_findings *findings) {
     SET("site_count", whole((double)all_count));
     SET("unit", json_string(findings->process->is_tenure ? "bytes" : "samples"));
     SET("started_unix_s", whole((double)findings->process->start_unix_ns / 1e9));
+    SET("was_attached", json_boolean(findings->older.was_attached));
     SET("heading", heading_json(target->subject, findings));
     SET("is_loss_notable", json_boolean(findings->is_loss_notable));
     SET("growing_count", whole((double)findings->growing_count));

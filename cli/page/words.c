@@ -107,10 +107,13 @@ json_t *missing_holders_json(const process_findings *findings) {
                            NULL);
     }
     if (process->end == TENURE_END_RUNNING) {
+        bool is_here = is_recorded_here(process->pid);
         return advice_json(
-            copy_string("Who holds the memory is not known yet, since no search has been "
-                        "asked for. Run this, and then make the page again:"),
-            make_phrase("tenure dump %d --paths", process->pid).text);
+            format_string("Who holds the memory is not known yet, since no search has been asked "
+                          "for. Run this%s, and then make the page again:",
+                          is_here ? "" : " with its pid outside its container"),
+            is_here ? make_phrase("tenure dump %d --paths", process->pid).text
+                    : "tenure dump PID --paths");
     }
     return advice_json(
         copy_string("Who holds the memory is not known, since the recording ended "
@@ -169,6 +172,10 @@ json_t *verdict_sentence(const process_findings *findings, const site *each) {
             "Growing by %s/s: its floor keeps rising, beyond sampling noise.",
             bytes_with_margin_phrase(each->verdict.rate, each->verdict.rate_margin).text);
     }
+    if (each->beside_older == OLDER_REPLACED || each->beside_older == OLDER_UNTOLD) {
+        return json_string(
+            "No verdict: it rises, but what it allocated before the attach was not seen.");
+    }
     return json_string(
         is_replacing(each) ? "Not growing: it rises only as much as another site falls."
         : each->verdict.kind == VERDICT_STEADY
@@ -218,6 +225,11 @@ json_t *certainty_of(const report *subject, const process_findings *findings) {
             sentences, json_string("Sizes are estimates. ± and the bands around a site's trend are "
                                    "95% intervals; ~ marks an estimate from very few samples."));
         add_searches(sentences, findings);
+    }
+    if (findings->older.was_attached) {
+        json_array_append_new(sentences,
+                              json_string("Times count from the attach. Sites, ages and the flame "
+                                          "graph have only what was allocated since."));
     }
     if (subject->source->options->chosen.least_age_s > 0) {
         json_array_append_new(sentences,

@@ -1,5 +1,6 @@
 #include "cli/report/report.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sys/wait.h>
 
@@ -7,6 +8,7 @@
 #include "cli/terminal/terminal.h"
 #include "cli/view/write_obstacle.h"
 #include "decoder/reader.h"
+#include "format/layout.h"
 
 static int compare_findings(const void *first, const void *second) {
     const process_findings *a = *(const process_findings *const *)first;
@@ -90,4 +92,10 @@ bool report_has_content(const report *subject) {
         }
     }
     return has_some;
+}
+
+bool is_recorded_here(int pid) {
+    char folder[OS_PATH_MAX];
+    return find_mapped_ledger(make_phrase("/proc/%d/maps", pid).text, folder) == -EACCES ||
+           folder[0];
 }

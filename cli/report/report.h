@@ -41,6 +41,9 @@ void report_close(report *subject);
 /* False if it has no process, or the filters have left it no site. */
 bool report_has_content(const report *subject);
 
+/* A process in a container knows itself by an id that is another's out here. */
+bool is_recorded_here(int pid);
+
 void write_text_report(const report *subject, FILE *out);
 json_t *report_json(const report *subject);
 json_t *site_json(const report *subject, const process_findings *findings, const site *each);

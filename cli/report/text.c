@@ -1,5 +1,4 @@
 /* The report for people, on one screen of 100 columns. */
-#include <errno.h>
 #include <math.h>
 
 #include "cli/report/heading.h"
@@ -9,7 +8,6 @@
 #include "cli/report/warnings.h"
 #include "cli/report/workers.h"
 #include "cli/terminal/line_writer.h"
-#include "format/layout.h"
 
 enum { REACH_WIDTH = 5, LIVE_WIDTH = 20, RATE_WIDTH = 11, MAX_PROCESSES = 3 };
 enum { SITE_COLUMN = LIVE_WIDTH + RATE_WIDTH + 3, MIN_LOST_SHOWN = 3 };
@@ -200,13 +198,6 @@ static void put_footing(const process_findings *findings, FILE *out) {
     } else if (findings->was_abridged) {
         fputs("Samples were left out to fit the disk or its cap.\n", out);
     }
-}
-
-/* A process in a container knows itself by an id that is another's out here. */
-static bool is_recorded_here(int pid) {
-    char folder[OS_PATH_MAX];
-    return find_mapped_ledger(make_phrase("/proc/%d/maps", pid).text, folder) == -EACCES ||
-           folder[0];
 }
 
 static void put_age_of_search(const process_findings *findings, row_marks marks, FILE *out) {

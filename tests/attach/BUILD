@@ -26,12 +26,14 @@ filegroup(
         "*.py",
         "*.sh",
     ]),
+    visibility = ["//tests/page:__pkg__"],
 )
 
 cc_library(
     name = "driving",
     testonly = True,
     hdrs = ["driving.h"],
+    visibility = ["//tests/page:__pkg__"],
 )
 
 [tenure_test(

@@ -38,6 +38,7 @@ tenure_test(
         "sessions.py",
         ":four_leaks",
         "//tests/analysis:situations",
+        "//tests/attach:targets",
         "//tests/programs:footprints",
         "//tests/programs:import_contacts.so",
         "//tests/programs:render_preview.so",
@@ -49,5 +50,8 @@ tenure_test(
         "growth",
         "unsanitized",
     ],
-    deps = [":recordings"],
+    deps = [
+        ":recordings",
+        "//tests/attach:driving",
+    ],
 )

@@ -1,6 +1,6 @@
 /* The report page in Chromium. scenarios.js and sharing.js have the steps. */
+#include "tests/attach/driving.h"
 #include "tests/page/recordings.h"
-#include "tests/support/harness.h"
 
 #define PROGRAMS "$ROOT/tests/programs"
 
@@ -45,11 +45,15 @@ static void record_page(const char *name, const char *command) {
     make_page(name, "");
 }
 
-static void workers_replacements_and_python_are_shown_as_such(void **state) {
+static void workers_replacements_python_and_an_attach_are_shown_as_such(void **state) {
     record_page("workers", PROGRAMS "/workers 3 4");
     record_page("replaced", "$ROOT/tests/analysis/situations replaced");
     record_page("python", "/usr/bin/python3 $ROOT/tests/page/sessions.py");
-    play("workers.html workers replaced.html replacement python.html python");
+    output_of(DRIVING "rm -rf recording; start " DRIVEN "service cache leak\n" ATTACH_DRIVEN
+                      "\norder 8000; tenure detach $pid; finish");
+    make_page("attached", "");
+    play(
+        "workers.html workers replaced.html replacement python.html python attached.html attached");
 }
 
 static void markup_in_names_and_source_stays_text(void **state) {
@@ -79,7 +83,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_service_can_be_explored_and_shared),
         TEST(a_running_service_shows_every_leak_and_how_to_find_holders),
-        TEST(workers_replacements_and_python_are_shown_as_such),
+        TEST(workers_replacements_python_and_an_attach_are_shown_as_such),
         TEST(markup_in_names_and_source_stays_text),
         TEST(waits_for_locks_and_usage_are_charted),
         TEST(each_of_many_processes_can_be_chosen),

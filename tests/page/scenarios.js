@@ -229,6 +229,15 @@ export const scenarios = {
     assert.doesNotMatch(await page.locator("#flame").innerText(), /_PyEval/);
   },
 
+  async attached(page) {
+    await sees(page, "#verdict", /was attached to for.* · attached \d/);
+    await sees(page, "#verdict p", /MB that it had at the attach has no sites/);
+    await sees(page, ".findings .growing", "open_session");
+    await sees(page, ".findings .unknown", /cache_entry.*replaces memory from before the attach/);
+    await sees(page, ".legend tr", /from before the attach\d.* MB/);
+    await sees(await openSite(page, "cache_entry"), "p", "No verdict: it rises");
+  },
+
   async totals(page) {
     const [, live] = /= (.*?) live/.exec(await page.locator("#verdict").innerText()) ?? [];
     const [, all] = /all · (.*?),/.exec(await page.locator(".readout").innerText()) ?? [];

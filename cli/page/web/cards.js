@@ -89,7 +89,9 @@ function gistOf({ unit, is_loss_notable }, site) {
     const rise = `${SIGNS.unknown} +${bytesPhrase(site.risen_bytes ?? 0)}`;
     return ["unknown", rise, `${size} live, no verdict yet`];
   }
-  return site.replaces === null ? null : [site.verdict, `⇄ ${size}`, "takes over another's memory"];
+  return site.replaces !== null && site.size_matters
+    ? [site.verdict, `⇄ ${size}`, "takes over other memory"]
+    : null;
 }
 
 /**

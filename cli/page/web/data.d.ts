@@ -54,6 +54,7 @@ type Estimate = [amount: number, low: number, high: number];
 interface Details {
   unit: Unit;
   started_unix_s: number;
+  was_attached: boolean;
   heading: string[];
   is_loss_notable: boolean;
   certainty: string[];
@@ -73,6 +74,8 @@ interface Moment {
   time_s: number;
   resident: number | null;
   free: number | null;
+  /** Than an attach. */
+  older: number | null;
   rest: number;
   /** For itself and each later moment, "1" if the range up to that gets verdicts. */
   judged_ranges: string;
@@ -88,6 +91,7 @@ interface Site {
   verdict: "growing" | "steady" | "unknown";
   reach: "held" | "lost" | "mixed" | "unknown";
   replaces: string | null;
+  size_matters: boolean;
   /** By an amount that matters, but it has no verdict. */
   has_risen: boolean;
   risen_bytes: number | null;

@@ -69,6 +69,26 @@ export function layersOf({ sites, moments }) {
 }
 
 /**
+ * The parts of resident memory that lie on top of the sites.
+ * @param {Details} details
+ * @returns {Layer[]}
+ */
+export function layersWithoutSites({ moments }) {
+  return [
+    {
+      name: "from before the attach",
+      classes: "older",
+      amounts: moments.map(({ older }) => older ?? 0),
+    },
+    {
+      name: "free in the allocator",
+      classes: "free",
+      amounts: moments.map(({ free }) => free ?? 0),
+    },
+  ].filter((layer) => layer.amounts.some(Boolean));
+}
+
+/**
  * @param {Layer[]} layers
  * @param {number} count Of the moments.
  * @returns {number[][]} Where each layer starts, and then where the last one ends.

@@ -3,7 +3,7 @@ import { choices, linkTo, remember } from "./address.js";
 import { amountAxis, band, chart, line, timeSpan } from "./chart.js";
 import { commandLine } from "./clipboard.js";
 import { control, fill, html, note, section, setAttributes, svg } from "./dom.js";
-import { floorsOf, layersOf } from "./layers.js";
+import { floorsOf, layersOf, layersWithoutSites } from "./layers.js";
 import { amountPhrase, durationPhrase, estimatePhrase, reportCommand } from "./phrases.js";
 import { SIGNS } from "./sites.js";
 
@@ -195,15 +195,7 @@ function timelineParts(report, pid, details, showsResident) {
     0,
     times.findLastIndex((time) => time <= details.profile.at_s),
   );
-  const free = {
-    name: "free in the allocator",
-    classes: "free",
-    amounts: moments.map((moment) => moment.free ?? 0),
-  };
-  const layers = [
-    ...layersOf(details),
-    ...(showsResident && free.amounts.some(Boolean) ? [free] : []),
-  ];
+  const layers = [...layersOf(details), ...(showsResident ? layersWithoutSites(details) : [])];
   const floors = floorsOf(layers, moments.length);
   const measured = moments.filter((moment) => showsResident && moment.resident !== null);
   const residents = measured.map((moment) => moment.resident ?? 0);
@@ -298,7 +290,9 @@ export function timelineSection(report, { pid, tone }, details) {
   const draw = () => fill(holder, ...timelineParts(report, pid, details, box.checked));
   // Unless it is the news, resident memory must not flatten the sites.
   const isUsuallyShown =
-    mostLive > mostResident / 10 || (tone === "growing" && details.sites[0]?.verdict !== "growing");
+    mostLive > mostResident / 10 ||
+    (details.was_attached && details.sites.some((site) => site.replaces !== null)) ||
+    (tone === "growing" && details.sites[0]?.verdict !== "growing");
   box.checked = choices().resident ? choices().resident === "1" : isUsuallyShown;
   box.addEventListener("change", () => {
     remember({ resident: box.checked ? "1" : "0", section: "timeline" });
@@ -306,7 +300,11 @@ export function timelineSection(report, { pid, tone }, details) {
   });
   return section(
     "timeline",
-    details.unit === "bytes" ? "Live memory over time" : "Samples over time",
+    details.was_attached
+      ? "Live memory since the attach"
+      : details.unit === "bytes"
+        ? "Live memory over time"
+        : "Samples over time",
     mostResident > 0 && html("label", {}, box, " Against resident memory"),
     draw(),
     details.profile.total !== null && note(details.profile.total),

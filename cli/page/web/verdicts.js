@@ -17,7 +17,11 @@ export function verdictSection(report, { details, tone, headline, command, pid }
   return html(
     "section",
     { id: "verdict", class: tone },
-    note(ending, started && ` · started ${started.slice(0, 16).replace("T", " ")} UTC`),
+    note(
+      ending,
+      started &&
+        ` · ${details.was_attached ? "attached" : "started"} ${started.slice(0, 16).replace("T", " ")} UTC`,
+    ),
     html("h1", {}, html("span", { "aria-hidden": true }, SIGNS[tone]), " ", headline),
     report.filters !== null && html("p", {}, "Only ", html("code", {}, report.filters)),
     details && siteCards(report, details),
