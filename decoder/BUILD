@@ -24,7 +24,7 @@ tenure_library(
 
 tenure_shared_library(
     name = "libtenure_reader.so.0",
-    exports = "//bazel:exports.map",
+    exports = "exports.map",
     visibility = ["//:__pkg__"],
     deps = [":decoder"],
 )

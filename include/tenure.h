@@ -27,7 +27,7 @@ extern "C" {
 
 /* The command, the packages and the man pages take their version from here. */
 #define TENURE_VERSION_MAJOR 0
-#define TENURE_VERSION_MINOR 1
+#define TENURE_VERSION_MINOR 2
 #define TENURE_VERSION_PATCH 0
 
 #define TENURE_API __attribute__((visibility("default")))

@@ -15,7 +15,7 @@ checked_library(
 [tenure_shared_library(
     name = name,
     testonly = library != ":runtime",
-    exports = "//bazel:exports.map",
+    exports = "exports.map",
     linkopts = ["-Wl,-Bsymbolic-functions"],
     deps = [library],
 ) for name, library in [("libtenure.so.0", ":runtime"), ("checked/libtenure.so.0", ":runtime.checked")]]

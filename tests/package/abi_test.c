@@ -73,6 +73,7 @@ static void additions_and_private_changes_pass(void **state) {
 static void only_tenure_s_own_names_have_a_version(void **state) {
     const char *names = "nm -D --defined-only $ROOT/dist/lib/*.so* | awk '$2 ~ /[B-Z]/ {print $3}'";
     assert_contains(output_of("%s", names), "\ntenure_start@@TENURE_0.1\n");
+    assert_contains(output_of("%s", names), "\ntenure_set_site@@TENURE_0.2\n");
     assert_string_equal(run("%s | grep tenure | grep -v @TENURE_", names).out, "");
     assert_string_equal(run("%s | grep -v tenure | grep @", names).out, "");
 }
