@@ -1,5 +1,6 @@
 /* The short form of scripts/soak-attach, and what else an attach must leave as it was. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/attach/driving.h"
 
@@ -93,7 +94,7 @@ static void a_detach_puts_back_the_calls_and_frees_the_tables(void **state) {
         "done\n"
         "snapshot >after; diff before after >&2; cmp -s before during && exit 1\n"
         "echo $(($(anonymous) - first))");
-    assert_between(strtod(kept_kib, NULL), 0, 1024);
+    assert_between(strtod(kept_kib, NULL), 0, 256 * getpagesize() / 1024.0);
 }
 
 int main(void) {

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define SITE __attribute__((noinline))
@@ -93,6 +94,7 @@ static void serve(size_t request) {
 
 int main(int argc, char **argv) {
     alarm(300);
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* so that resident memory moves in small steps */
     traits = argv + 1;
     memset(argv[0], '-', strlen(argv[0])); /* as a server writes its title there */
     release = free;
