@@ -9,6 +9,8 @@
  * its totals. */
 #define REPORT_DEFAULTS "background=always,"
 
+enum { DEADLINE_S = 5 };
+
 typedef struct attempt {
     target *self;
     const recorder_flags *flags;
@@ -61,7 +63,7 @@ static char *start_recording(attempt *work) {
 char *attach_to(target *self, const recorder_flags *flags, attachment *made) {
     attempt work = {.self = self, .flags = flags, .made = made};
     char *cause = plan_loading(&work.plan, self);
-    cause = cause ? cause : borrow_thread(self, &work.thread);
+    cause = cause ? cause : borrow_thread(self, DEADLINE_S, &work.thread);
     if (!cause) {
         cause = load_libraries(&work.plan, self, &work.thread);
         cause = cause ? cause : start_recording(&work);

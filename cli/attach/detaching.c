@@ -12,6 +12,9 @@ enum { POLL_US = 1000, LONGEST_POLL_US = 50000, THREAD_END_TRIES = 1000, MAX_ROU
 
 #define PATIENCE_NS (10 * NS_PER_S)
 
+/* For a safe point. They are rarer while the hooks are at work, and giving up leaves those in. */
+enum { DEADLINE_S = 30 };
+
 /* One process */
 
 static bool has_detaching_thread(const target *self) {
@@ -46,7 +49,7 @@ static attachment_block await_settling(const target *self) {
 
 static char *call_in(target *self, uintptr_t function) {
     borrowed_thread thread;
-    char *cause = borrow_thread(self, &thread);
+    char *cause = borrow_thread(self, DEADLINE_S, &thread);
     if (cause) {
         return cause;
     }

@@ -10,7 +10,7 @@
 #include "platform/os.h"
 #include "platform/text_file.h"
 
-enum { DEADLINE_S = 5, PAUSE_US = 200, MAX_FRAMES = 512 };
+enum { PAUSE_US = 200, MAX_FRAMES = 512 };
 
 /* tenure's thread lasts only as long as the one that starts it, so the main one is preferred. */
 #define MAIN_THREAD_ALONE_NS (100 * NS_PER_MS)
@@ -220,13 +220,13 @@ static int search_until(point_search *search, int64_t deadline_ns, borrowed_thre
     return error;
 }
 
-char *borrow_thread(target *self, borrowed_thread *thread) {
+char *borrow_thread(target *self, int deadline_s, borrowed_thread *thread) {
     char *cause = why_filters_are_unknown(self);
     if (cause) {
         return cause;
     }
     point_search search = {.self = self, .complaint = "out of reach"};
-    int error = search_until(&search, os_monotonic_ns() + DEADLINE_S * NS_PER_S, thread);
+    int error = search_until(&search, os_monotonic_ns() + deadline_s * NS_PER_S, thread);
     free(search.unsafe_code.items);
     free(search.rejected.items);
     switch (error) {
@@ -236,7 +236,7 @@ char *borrow_thread(target *self, borrowed_thread *thread) {
     case -EAGAIN:
         return format_string("no thread came to a safe point in %d s, and the last was %s; it runs "
                              "on unchanged, so try again when it does other work",
-                             DEADLINE_S, search.complaint);
+                             deadline_s, search.complaint);
     case -ETIMEDOUT:
         return copy_string("it is frozen, or stuck in the kernel; try again when it runs");
     case -ENOEXEC:
