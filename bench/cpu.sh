@@ -64,9 +64,9 @@ bench_cpython() {
     for script in records.py objects.py; do
         echo "$script"
         script=$workloads/$script
-        compare 0 alone "exec $python $script 400" control "exec $python $script 400" \
-            production "exec $record $python $script 400" \
-            reporting "exec $tenure run -- $python $script 400 2>&1"
+        compare 0 alone "exec $python $script 800" control "exec $python $script 800" \
+            production "exec $record $python $script 800" \
+            reporting "exec $tenure run -- $python $script 800 2>&1"
         [[ ${PEERS:-} != no ]] || continue
         tracers=(tracemalloc "exec $python -X tracemalloc=32 $script 40")
         if "$python" -c 'import memray' 2>/dev/null; then

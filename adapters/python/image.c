@@ -23,7 +23,19 @@ static bool is_written(uintptr_t address) {
 }
 
 bool is_live_object(const void *address) {
-    return has_object_header(address, is_written) && is_alive(address);
+    static const py_type *known_types[256]; /* most objects are of a few, which are checked once */
+    const py_object *object = address;
+    if ((uintptr_t)address % sizeof(uintptr_t) != 0 || !is_written((uintptr_t)address) ||
+        !is_written((uintptr_t)&object->type) || !is_alive(object)) {
+        return false;
+    }
+    const py_type **known = &known_types[(uintptr_t)object->type / 16 % 256];
+    if (*known && *known == object->type && object->references >> 32 == 0) {
+        return true;
+    }
+    bool is_object = has_object_header(address, is_written);
+    *known = is_object ? object->type : *known;
+    return is_object;
 }
 
 static uintptr_t page_key(uintptr_t address) {
