@@ -28,7 +28,7 @@ bench_sensitivity() {
     echo "  MB             found      stated     if busy    a second"
     leak_beside churn 2500 "$bin/churn" 1 100000000000
     leak_beside lua 200 lua5.4 "$workloads/trees.lua" 1000000
-    leak_beside python 1500 /usr/bin/python3 "$workloads/records.py" 1000000
+    PYTHONMALLOC=malloc TENURE_OPTIONS=$TENURE_OPTIONS,no-python leak_beside python 1500 /usr/bin/python3 "$workloads/records.py" 1000000
 }
 
 # The same site allocates 8 GB/s, and leaks one object in so many.
