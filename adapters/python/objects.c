@@ -39,6 +39,14 @@ bool has_object_header(const void *address, readability_test *is_readable) {
     return can_read(address, sizeof(py_object), is_readable) && is_header(address, is_readable);
 }
 
+/* A module's state can have a type after a pointer, which in a low heap passes for a count. */
+static bool is_likeness(const py_object *object, size_t room, readability_test *is_readable) {
+    return (object->type->flags & TYPE_IS_COLLECTED && object->type->basic_size > room &&
+            object->type->item_size == 0) ||
+           (has_object_header((const void *)object->references, is_readable) &&
+            !keeps_free_list(object->type));
+}
+
 const py_object *object_in_block(const void *block, size_t size, readability_test *is_readable) {
     size_t room = size < LONGEST_PRE_HEADER + sizeof(py_object)
                       ? size
@@ -48,7 +56,8 @@ const py_object *object_in_block(const void *block, size_t size, readability_tes
     }
     for (size_t offset = 0; offset + sizeof(py_object) <= room; offset += sizeof(py_object)) {
         const py_object *object = &FIELD(py_object, block, offset);
-        if (is_header(object, is_readable) && pre_header_size(object->type) == offset) {
+        if (is_header(object, is_readable) && pre_header_size(object->type) == offset &&
+            !is_likeness(object, size - offset, is_readable)) {
             return object;
         }
     }

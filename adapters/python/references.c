@@ -46,9 +46,11 @@ static void own(tenure_search *search, python_sample *sample) {
     tenure_search_block(search, sample->block);
 }
 
+/* No field points before an object, so a block that seems to have one further in is a buffer too.
+ */
 static void own_if_buffer(tenure_search *search, uintptr_t address) {
     python_sample *sample = sample_at(address);
-    if (sample && !sample->object) {
+    if (sample && (!sample->object || address < (uintptr_t)sample->object)) {
         own(search, sample);
     }
 }

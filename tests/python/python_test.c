@@ -79,7 +79,11 @@ static void check_holders(const char *environment) {
     char *rest = (char *)sizes;
     for (size_t i = 0; i < COUNT(recycled); i++) {
         double size = strtod(rest, &rest);
-        assert_near(bytes_where(process, "site", recycled[i]), 4000 * size, 0.25);
+        json_t *site = site_in(process, recycled[i]);
+        double four_deviations =
+            number_of(site, "live_bytes_high") - number_of(site, "live_bytes_low");
+        assert_between(number_of(site, "live_bytes") - 4000 * size, -1.25 * four_deviations,
+                       1.25 * four_deviations);
     }
     assert_between(bytes_where(process, "site", "innocent"), 0, 10e3);
     const char *report = flat_report("--all");
@@ -115,6 +119,12 @@ static void native_frames_interleave_and_only_the_unreferenced_is_lost(void **st
     assert_held(site_in(process, "hand_to_c"), "global", "kept_in_c");
 }
 
+/* Debian's Python has its heap at low addresses, where a pointer can pass for a count. */
+static void a_module_s_state_is_not_taken_for_a_lost_object(void **state) {
+    output_of("$TENURE run -o recording --interval 1 --fail-on lost " PYTHON
+              "-c 'import json, re'");
+}
+
 static void the_program_behaves_as_without_tenure(void **state) {
     assert_string_equal(output_of(RECORD "--interval 16k " PYTHON PROGRAMS "hazards.py"),
                         output_of(PYTHON PROGRAMS "hazards.py"));
@@ -148,6 +158,7 @@ int main(void) {
         TEST(holders_have_their_names_and_free_lists_blame_nobody),
         TEST(the_same_holds_with_other_allocators_and_beside_tracemalloc),
         TEST(native_frames_interleave_and_only_the_unreferenced_is_lost),
+        TEST(a_module_s_state_is_not_taken_for_a_lost_object),
         TEST(the_program_behaves_as_without_tenure),
         TEST(python_can_be_left_out),
         TEST(another_version_gets_one_line),
