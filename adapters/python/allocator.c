@@ -43,9 +43,10 @@ static bool count(const void *block, size_t size, const void *caller) {
     if (!python.modules) {
         note_module_table();
     }
-    quick_bytes = is_sampled || awaits_inspection ? 0 : own.bytes;
-    own.bytes -= quick_bytes;
+    left = is_sampled || awaits_inspection ? 0 : own.bytes;
+    own.bytes -= left;
     gap = own;
+    quick_bytes = left;
     return is_sampled;
 }
 
@@ -149,6 +150,7 @@ static bool raw_domain_reaches_hooks(void) {
 void draw_gap_anew(void) {
     gap = (tenure_gap){0};
     quick_bytes = 0;
+    forget_inspections();
 }
 
 static bool is_hooked(void) {

@@ -47,8 +47,8 @@ static void add_sample(void *unused, const void *block, size_t size) {
     (void)unused;
     uintptr_t start = (uintptr_t)block & ~(uintptr_t)1;
     size = start == (uintptr_t)block ? size : 1;
-    SCRATCH_APPEND(samples) = (python_sample){start, start + size, block,
-                                              .object = object_in_block(block, size, is_written)};
+    SCRATCH_APPEND(samples) = (python_sample){
+        start, start + size, block, .object = object_in_block(block, size, is_written).object};
     for (uintptr_t key = page_key(start); key <= page_key(start + size); key += sizeof key) {
         address_set_add(&sampled_pages, key);
     }

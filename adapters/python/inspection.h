@@ -12,5 +12,7 @@ bool inspect_latest_sample(void);
 /* Any thread may call this one. */
 void inspect_before_free(const void *block);
 
+void forget_inspections(void);
+
 /* The addresses that are kept here hold nothing. */
 void exclude_inspections(tenure_search *search);

@@ -94,10 +94,14 @@ const char *find_interpreter(void) {
     return obstacle;
 }
 
+const void *running_interpreter(void) {
+    const void *thread = python.running_thread();
+    return thread ? python.interpreter_of(thread) : NULL;
+}
+
 /* Asking before the table exists, or for another interpreter's, can be fatal. */
 void note_module_table(void) {
-    const void *thread = python.is_initialized() ? python.running_thread() : NULL;
-    if (thread && python.interpreter_of(thread) == python.main_interpreter()) {
+    if (python.is_initialized() && running_interpreter() == python.main_interpreter()) {
         python.modules = python.module_table();
     }
 }

@@ -36,5 +36,6 @@ extern __attribute__((visibility("hidden"))) python_interpreter python;
 /* Fills in all but the heap and the modules. Returns NULL, or why this Python cannot be read. */
 const char *find_interpreter(void);
 
-/* Call with the GIL held. */
+/* Call these with a GIL held. */
+const void *running_interpreter(void);
 void note_module_table(void);

@@ -22,7 +22,7 @@ static bool is_ready_type(const py_type *type, readability_test *is_readable) {
     if (!can_read(type, sizeof *type, is_readable) || !(type->flags & TYPE_IS_READY)) {
         return false;
     }
-    const py_type *meta = type->head.type;
+    const py_type *meta = READ_ONCE(type->head.type);
     return meta == python.type_type ||
            (can_read(meta, sizeof *meta, is_readable) && meta->flags & TYPE_IS_TYPE &&
             meta->head.type == python.type_type);
@@ -30,38 +30,40 @@ static bool is_ready_type(const py_type *type, readability_test *is_readable) {
 
 /* An array of pointers can have a type in its second place, but its first is then no count. That
  * is also where 3.14 links the objects on a free list. */
-static bool is_header(const py_object *object, readability_test *is_readable) {
-    return is_ready_type(object->type, is_readable) &&
-           ((uint16_t)(object->references >> 32) == 0 || keeps_free_list(object->type));
+static const py_type *type_in_header(const py_object *object, readability_test *is_readable) {
+    const py_type *type = READ_ONCE(object->type);
+    return is_ready_type(type, is_readable) &&
+                   ((uint16_t)(object->references >> 32) == 0 || keeps_free_list(type))
+               ? type
+               : NULL;
 }
 
 bool has_object_header(const void *address, readability_test *is_readable) {
-    return can_read(address, sizeof(py_object), is_readable) && is_header(address, is_readable);
+    return can_read(address, sizeof(py_object), is_readable) &&
+           type_in_header(address, is_readable);
 }
 
 /* A module's state can have a type after a pointer, which in a low heap passes for a count. */
-static bool is_likeness(const py_object *object, size_t room, readability_test *is_readable) {
-    return (object->type->flags & TYPE_IS_COLLECTED && object->type->basic_size > room &&
-            object->type->item_size == 0) ||
-           (has_object_header((const void *)object->references, is_readable) &&
-            !keeps_free_list(object->type));
+static bool is_likeness(typed_object found, size_t room, readability_test *is_readable) {
+    const py_type *type = found.type;
+    return (type->flags & TYPE_IS_COLLECTED && type->basic_size > room && type->item_size == 0) ||
+           (has_object_header((const void *)READ_ONCE(found.object->references), is_readable) &&
+            !keeps_free_list(type));
 }
 
-const py_object *object_in_block(const void *block, size_t size, readability_test *is_readable) {
-    size_t room = size < LONGEST_PRE_HEADER + sizeof(py_object)
-                      ? size
-                      : LONGEST_PRE_HEADER + sizeof(py_object);
-    if (room < sizeof(py_object) || !can_read(block, room, is_readable)) {
-        return NULL;
-    }
+typed_object object_in_block(const void *block, size_t size, readability_test *is_readable) {
+    const size_t header_end = LONGEST_PRE_HEADER + sizeof(py_object);
+    size_t room = size < header_end ? size : header_end;
+    room = room >= sizeof(py_object) && can_read(block, room, is_readable) ? room : 0;
     for (size_t offset = 0; offset + sizeof(py_object) <= room; offset += sizeof(py_object)) {
         const py_object *object = &FIELD(py_object, block, offset);
-        if (is_header(object, is_readable) && pre_header_size(object->type) == offset &&
-            !is_likeness(object, size - offset, is_readable)) {
-            return object;
+        typed_object found = {object, type_in_header(object, is_readable)};
+        if (found.type && pre_header_size(found.type) == offset &&
+            !is_likeness(found, size - offset, is_readable)) {
+            return found;
         }
     }
-    return NULL;
+    return (typed_object){0};
 }
 
 /* Python keeps a byte of a file's name that was not UTF-8 as one of these surrogates. */

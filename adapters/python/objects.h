@@ -5,6 +5,9 @@
 
 #define FIELD(type, start, offset) (*(type const *)(const void *)((const char *)(start) + (offset)))
 
+/* For a pointer that is checked and then used, in memory that another thread may be writing. */
+#define READ_ONCE(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+
 /* An object starts this far into its block at most. */
 enum { LONGEST_PRE_HEADER = 32 };
 
@@ -31,8 +34,14 @@ typedef bool readability_test(uintptr_t address);
 /* Whether the words at any address read as an object's header, be the object alive or not. */
 bool has_object_header(const void *address, readability_test *is_readable);
 
-/* NULL if the block is a buffer, or its header is not written yet. */
-const py_object *object_in_block(const void *block, size_t size, readability_test *is_readable);
+/* The type is as it was checked, whatever has happened to the block since. */
+typedef struct typed_object {
+    const py_object *object;
+    const py_type *type;
+} typed_object;
+
+/* All NULL if the block is a buffer, or its header is not written yet. */
+typed_object object_in_block(const void *block, size_t size, readability_test *is_readable);
 
 /* As UTF-8, cut to the capacity. Empty for what is no string. Returns `text`. */
 char *text_of(const py_object *string, char *text, size_t capacity);

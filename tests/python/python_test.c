@@ -134,6 +134,15 @@ static void the_program_behaves_as_without_tenure(void **state) {
     assert_held(worker, "runtime", "__main__.KEPT");
 }
 
+static void interpreters_with_a_gil_each_are_unharmed(void **state) {
+    if (run(PYTHON "-c 'import concurrent.interpreters'").status != 0) {
+        skip();
+    }
+    assert_string_equal(output_of(RECORD "--interval 4k " PYTHON PROGRAMS "interpreters.py"),
+                        "done\n");
+    assert_non_null(site_in(only_process_in("recording"), "keep"));
+}
+
 static void python_can_be_left_out(void **state) {
     output_of(RECORD "--no-python " PYTHON "-c 'kept = [bytes(1000) for _ in range(9000)]'");
     const char *report = output_of("$TENURE report --json recording");
@@ -160,6 +169,7 @@ int main(void) {
         TEST(native_frames_interleave_and_only_the_unreferenced_is_lost),
         TEST(a_module_s_state_is_not_taken_for_a_lost_object),
         TEST(the_program_behaves_as_without_tenure),
+        TEST(interpreters_with_a_gil_each_are_unharmed),
         TEST(python_can_be_left_out),
         TEST(another_version_gets_one_line),
     };
