@@ -25,7 +25,8 @@ bool note_root_table(const lua_table *table) {
 
 /* An object's own tag agrees with a value's, unless another thread was just writing that. */
 static const lua_object *object_in(const lua_object *object, uint8_t tag) {
-    return tag & TAG_IS_COLLECTED && object->tag == (tag & ~TAG_IS_COLLECTED) ? object : NULL;
+    return tag & TAG_IS_COLLECTED && object && object->tag == (tag & ~TAG_IS_COLLECTED) ? object
+                                                                                        : NULL;
 }
 
 static void refer_to_variable(tenure_search *search, const char *name, const lua_value *value) {
