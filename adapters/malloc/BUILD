@@ -4,6 +4,7 @@ adapter_library(
     name = "libtenure_preload.so",
     deps = [
         ":hooks",
+        "//adapters:uncounted",
         "//adapters/python",
         "//allocators",
     ],

@@ -4,6 +4,7 @@
 
 #include "adapters/malloc/hooks.h"
 #include "adapters/python/adapter.h"
+#include "adapters/uncounted.h"
 
 tenure_heap *malloc_heap;
 
@@ -96,14 +97,6 @@ void *recorded(void *block, size_t size, const void *caller) {
     python_poll();
     return block;
 }
-
-#define UNCOUNTED(call)                         \
-    ({                                          \
-        uint64_t token = tenure_ignore_begin(); \
-        __auto_type result = (call);            \
-        tenure_ignore_end(token);               \
-        result;                                 \
-    })
 
 /* A hook ends in a jump to one of these, which so has the hook's return address. On aarch64, asking
  * for that in the hook would give the fast path a frame. */

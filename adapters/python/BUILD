@@ -7,6 +7,7 @@ tenure_library(
     name = "python",
     visibility = ["//adapters/malloc:__pkg__"],
     deps = [
+        "//adapters:uncounted",
         "//holders/clone",
         "//include:tenure",
         "//platform",

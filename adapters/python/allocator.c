@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "adapters/python/inspection.h"
+#include "adapters/uncounted.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -14,7 +15,6 @@ static py_allocator inner;
 
 /* Up to this size the inner allocator does not call malloc, which would count the block again. */
 static size_t largest_pooled;
-static bool hooks_frees;
 
 /* The GIL guards these. Interpreters that have a GIL each can only miscount a few bytes. */
 static tenure_gap gap;
@@ -49,14 +49,6 @@ static bool count(const void *block, size_t size, const void *caller) {
     quick_bytes = left;
     return is_sampled;
 }
-
-#define UNCOUNTED(call)                         \
-    ({                                          \
-        uint64_t token = tenure_ignore_begin(); \
-        void *result = (call);                  \
-        tenure_ignore_end(token);               \
-        result;                                 \
-    })
 
 static size_t size_for_sample(size_t size) {
     return size > largest_pooled ? size : largest_pooled + 1;
@@ -179,7 +171,7 @@ const char *hook_allocator(void) {
         return "its allocator had been replaced or hooked already, as tracemalloc does";
     }
     bool is_pymalloc = strcmp(name, "pymalloc") == 0;
-    hooks_frees = !(is_pymalloc || strcmp(name, "malloc") == 0) || !raw_domain_reaches_hooks();
+    bool hooks_frees = !(is_pymalloc || strcmp(name, "malloc") == 0) || !raw_domain_reaches_hooks();
     largest_pooled = is_pymalloc && !hooks_frees ? LARGEST_POOLED_BLOCK : 0;
     draw_gap_anew();
     python.get_allocator(DOMAIN_OBJECTS, &inner);
