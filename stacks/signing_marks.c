@@ -1,9 +1,10 @@
 #include "stacks/signing_marks.h"
 
 enum { NEGATE_RA_STATE = 0x2d, OFFSET = 0x80, HAS_OPERAND_INSIDE = 0xc0, MORE = 0x80 };
+enum { MOST_OPERANDS = 2 };
 
 /* By DWARF's opcode: a digit is so many bytes, n is a number, and b a block after its length. */
-static const char operands[][3] = {
+static const char operands[][MOST_OPERANDS + 1] = {
     [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "nn", [0x06] = "n",  [0x07] = "n",
     [0x08] = "n",  [0x09] = "nn", [0x0c] = "nn", [0x0d] = "n",  [0x0e] = "n",  [0x0f] = "b",
     [0x10] = "nb", [0x11] = "nn", [0x12] = "nn", [0x13] = "n",  [0x14] = "nn", [0x15] = "nn",
@@ -26,9 +27,10 @@ static uint32_t take_number(address_range *code) {
 static uint8_t take_instruction(address_range *code) {
     uint8_t opcode = take_byte(code);
     unsigned high = opcode & HAS_OPERAND_INSIDE;
-    for (const char *form = high == OFFSET ? "n" : high ? "" : operands[opcode]; *form; form++) {
-        uint32_t size = *form > '9' ? take_number(code) : (uint32_t)(*form - '0');
-        code->start += *form == 'n' ? 0 : size;
+    const char *forms = high == OFFSET ? "n" : high ? "" : operands[opcode];
+    for (int i = 0; i < MOST_OPERANDS && forms[i]; i++) {
+        uint32_t size = forms[i] > '9' ? take_number(code) : (uint32_t)(forms[i] - '0');
+        code->start += forms[i] == 'n' ? 0 : size;
     }
     return opcode;
 }
