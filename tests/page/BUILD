@@ -42,7 +42,7 @@ tenure_test(
         "//tests/programs:footprints",
         "//tests/programs:import_contacts.so",
         "//tests/programs:render_preview.so",
-        "//tests/programs:service",
+        "//tests/programs:service.c",
         "//tests/programs:workers",
     ],
     tags = [

@@ -19,9 +19,13 @@ static void drive(const char *scenarios) {
     play(text("page.html %s", scenarios));
 }
 
+/* The page shows no source that is newer than its program, as a checkout is beside a cached build.
+ * So the test compiles its own copy. */
 static void the_service_can_be_explored_and_shared(void **state) {
+    output_of("cp " PROGRAMS
+              "/service.c . && gcc -g -O2 -fno-builtin -pthread service.c -o service");
     const char *record =
-        DRIVEN "$TENURE run -o recording --interval 32k --seed 1 -- " PROGRAMS "/service " PROGRAMS;
+        DRIVEN "$TENURE run -o recording --interval 32k --seed 1 -- ./service " PROGRAMS;
     output_of("%s 8", record);
     make_page("one", "");
     output_of("%s 4", record);
