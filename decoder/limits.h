@@ -1,5 +1,5 @@
 /* What a chunk may hold. No recorder comes near these, and past them the work would grow faster
- * than the file. docs/commands.md lists them. */
+ * than the file. Past one of them, it is refused, but a deep stack is only cut. */
 #pragma once
 
 enum {

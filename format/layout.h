@@ -8,8 +8,10 @@
  *     PID-START-N/TIME-LIVE-paths.jfr   one with the answer of a search
  *     PID-START-N/TIME-LIVE-lostKIB-paths.jfr   one whose search found lost memory
  *     PID-START-N/.running      see running_mark.h
- *     PID-START-N/.run-ID       names the `tenure run` that the process belongs to
- *     .deleted-UID              see deletion_log.h
+ *     PID-START-N/.run-ID       the `tenure run` that it belongs to, as TENURE_RUN tells it
+ *     PID-START-N/partial       the chunk being written, which is renamed once it is whole
+ *     .escapes-UID              see escapes.h
+ *     .deleted-UID              see deletion_log.h; with -reviewed, those that a gate has judged
  *     .review-ID/               takes what the cap evicts of that run, while its gate is waiting
  *     user-UID/                 the same again, for processes that gave up their privileges
  *

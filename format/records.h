@@ -90,11 +90,12 @@ typedef struct snapshot_record {
     uint64_t live_bytes, mapped_bytes; /* of the heaps of objects, and of the others */
     uint64_t live_samples, resident_bytes;
     uint64_t untested_bytes, tested_until; /* of the heap that has the most */
-    double interval, interval_integral;
+    double interval, interval_integral;    /* the second over time, since the start */
     uint64_t dropped_samples, cut_stacks, lost_stacks, failed_chunks, dropped_snapshots;
     uint64_t has_search, is_in_exit, earlier_chunks;
-    double abridged_interval, focus_integral;
-    const char *perf_map_problem;
+    double abridged_interval; /* as if at which this chunk was sampled, if it left samples out */
+    double focus_integral;    /* by which the finest interval's integral is less */
+    const char *perf_map_problem; /* why the perf map was refused */
 } snapshot_record;
 
 typedef struct sample_record {
@@ -112,7 +113,8 @@ typedef struct thinning_record {
 typedef struct module_record {
     uint64_t time, module;
     const char *path, *build_id;
-    uint64_t unloaded, is_source, load_bias;
+    uint64_t unloaded, is_source;
+    uint64_t load_bias; /* an address in memory, minus that in the file */
 } module_record;
 
 typedef struct exited_thread_record {
@@ -121,11 +123,11 @@ typedef struct exited_thread_record {
 
 typedef struct stack_total_record {
     uint64_t time, stack, heap, type, allocated_bytes, allocated_objects;
-    double focus_share;
+    double focus_share; /* the part of focus_integral, from 0 to 1, that applies to this stack */
 } stack_total_record;
 
 typedef struct heap_total_record {
-    uint64_t time, heap, parent, allocated_bytes, live_bytes;
+    uint64_t time, heap, parent, allocated_bytes, live_bytes; /* shed stacks included */
     uint64_t untested_bytes, tested_until; /* the birth of the oldest of those, or the time */
     uint64_t used_bytes, committed_bytes, is_collected, collections, has_own_policy;
     uint64_t is_mapped, reserved_bytes;
@@ -138,21 +140,26 @@ typedef struct search_record {
     uint64_t objects, pause, duration, misses_memory, is_unasked, is_at_end;
 } search_record;
 
+/* An object on a chain. A chain keeps its first 16 and its last 4. */
 typedef struct holder_record {
     uint64_t time, object, size, stack, is_typed, is_cut;
 } holder_record;
 
+/* For a held object that is one of many, has two roots, or has a type from its tracer. Its family
+ * is the like objects in like places. */
 typedef struct holding_record {
     uint64_t time, object, family, family_size, other_root;
     const char *type;
 } holding_record;
 
+/* Where a global root lies, so that debug files can name it later. */
 typedef struct global_record {
     uint64_t time, root;
     const char *path, *build_id;
     uint64_t address, has_symbol;
 } global_record;
 
+/* The parts of the resident memory, and the cgroup's. Any may be UNKNOWN_NUMBER. */
 typedef struct residence_record {
     uint64_t time, live_bytes, allocator_bytes, inherited_bytes, mapping_bytes, stack_bytes;
     uint64_t file_bytes, threads, group_limit, group_used;
@@ -172,9 +179,12 @@ typedef struct locks_record {
 } locks_record;
 
 typedef struct wait_total_record {
-    uint64_t time, stack, kind, waits, wait, longest, lock;
+    uint64_t time, stack, kind, waits, wait, longest;
+    uint64_t lock; /* its address, or 0 for all of the stack's further locks */
 } wait_total_record;
 
+/* One thread's part of a stack's bytes or nanoseconds. Exited threads may be merged by name, with
+ * the id 0. */
 typedef struct thread_total_record {
     uint64_t time, stack;
     const char *name;
