@@ -25,7 +25,8 @@ void *running_mark_take(int folder, int64_t lease_ns) {
     if (file < 0) {
         return NULL;
     }
-    void *mapping = os_flock(file, LOCK_EX | LOCK_NB) == 0 ? os_map_file_unreadable(file) : NULL;
+    void *mapping =
+        os_flock(file, LOCK_EX | LOCK_NB) == 0 ? os_map_file_unreadable(file, NULL) : NULL;
     os_close(file);
     file = open_mark(folder);
     if (file < 0) {

@@ -26,25 +26,25 @@ size_t os_page_size(void) {
     return (size_t)getpagesize();
 }
 
-static void *map(size_t size, int protection, int flags, int file) {
-    long mapped = SYSTEM_CALL(mmap, 0, (long)size, protection, flags, file);
+static void *map(void *at, size_t size, int protection, int flags, int file) {
+    long mapped = SYSTEM_CALL(mmap, (long)at, (long)size, protection, flags, file);
     return mapped < 0 ? NULL : (void *)mapped;
 }
 
 void *os_map(size_t size) {
-    return map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 void *os_map_sparse(size_t size) {
-    return map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 
 void *os_map_shared(size_t size) {
-    return map(size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 
 void *os_map_inaccessible(size_t size) {
-    return map(size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return map(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 void *os_remap(void *start, size_t size, size_t new_size) {
@@ -52,12 +52,12 @@ void *os_remap(void *start, size_t size, size_t new_size) {
     return mapped < 0 ? NULL : (void *)mapped;
 }
 
-void *os_map_file_unreadable(int file) {
-    return map(os_page_size(), PROT_NONE, MAP_PRIVATE, file);
+void *os_map_file_unreadable(int file, void *earlier) {
+    return map(earlier, os_page_size(), PROT_NONE, MAP_PRIVATE | (earlier ? MAP_FIXED : 0), file);
 }
 
 void *os_map_file(int file, size_t size) {
-    return map(size, PROT_READ, MAP_PRIVATE, file);
+    return map(NULL, size, PROT_READ, MAP_PRIVATE, file);
 }
 
 void os_unmap(void *start, size_t size) {

@@ -23,7 +23,11 @@ void *os_map_sparse(size_t size); /* for what is mostly never touched */
 void *os_map_shared(size_t size); /* the same, shared with children */
 void *os_map_inaccessible(size_t size);
 void *os_remap(void *start, size_t size, size_t new_size);
-void *os_map_file_unreadable(int file);
+
+/* One page. It takes the place of `earlier`, unless that is NULL, with no moment in between. After
+ * a failure, `earlier` must be forgotten. */
+void *os_map_file_unreadable(int file, void *earlier);
+
 void *os_map_file(int file, size_t size);
 void os_unmap(void *start, size_t size);
 void os_zero(void *start, size_t size); /* and gives whole pages back */

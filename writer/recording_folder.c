@@ -50,8 +50,8 @@ static int map_ledger(recording_folder *folder, uint32_t user) {
     }
     struct stat status;
     os_fstat(ledger, &status);
-    release(&folder->ledger_mapping);
-    folder->ledger_mapping = os_map_file_unreadable(ledger);
+    /* `tenure dump` may be looking for it, so it is never absent. */
+    folder->ledger_mapping = os_map_file_unreadable(ledger, folder->ledger_mapping);
     folder->ledger_user = user;
     folder->ledger_inode = status.st_ino;
     os_close(ledger);

@@ -37,6 +37,7 @@ tenure_test(
     tags = ["unsanitized"],
     deps = [
         "//decoder",
+        "//format",
         "//tests/support:recording",
     ],
 )

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/chance.h"
+#include "format/layout.h"
 #include "platform/os.h"
 #include "tests/support/recording.h"
 
@@ -37,7 +38,15 @@ static long fail_as_planned(long number) {
 /* The linker's --wrap sends each of the recorder's system calls here. */
 long __real_arch_system_call(long number, const long arguments[6]);
 
+static void (*before_each_call)(void);
+
 long __wrap_arch_system_call(long number, const long arguments[6]) {
+    void (*observe)(void) = before_each_call;
+    if (observe) {
+        before_each_call = NULL; /* its own calls come here too */
+        observe();
+        before_each_call = observe;
+    }
     long error = plan.is_in_force ? fail_as_planned(number) : 0;
     return error ? error : __real_arch_system_call(number, arguments);
 }
@@ -197,6 +206,27 @@ static void a_deleted_folder_is_made_again(void **state) {
     assert_int_equal(number_of(process_now(), "live_bytes"), SIZE);
 }
 
+static int moments_with_ledger, moments_without;
+
+static void look_for_ledger(void) {
+    char folder[OS_PATH_MAX];
+    find_mapped_ledger("/proc/self/maps", folder);
+    *(folder[0] ? &moments_with_ledger : &moments_without) += 1;
+}
+
+/* Without it, `tenure dump` takes the process for one that is not recorded. */
+static void the_ledger_stays_mapped_while_the_folder_is_made_again(void **state) {
+    start_recording((tenure_options){.background = TENURE_BACKGROUND_NEVER});
+    output_of("rm -r recording");
+    before_each_call = look_for_ledger;
+    tenure_status status = tenure_rotate();
+    before_each_call = NULL;
+    assert_int_equal(status, TENURE_OK);
+    assert_true(moments_with_ledger > 0);
+    assert_int_equal(moments_without, 0);
+    assert_lacks(output_of("grep -F .tenure- /proc/%d/maps", getpid()), "(deleted)");
+}
+
 static void a_really_full_disk_costs_counted_chunks(void **state) {
     if (run("unshare -Urm mount -t tmpfs none .").status != 0) {
         skip();
@@ -218,6 +248,7 @@ int main(void) {
         RECORDING_TEST(each_call_fails_for_good),
         RECORDING_TEST(after_each_of_a_thousand_kills_every_visible_chunk_is_whole),
         RECORDING_TEST(a_deleted_folder_is_made_again),
+        RECORDING_TEST(the_ledger_stays_mapped_while_the_folder_is_made_again),
         RECORDING_TEST(a_really_full_disk_costs_counted_chunks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
