@@ -31,11 +31,23 @@ static void warn_of_losses(warning_list *warnings, const process_findings *findi
     }
 }
 
+/* A shutdown may have emptied the heap, and the report then shows its sites as they were before. */
+static bool has_memory_to_show(const process_findings *findings, const tenure_heap_total *heap) {
+    bool has_some = heap->live_bytes > 0;
+    for (size_t i = 0; i < findings->sites.count; i++) {
+        const site *each = &findings->sites.items[i];
+        has_some |=
+            each->was_emptied_by_shutdown && strcmp(each->position.trace->heap, heap->name) == 0;
+    }
+    return has_some;
+}
+
 static void warn_of_searches(warning_list *warnings, const process_findings *findings) {
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const char *heap = findings->heaps.items[i].name;
         heap_reach search = findings->searches[i];
-        if (!search.used && search.latest && findings->heaps.items[i].live_bytes > 0) {
+        if (!search.used && search.latest &&
+            has_memory_to_show(findings, &findings->heaps.items[i])) {
             add_warning(warnings, format_string("%s: who holds the heap %s is unknown%s: %s",
                                                 findings->process->command, heap,
                                                 findings->heaps.items[i].search_obstacle

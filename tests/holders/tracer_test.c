@@ -142,6 +142,15 @@ static void a_heap_that_is_closed_before_the_stop_is_searched_first(void **state
     assert_contains(output_of("$TENURE report --all recording"), "held by registry");
 }
 
+static void a_heap_that_is_closed_unsearched_says_so(void **state) {
+    build_heap((tenure_options){.paths = TENURE_PATHS_AT_EXIT, .rotates_only_on_poll = true}, true);
+    assert_int_equal(tenure_rotate(), TENURE_OK);
+    tenure_heap_close(heap);
+    assert_int_equal(tenure_stop(), TENURE_OK);
+    assert_contains(output_of("$TENURE report recording | tr -s '\\n ' ' '"),
+                    "closed before a search");
+}
+
 static void a_search_that_fails_costs_that_one_answer(void **state) {
     const char *causes[] = {[CRASH] = "it crashed",
                             [HANG] = "deadline",
@@ -239,6 +248,7 @@ int main(void) {
         RECORDING_TEST(what_a_partial_tracer_misses_is_not_lost),
         RECORDING_TEST(a_named_root_keeps_what_it_points_at_inside_a_list),
         RECORDING_TEST(a_heap_that_is_closed_before_the_stop_is_searched_first),
+        RECORDING_TEST(a_heap_that_is_closed_unsearched_says_so),
         RECORDING_TEST(a_search_that_fails_costs_that_one_answer),
         RECORDING_TEST(the_latest_search_that_succeeded_counts),
         RECORDING_TEST(the_host_runs_on_during_a_search_and_a_second_one_must_wait),
