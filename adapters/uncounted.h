@@ -11,3 +11,11 @@
         tenure_ignore_end(token);               \
         result;                                 \
     })
+
+/* Whether what the expression allocates passes any hook of tenure's. It is not counted. */
+#define REACHES_HOOKS(expression)                   \
+    UNCOUNTED(({                                    \
+        uint64_t untouched = tenure_ignore_begin(); \
+        (expression);                               \
+        tenure_ignore_begin() != untouched;         \
+    }))

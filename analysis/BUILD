@@ -13,6 +13,7 @@ tenure_library(
         "//base",
         "//base/offline",
         "//decoder",
+        "//format",
         "//include:tenure",
         "//include:tenure_reader",
     ],

@@ -2,6 +2,7 @@
 
 #include "analysis/older_memory.h"
 #include "decoder/symbolizer.h"
+#include "format/heap_names.h"
 
 #define NOTABLE_LOST_SHARE 0.01 /* of resident memory */
 #define MAX_OVERHEAD 32         /* bytes that an allocator takes for a block of one byte */
@@ -181,13 +182,8 @@ static double unjoined_stacks(const process_findings *findings) {
 
 static bool hides_python_objects(const process_findings *findings) {
     const site *first = ITEM_OR_NULL(findings->sites, 0);
-    for (size_t i = 0; i < findings->heaps.count; i++) {
-        if (strcmp(findings->heaps.items[i].name, "python") == 0 &&
-            findings->heaps.items[i].allocated_bytes > 0) {
-            return false;
-        }
-    }
     return first && first->part == PART_MAPPINGS && is_growing(first) &&
+           !has_python_objects(&findings->heaps) &&
            matches_pattern("python*", findings->process->command);
 }
 
@@ -208,7 +204,7 @@ static bool has_heap_of_its_own(const process_findings *findings) {
     bool has_one = false;
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
-        has_one |= !heap->is_mapped && strcmp(heap->name, "malloc") != 0;
+        has_one |= !heap->is_mapped && strcmp(heap->name, MALLOC_HEAP) != 0;
     }
     return has_one;
 }

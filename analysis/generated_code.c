@@ -4,6 +4,7 @@
 
 #include "analysis/selection.h"
 #include "analysis/standard_library.h"
+#include "format/heap_names.h"
 
 /* clang-format off */
 static const char *const *const runtime_modules[] = {
@@ -90,7 +91,7 @@ bool is_runtime_library(trace_position position) {
 
 /* A runtime maps memory for its own heap, not for the function that finds the heap full. */
 static bool is_housekeeping(tenure_symbolizer *symbolizer, trace_position script) {
-    bool is_so = strcmp(script.trace->heap, "mmap") == 0;
+    bool is_so = strcmp(script.trace->heap, MAPPING_HEAP) == 0;
     FOR_EACH_CALLEE (at, symbolizer, script) {
         is_so |= matches_any(housekeeping, at.location->function);
     }

@@ -1,5 +1,7 @@
 #include "analysis/older_memory.h"
 
+#include "format/heap_names.h"
+
 #define DEVIATIONS 2.5
 #define BLOCK_OVERHEAD 16.0 /* bytes that an allocator counts beyond a block's size, on average */
 #define OVERHEAD_ERROR 0.1  /* as a share of the bytes */
@@ -57,19 +59,10 @@ static bool was_attached(const process_tally *tally) {
     return tally->last->residence && !isnan(tally->last->residence->older_bytes);
 }
 
-static bool has_python_objects(const process_tally *tally) {
-    bool has_some = false;
-    for (size_t i = 0; i < tally->heaps.count; i++) {
-        has_some |= strcmp(tally->heaps.items[i].name, "python") == 0 &&
-                    tally->heaps.items[i].allocated_bytes;
-    }
-    return has_some;
-}
-
 void find_own_bytes(const process_tally *tally, double bytes[MAX_PICKS]) {
-    double per_sample = !was_attached(tally)        ? 0
-                        : has_python_objects(tally) ? OWN_BYTES_PER_PYTHON_SAMPLE
-                                                    : OWN_BYTES_PER_SAMPLE;
+    double per_sample = !was_attached(tally)                ? 0
+                        : has_python_objects(&tally->heaps) ? OWN_BYTES_PER_PYTHON_SAMPLE
+                                                            : OWN_BYTES_PER_SAMPLE;
     for (int pick = 0; pick < tally->line.count; pick++) {
         bytes[pick] = per_sample * (double)tally->picks[pick]->live_samples;
     }
@@ -88,7 +81,7 @@ static gauge allocators_gauge(const process_tally *tally) {
     int from = line->windows[FROM_MIDDLE].from;
     double bytes[MAX_PICKS] = {0};
     for (int pick = 0; pick < line->count; pick++) {
-        bytes[pick] = has_python_objects(tally) ? NAN : counted_bytes(tally->picks[pick]);
+        bytes[pick] = has_python_objects(&tally->heaps) ? NAN : counted_bytes(tally->picks[pick]);
         if (isnan(bytes[pick]) && pick != from && pick != line->end) {
             bytes[pick] = pick > 0 ? bytes[pick - 1] : counted_bytes(tally->picks[from]);
         }
@@ -250,7 +243,7 @@ static void judge_suspects(balance *sums, double span_s) {
 /* The whole */
 
 static bool is_in_malloc(const site *each) {
-    return strcmp(each->position.trace->heap, "malloc") == 0;
+    return strcmp(each->position.trace->heap, MALLOC_HEAP) == 0;
 }
 
 /* What a filter has left out rises too, by no more than all that is recorded. */

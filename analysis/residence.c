@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "format/heap_names.h"
+
 /* Less is a warm-up: code that is paged in, and tenure's own tables. */
 #define MIN_RISE (2 * 1024 * 1024.0)
 #define MIN_SHARE 0.02
@@ -12,9 +14,9 @@ const char *const resident_part_names[RESIDENT_PARTS] = {
     "mappings", "thread_stacks", "files", "other"};
 
 resident_part part_of_heap(const tenure_heap_total *heap) {
-    return !heap->is_mapped                          ? PART_LIVE
-           : strcmp(heap->name, "thread-stack") == 0 ? PART_STACKS
-                                                     : PART_MAPPINGS;
+    return !heap->is_mapped                      ? PART_LIVE
+           : strcmp(heap->name, STACK_HEAP) == 0 ? PART_STACKS
+                                                 : PART_MAPPINGS;
 }
 
 static double take(double *left, double bytes) {

@@ -5,6 +5,7 @@
 #include "analysis/estimate.h"
 #include "analysis/interpreters.h"
 #include "decoder/catalog.h"
+#include "format/heap_names.h"
 
 #define NEARLY_ALL 0.95
 
@@ -188,7 +189,7 @@ static uint64_t hops_to(const tenure_sample *sample) {
 /* Python's own heap is searched before the shutdown, and malloc's after it. */
 static bool is_lost_after_shutdown(const tenure_heap_total *heap, const tenure_sample *sample) {
     return sample->reach == TENURE_REACH_LOST && heap->search->is_at_end &&
-           strcmp(heap->name, "python") != 0;
+           strcmp(heap->name, PYTHON_HEAP) != 0;
 }
 
 /* What an interpreter allocated for itself cannot be called lost once it has shut down. */

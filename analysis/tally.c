@@ -4,8 +4,18 @@
 #include <tenure_probes.h>
 
 #include "decoder/chunk_summary.h"
+#include "format/heap_names.h"
 
 enum { NOT_PICKED = -1 };
+
+bool has_python_objects(const heap_totals *heaps) {
+    bool has_some = false;
+    for (size_t i = 0; i < heaps->count; i++) {
+        has_some |=
+            strcmp(heaps->items[i].name, PYTHON_HEAP) == 0 && heaps->items[i].allocated_bytes > 0;
+    }
+    return has_some;
+}
 
 void add_thread_share(thread_shares *shares, thread_share more) {
     for (thread_share *each = shares->items; each && each < shares->items + shares->count; each++) {
@@ -40,7 +50,7 @@ static void add_to_trend(const process_tally *tally, trend *sums, int pick, tenu
 /* In other heaps an address may be any key. An odd one is of a block in the middle of realloc. */
 static void place_if_block(process_tally *tally, const tenure_sample *sample) {
     const tenure_heap_total *heap = ITEM_OR_NULL(tally->heaps, sample->trace->heap_index);
-    if (heap && strcmp(heap->name, "malloc") == 0 && !heap->has_own_policy && sample->size &&
+    if (heap && strcmp(heap->name, MALLOC_HEAP) == 0 && !heap->has_own_policy && sample->size &&
         sample->address && sample->address % 2 == 0) {
         APPEND(tally->blocks) =
             (placed_sample){sample->address, sample->size, weight_of(sample), sample->born_s,

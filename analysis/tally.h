@@ -29,6 +29,8 @@ typedef struct trace_tally {
 
 typedef LIST(tenure_heap_total) heap_totals;
 
+bool has_python_objects(const heap_totals *heaps);
+
 typedef struct process_tally {
     const selection *chosen;
     double start_s; /* of the selected range, from which the timeline counts */

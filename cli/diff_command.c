@@ -5,6 +5,7 @@
 #include "cli/view/json.h"
 #include "cli/view/nothing.h"
 #include "cli/view/stack_line.h"
+#include "format/heap_names.h"
 
 static const char help[] =
     "Usage: tenure diff PATH PATH [OPTION...]\n"
@@ -50,7 +51,7 @@ static void put_site(measure by, const site_change *each, const tenure_module *p
     const char *heap = each->position.trace->heap;
     fputs("   ", stdout);
     put_function(&line, "", each->position, program, STYLE_BOLD);
-    if (*heap && strcmp(heap, "malloc") != 0) {
+    if (*heap && strcmp(heap, MALLOC_HEAP) != 0) {
         put_piece(&line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
     }
     putchar('\n');

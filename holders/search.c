@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/rounding.h"
+#include "format/heap_names.h"
 #include "holders/root_names.h"
 #include "sampler/heap.h"
 
@@ -475,7 +476,7 @@ void search_heap(tenure_search *search) {
         answer->outcomes[search->heap_id].objects = search->surely_reached;
         answer->outcomes[search->heap_id].is_done = true;
         if (search->tracer->find_object &&
-            strcmp(heap_with_id(search->heap_id)->name, "malloc") == 0) {
+            strcmp(heap_with_id(search->heap_id)->name, MALLOC_HEAP) == 0) {
             search->host->malloc_search = search;
         }
     }

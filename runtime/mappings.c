@@ -2,6 +2,7 @@
 #include <tenure_host.h>
 
 #include "base/rounding.h"
+#include "format/heap_names.h"
 #include "runtime/hooks.h"
 #include "sampler/amend.h"
 
@@ -25,7 +26,7 @@ static void forget_range(address_range range) {
 static tenure_heap *heap_for(sample_kind kind) {
     if (!is_usable(mapped_heaps[kind]) && enter_hook()) {
         tenure_heap *heap =
-            tenure_heap_open(kind == SAMPLE_MAPPING ? "mmap" : "thread-stack", NULL);
+            tenure_heap_open(kind == SAMPLE_MAPPING ? MAPPING_HEAP : STACK_HEAP, NULL);
         if (heap) {
             heap->is_mapped = heap->has_own_policy = true;
             mapped_heaps[kind] = heap;

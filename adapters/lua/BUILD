@@ -5,6 +5,7 @@ adapter_library(
     name = "libtenure_lua.so.0",
     linkopts = ["-Wl,-rpath,$$ORIGIN/../.."],
     deps = [
+        "//adapters:uncounted",
         "//holders/clone",
         "//include:tenure_lua",
         "//platform",

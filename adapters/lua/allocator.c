@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "adapters/lua/frames.h"
+#include "adapters/uncounted.h"
 
 #pragma weak luaL_newstate /* a host that does not call it may not have it */
 
@@ -23,9 +24,7 @@ __attribute__((noinline)) static void *allocate_slowly(attachment *self, void *o
         tenure_free(self->heap, old);
         return self->allocate(self->allocator, old, old_size, 0);
     }
-    uint64_t token = tenure_ignore_begin();
-    void *block = self->allocate(self->allocator, old, old_size, size);
-    tenure_ignore_end(token);
+    void *block = UNCOUNTED(self->allocate(self->allocator, old, old_size, size));
     if (old && block) {
         tenure_free(self->heap, old);
     }
@@ -68,16 +67,15 @@ static void *allocate_and_count_once(void *context, void *old, size_t old_size, 
     return allocate_slowly(context, old, old_size, size, __builtin_return_address(0));
 }
 
-/* Whether tenure also sees the allocator underneath, or the malloc that it may draw on. */
-static bool is_counted_below(const attachment *self) {
-    uint64_t token = tenure_ignore_begin();
-    uint64_t untouched = tenure_ignore_begin();
+static void allocate_below(const attachment *self) {
     void *block = self->allocate(self->allocator, NULL, 0, 1);
     self->allocate(self->allocator, block, block ? 1 : 0, 0);
     free(malloc(1));
-    bool is_counted = tenure_ignore_begin() != untouched;
-    tenure_ignore_end(token);
-    return is_counted;
+}
+
+/* Whether tenure also sees the allocator underneath, or the malloc that it may draw on. */
+static bool is_counted_below(const attachment *self) {
+    return REACHES_HOOKS(allocate_below(self));
 }
 
 static bool is_luas_own(const attachment *self) {

@@ -131,12 +131,7 @@ static void release(void *context, void *block) {
 static bool raw_domain_reaches_hooks(void) {
     py_allocator raw;
     python.get_allocator(DOMAIN_RAW, &raw);
-    uint64_t token = tenure_ignore_begin();
-    uint64_t untouched = tenure_ignore_begin();
-    raw.free(raw.context, raw.malloc(raw.context, 1));
-    bool is_counted = tenure_ignore_begin() != untouched;
-    tenure_ignore_end(token);
-    return is_counted;
+    return REACHES_HOOKS(raw.free(raw.context, raw.malloc(raw.context, 1)));
 }
 
 void draw_gap_anew(void) {

@@ -7,6 +7,7 @@
 #include "cli/report/sentences.h"
 #include "cli/terminal/line_writer.h"
 #include "cli/view/jvm.h"
+#include "format/heap_names.h"
 #include "platform/libc.h"
 
 enum { MAX_HEAPS = 4, MIN_RESERVED_SHOWN = 1 << 30, INDENT = 2 };
@@ -211,7 +212,8 @@ static char *unjoined_sentence(const process_findings *findings) {
 static char *python_sentence(const process_findings *findings) {
     for (size_t i = 0; i < findings->heaps.count; i++) {
         const tenure_heap_total *heap = &findings->heaps.items[i];
-        if (strcmp(heap->name, "python") == 0 && !heap->allocated_bytes && heap->search_obstacle) {
+        if (strcmp(heap->name, PYTHON_HEAP) == 0 && !heap->allocated_bytes &&
+            heap->search_obstacle) {
             return format_string("Python's own objects and lines are not recorded: %s.",
                                  heap->search_obstacle);
         }

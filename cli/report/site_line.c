@@ -3,6 +3,7 @@
 #include "cli/report/holder_line.h"
 #include "cli/report/sentences.h"
 #include "cli/view/stack_line.h"
+#include "format/heap_names.h"
 
 static void put_marks(line_writer *line, const process_findings *findings, const site *each) {
     const tenure_module *module = position_module(each->position);
@@ -12,7 +13,7 @@ static void put_marks(line_writer *line, const process_findings *findings, const
         put_piece(line, "  ", format_string("[such as %s]", type), STYLE_PLAIN);
     } else if (type) {
         put_piece(line, "  ", format_string("[%s in %s]", type, heap), STYLE_PLAIN);
-    } else if (strcmp(heap, "malloc") != 0) {
+    } else if (strcmp(heap, MALLOC_HEAP) != 0) {
         put_piece(line, "  ", format_string("[heap %s]", heap), STYLE_PLAIN);
     }
     if (!findings->process->is_tenure && each->reach.root &&
