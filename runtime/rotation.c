@@ -317,7 +317,8 @@ static bool may_be_due(int64_t now_ns) {
 
 static void rotate_unless_busy(bool is_safepoint) {
     if (lock_try(&rotation.lock, LOCK_ROTATION)) {
-        if (!rotation.has_ended && is_recording_this_process()) {
+        /* In this order, since a start sets the rotation up without its lock. */
+        if (is_recording_this_process() && !rotation.has_ended) {
             run_on_own_stack(
                 (rotation_order){.only_if_due = true,
                                  .occasion = {HOST_STACK_POINTER(), .is_safepoint = is_safepoint}});
