@@ -17,7 +17,8 @@ void estimate_add(estimate *total, const estimate *part) {
     total->objects += part->objects;
 }
 
-/* The Wilson-Hilferty approximation of a gamma distribution's quantile. */
+/* The Wilson-Hilferty approximation of a gamma distribution's quantile. A symmetric interval would
+ * cover the truth too rarely when there are few samples. */
 static double gamma_quantile(double mean, double variance, double deviations) {
     if (mean <= 0) {
         return 0;

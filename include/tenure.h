@@ -89,7 +89,7 @@ typedef struct tenure_options {
     const char *directory; /* made if missing; default: tenure-recording */
     uint64_t interval;     /* mean bytes between samples, 1 for all; default: follow the budget */
     double budget_percent; /* of one core; default: 0.5 */
-    double rotate_seconds; /* between chunks; default: a twentieth of the age, 10 at most */
+    double rotate_seconds; /* between chunks; default: a twentieth of the age, to about 10 */
     uint64_t max_disk;     /* bytes in the directory; default: 64 MiB */
     uint64_t max_memory;   /* bytes of tenure's own; default: 32 MiB */
     uint64_t seed;         /* default: random */

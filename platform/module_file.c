@@ -50,7 +50,8 @@ static char *put_hexadecimal(char *out, uintptr_t number) {
     return out;
 }
 
-/* Anybody may read this link, which takes no descriptor. Following it takes CAP_SYS_ADMIN. */
+/* Anybody may read this link, which takes no descriptor. Following it takes CAP_SYS_ADMIN or
+ * CAP_CHECKPOINT_RESTORE. */
 static link_name mapping_link(const module_origin *origin) {
     link_name link = {MAPPING_LINKS};
     char *out = put_hexadecimal(link.text + strlen(MAPPING_LINKS), origin->first_mapping.start);

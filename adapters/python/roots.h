@@ -1,4 +1,5 @@
-/* The roots that have names in Python: globals, class attributes and local variables. */
+/* The roots that have names in Python: globals, class attributes and local variables. Only the main
+ * interpreter's count, so a subinterpreter's objects have no holders. */
 #pragma once
 
 #include "adapters/python/image.h"
