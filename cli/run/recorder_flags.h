@@ -35,7 +35,7 @@ enum {
 #define SAMPLING_HELP \
     "  --budget PERCENT      of one core, for recording (5; with --no-report, 0.5)\n" \
     "  --interval SIZE|auto  mean bytes between samples; 1 takes all (auto: follow the budget)\n" \
-    "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, up to about 10s)\n" \
+    "  --rotate TIME|auto    between checkpoints (auto: a twentieth of the age, usually 10s at most)\n" \
     "  --max-disk SIZE       for the recording; old chunks are pruned (64M)\n" \
     "  --max-memory SIZE     for the recorder, in each process (32M)\n"
 #define SCOPE_HELP \
